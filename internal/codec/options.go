@@ -1,0 +1,60 @@
+// Package codec reads YAML and JSON into values, and writes YAML, JSON and TOML in Kapitan's bytes.
+// It is the only package that imports yaml.v3.
+package codec
+
+import "github.com/purser-dev/purser/pkg/diag"
+
+// The limits on one document, and on one target after its references are expanded.
+const (
+	MaxDepth     = 1000
+	MaxValues    = 5_000_000
+	MaxTextBytes = 256 << 20
+)
+
+// ReadOptions says where a text comes from and how to read it.
+type ReadOptions struct {
+	File    string                 // the name in positions and messages
+	Private bool                   // the text is secret: a message holds none of it
+	AllText bool                   // every scalar but null is the string that was written
+	Warn    func(*diag.Diagnostic) // receives repeated keys and the like; may be nil
+}
+
+// Quoting says which strings get quotes in YAML.
+type Quoting uint8
+
+const (
+	// Safe also quotes what any common YAML reader would take for another type.
+	Safe Quoting = iota
+	// Kapitan quotes exactly what Kapitan quotes.
+	Kapitan
+)
+
+// Multiline is how YAML writes a string that holds a line break.
+type Multiline uint8
+
+// The multi-line styles.
+const (
+	QuotedLines Multiline = iota // PyYAML's default: single quotes where they can hold it
+	Literal
+	Folded
+	DoubleQuotes
+)
+
+// YAMLStyle is a layout. The zero value has two spaces, indented lists and folds after column 80.
+type YAMLStyle struct {
+	Indent        int  // 2 unless it is 2 to 9
+	Width         int  // 80 if zero
+	FlatLists     bool // a list's dashes stand in its key's column
+	Multiline     Multiline
+	NullAsEmpty   bool
+	ExplicitStart bool // --- before the first document too
+	Quoting       Quoting
+	KeepBare      bool // Safe adds no quotes to a scalar of style value.Bare
+}
+
+// JSONStyle is a layout.
+type JSONStyle struct {
+	Indent    int
+	OneLine   bool // with ", " and ": " as separators
+	KeepOrder bool // keys are not sorted
+}
