@@ -28,9 +28,16 @@ type Draft struct {
 
 // A Record is the content of a ref file or an embedded tag, apart from its type.
 type Record struct {
-	Data   string
-	Base64 bool        // the file says "encoding: base64"
-	Fields value.Value // a mapping of the other keys, such as recipients or key; may be null
+	Data     string
+	Base64   bool        // the file says "encoding: base64"
+	Fields   value.Value // a mapping of the other keys, such as recipients or key; may be null
+	Embedded bool        // it comes from a tag, so whoever wrote the manifest chose its content
+}
+
+// An Embedder is a Backend that chooses what an embedded tag carries. Otherwise that is all of a record's Fields.
+type Embedder interface {
+	// Embed returns the Fields for the tag; nested mappings keep their order. It decrypts nothing and makes no connection.
+	Embed(ctx context.Context, record Record) (value.Value, error)
 }
 
 // A Rekeyer is a Backend whose records can be encrypted again, by Open and then Seal.
