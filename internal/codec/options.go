@@ -2,7 +2,11 @@
 // It is the only package that imports yaml.v3.
 package codec
 
-import "github.com/purser-dev/purser/pkg/diag"
+import (
+	"fmt"
+
+	"github.com/purser-dev/purser/pkg/diag"
+)
 
 // The limits on one document, and on one target after its references are expanded.
 const (
@@ -19,6 +23,26 @@ type ReadOptions struct {
 	Warn    func(*diag.Diagnostic) // receives repeated keys and the like; may be nil
 }
 
+func (o ReadOptions) warn(d *diag.Diagnostic) {
+	if o.Warn != nil {
+		d.Private = o.Private
+		o.Warn(d)
+	}
+}
+
+func (o ReadOptions) fail(d *diag.Diagnostic) error {
+	d.Private = o.Private
+	return d
+}
+
+// show returns a piece of the input as a message may hold it.
+func (o ReadOptions) show(text string) string {
+	if o.Private {
+		return "(hidden)"
+	}
+	return fmt.Sprintf("%.80q", text)
+}
+
 // Quoting says which strings get quotes in YAML.
 type Quoting uint8
 
@@ -28,6 +52,17 @@ const (
 	// Kapitan quotes exactly what Kapitan quotes.
 	Kapitan
 )
+
+// ParseQuoting returns the quoting that --quoting names.
+func ParseQuoting(name string) (Quoting, bool) {
+	switch name {
+	case "safe":
+		return Safe, true
+	case "kapitan":
+		return Kapitan, true
+	}
+	return Safe, false
+}
 
 // Multiline is how YAML writes a string that holds a line break.
 type Multiline uint8
@@ -40,6 +75,19 @@ const (
 	DoubleQuotes
 )
 
+// ParseMultiline returns the style that -L or multiline_string_style names.
+func ParseMultiline(name string) (Multiline, bool) {
+	switch name {
+	case "literal":
+		return Literal, true
+	case "folded":
+		return Folded, true
+	case "double-quotes":
+		return DoubleQuotes, true
+	}
+	return QuotedLines, false
+}
+
 // YAMLStyle is a layout. The zero value has two spaces, indented lists and folds after column 80.
 type YAMLStyle struct {
 	Indent        int  // 2 unless it is 2 to 9
@@ -50,6 +98,7 @@ type YAMLStyle struct {
 	ExplicitStart bool // --- before the first document too
 	Quoting       Quoting
 	KeepBare      bool // Safe adds no quotes to a scalar of style value.Bare
+	Anchors       bool // a Shared container that occurs twice is written &id001, then *id001
 }
 
 // JSONStyle is a layout.
