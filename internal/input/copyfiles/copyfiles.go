@@ -1,0 +1,62 @@
+// Package copyfiles is the input type copy, which puts files in the output as they are.
+package copyfiles
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/purser-dev/purser/internal/filetree"
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/input/tool"
+)
+
+// New returns the copy input type.
+func New() input.Type {
+	return func(host input.Host) input.Input { return copier{host} }
+}
+
+type copier struct{ host input.Host }
+
+func (c copier) Compile(ctx context.Context, _ input.Step) error {
+	return c.host.EachMatch(func(path string) error {
+		entries, err := c.list(path)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if err := c.put(entry); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// list returns a folder's contents, or a file under its base name.
+func (c copier) list(path string) ([]filetree.Entry, error) {
+	info, err := c.host.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return tool.List(c.host, path)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is neither a regular file nor a folder", c.host.Display(path))
+	}
+	return []filetree.Entry{{Name: filepath.Base(path), Path: path, Info: info}}, nil
+}
+
+func (c copier) put(entry filetree.Entry) error {
+	if entry.Info.IsDir() {
+		return c.host.Mkdir(entry.Name)
+	}
+	data, err := c.host.ReadFile(entry.Path)
+	if err != nil {
+		return err
+	}
+	return c.host.WriteBytes(entry.Name, data, entry.Info.Mode().Perm())
+}
