@@ -1,0 +1,56 @@
+package fetch
+
+import (
+	"net/url"
+	"strings"
+)
+
+// Shorter secrets are hidden only where they stand in a URL; elsewhere they would match ordinary words.
+const shortestLooseSecret = 4
+
+// splitURL separates the parts of a URL that can hold credentials: the user, who may be a token, and the query.
+// It does not use url.Parse, because a URL that is malformed, often by its password, must be hidden too.
+func splitURL(source string) (public, user, query string) {
+	scheme, rest, isURL := strings.Cut(source, "://")
+	if !isURL {
+		return source, "", ""
+	}
+	end := len(rest)
+	if _, err := url.Parse(source); err == nil {
+		end = strings.IndexAny(rest+"/", "/?#")
+	}
+	if at := strings.LastIndex(rest[:end], "@"); at >= 0 {
+		user, rest = rest[:at], rest[at+1:]
+	}
+	rest, query, _ = strings.Cut(rest, "?")
+	if scheme == "ssh" && user != "" && !strings.Contains(user, ":") {
+		return scheme + "://" + user + "@" + rest, "", query // an account name, usually "git"
+	}
+	return scheme + "://" + rest, user, query
+}
+
+func withoutCredentials(source string) string {
+	public, _, _ := splitURL(source)
+	return public
+}
+
+// hideCredentials removes those of source from a message, in which another program may have repeated them.
+func hideCredentials(text, source string) string {
+	_, user, query := splitURL(source)
+	if user != "" {
+		text = strings.ReplaceAll(text, user+"@", "")
+	}
+	if query != "" {
+		text = strings.ReplaceAll(text, "?"+query, "")
+	}
+	secrets := append(strings.SplitN(user, ":", 2), strings.Split(query, "&")...)
+	for _, secret := range secrets {
+		decoded, _ := url.PathUnescape(secret)
+		for _, spelling := range []string{secret, decoded, url.User(decoded).String()} {
+			if len(spelling) >= shortestLooseSecret {
+				text = strings.ReplaceAll(text, spelling, "***")
+			}
+		}
+	}
+	return text
+}
