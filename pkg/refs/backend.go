@@ -24,6 +24,8 @@ type Draft struct {
 	Base64   bool        // Value is the base64 text of what the user gave
 	Settings value.Value // parameters.kapitan.secrets.TYPE, with the command line's flags applied; may be null
 	Location []string    // a tag's fields after the path: for vaultkv the mount, the path and the key
+
+	Generated bool // a tag's functions made Value, and no user gave it
 }
 
 // A Record is the content of a ref file or an embedded tag, apart from its type.
