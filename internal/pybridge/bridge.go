@@ -1,0 +1,168 @@
+// Package pybridge runs the project's Python, which is kadet components and Jinja2 filter
+// files, in a python3 child that has a stand-in for the kapitan package.
+//
+// The two sides exchange JSON messages, one a line; python/purser_bridge/channel.py has their form.
+package pybridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// A Bridge is one target's interpreter, started on the first call. Targets cannot share one:
+// generators read the target's name on import, and keep registries in globals.
+type Bridge struct {
+	host    input.Host
+	purpose string
+	child   *child
+	// The errors that the child was given, by the id with which it reports one that nothing caught.
+	raised []error
+}
+
+// New returns a Bridge. Its purpose, such as "kadet", appears in messages.
+func New(host input.Host, purpose string) *Bridge { return &Bridge{host: host, purpose: purpose} }
+
+// RunComponent runs the kadet component in folder, and returns what its main function returns.
+func (b *Bridge) RunComponent(ctx context.Context, folder string, params value.Value) (value.Value, error) {
+	return b.call(ctx, "run_component", value.NewString(folder), params)
+}
+
+// Close ends the child, and reports what it printed as a note.
+func (b *Bridge) Close() error {
+	if b.child == nil {
+		return nil
+	}
+	if printed := b.child.stop(); printed != "" {
+		b.host.Warn(diag.Notef(diag.Pos{}, "%s printed:", b.purpose).WithDetail(printed))
+	}
+	b.child = nil
+	return nil
+}
+
+// call runs a handler of serve.py, which may read and write any file.
+func (b *Bridge) call(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
+	if b.child == nil {
+		if err := b.start(ctx); err != nil {
+			return value.Value{}, err
+		}
+	}
+	defer context.AfterFunc(ctx, b.child.kill)()
+	result, err := b.exchange(ctx, name, args...)
+	if ctx.Err() != nil {
+		b.discard()
+		err = context.Cause(ctx)
+	}
+	return result, cmp.Or(err, b.host.Untracked(b.purpose))
+}
+
+func (b *Bridge) start(ctx context.Context) error {
+	if err := b.host.Untracked(b.purpose); err != nil {
+		return err
+	}
+	settings := b.host.Settings()
+	c, err := startChild(settings.Dir)
+	if err != nil {
+		return err
+	}
+	b.child = c
+	defer context.AfterFunc(ctx, c.kill)()
+	if err = c.boot(); err == nil {
+		_, err = b.exchange(ctx, "begin",
+			value.NewString(settings.Target), stringList(settings.SearchPaths), stringList(settings.SearchFlag))
+	}
+	if err != nil {
+		b.discard()
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+// discard drops a child that cannot go on, so that a later step gets a new one.
+func (b *Bridge) discard() {
+	if b.child != nil {
+		b.child.kill()
+		b.child.stop()
+		b.child = nil
+	}
+}
+
+// exchange sends a call, and answers the child's own calls until the reply comes.
+func (b *Bridge) exchange(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
+	c := b.child
+	message := value.NewMap(value.Field("call", value.NewString(name)), value.Field("args", value.NewList(args...)))
+	for {
+		reply, err := roundTrip(c, message)
+		if err != nil {
+			b.discard()
+			return value.Value{}, err
+		}
+		if failure, failed := reply.Lookup("error"); failed {
+			return value.Value{}, b.pythonError(failure)
+		}
+		if result, done := reply.Lookup("result"); done {
+			return result, nil
+		}
+		message = b.answer(ctx, reply)
+	}
+}
+
+func roundTrip(c *child, message value.Value) (value.Value, error) {
+	line, err := encode(message)
+	if err == nil {
+		err = c.send(line)
+	}
+	if err == nil {
+		line, err = c.receive()
+	}
+	if err != nil {
+		return value.Value{}, err
+	}
+	return decode(line)
+}
+
+func (b *Bridge) answer(ctx context.Context, request value.Value) value.Value {
+	result, err := b.serve(ctx, request.Get("call").Text(), request.Get("args"))
+	if err == nil {
+		return value.NewMap(value.Field("result", result))
+	}
+	b.raised = append(b.raised, err)
+	return value.NewMap(value.Field("error", value.NewMap(
+		value.Field("message", value.NewString(err.Error())),
+		value.Field("id", value.NewInt(int64(len(b.raised)-1))),
+	)))
+}
+
+// pythonError turns the description that failure.py makes into diagnostics.
+func (b *Bridge) pythonError(failure value.Value) error {
+	var pos diag.Pos
+	if file := failure.Get("file").Text(); file != "" {
+		line, _ := failure.Get("line").Int()
+		pos = diag.Pos{File: b.host.Display(file), Line: int(line)}
+	}
+	inProject := fmt.Sprintf(`File "%s%c`, b.host.Settings().Dir, filepath.Separator)
+	traceback := strings.ReplaceAll(strings.TrimSpace(failure.Get("traceback").Text()), inProject, `File "`)
+	if id, ok := failure.Get("id").Int(); ok && id >= 0 && int(id) < len(b.raised) {
+		return calledFrom(b.raised[id], pos, traceback)
+	}
+	return diag.Errorf(pos, "%s", failure.Get("message").Text()).WithDetail(traceback).WithHint(failure.Get("hint").Text())
+}
+
+// calledFrom returns one of purser's own errors, with the Python that led to it.
+func calledFrom(err error, pos diag.Pos, traceback string) error {
+	var all []error
+	for _, d := range diag.All(err) {
+		if d.Pos.File == "" {
+			d.Pos = pos
+		}
+		all = append(all, d.WithDetail(strings.TrimSpace(d.Detail+"\n"+traceback)))
+	}
+	return errors.Join(all...)
+}

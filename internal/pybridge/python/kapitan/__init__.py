@@ -1,0 +1,1 @@
+"""The part of Kapitan's Python package that components import, answered by purser."""

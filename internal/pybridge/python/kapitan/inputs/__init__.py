@@ -1,0 +1,1 @@
+"""What components import from Kapitan's input types."""

@@ -1,0 +1,34 @@
+"""Pruning and templates."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from purser_bridge.channel import call
+
+
+def prune_empty(value: Any) -> Any:
+    """Drops None and the containers that are empty on entry, at every depth."""
+    if isinstance(value, (dict, list)) and not value:
+        return None
+    if isinstance(value, dict):
+        return {key: kept for key, item in value.items() if (kept := prune_empty(item)) is not None}
+    if isinstance(value, list):
+        return [kept for item in value if (kept := prune_empty(item)) is not None]
+    return value
+
+
+def render_jinja2_file(
+    name: str,
+    context: Mapping[str, Any],
+    jinja2_filters: str | None = None,
+    search_paths: Sequence[str] | None = None,
+) -> str:
+    """Renders the file at name or, failing that, the one of its base name in search_paths."""
+    places = [name, *(os.path.join(path, os.path.basename(name)) for path in search_paths or ())]
+    path = next(filter(os.path.isfile, places), name)
+    filter_file = jinja2_filters and os.path.abspath(jinja2_filters)
+    text: str = call("render", os.path.abspath(path), context, filter_file)
+    return text

@@ -1,0 +1,75 @@
+"""The conversation with purser: one JSON message a line, in both directions.
+
+A message is {"call": NAME, "args": [...]}, {"result": VALUE} or {"error": {...}}.
+Either side may make calls of its own before it answers one.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import threading
+from typing import Any, Callable
+
+from kapitan.errors import CompileError
+
+from . import wire
+
+GREETING = b"\npurser bridge ready\n"
+
+handlers: dict[str, Callable[..., object]] = {}
+
+# Components print and start programs, so the pipes move away from the standard streams.
+_incoming = os.fdopen(os.dup(0), "rb")
+_outgoing = os.fdopen(os.dup(1), "wb")
+_turn = threading.RLock()
+
+
+def connect() -> None:
+    """Gives the standard streams to the user's code, and tells purser to begin."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _send(GREETING)
+
+
+def call(name: str, *args: object, raises: type[Exception] = CompileError) -> Any:
+    """Calls purser, and returns its result."""
+    request = wire.dumps({"call": name, "args": [wire.tag(arg) for arg in args]})
+    with _turn:
+        _send(request)
+        reply = serve()
+    if reply is None:
+        os._exit(1)  # purser is gone, and the user's code must not carry on without it.
+    if "error" in reply:
+        error = raises(reply["error"]["message"])
+        vars(error)["purser_error"] = reply["error"]["id"]
+        raise error
+    return reply["result"]
+
+
+def serve() -> dict[str, Any] | None:
+    """Answers purser's calls until it sends a reply, which is returned, or hangs up."""
+    while line := _incoming.readline():
+        message: dict[str, Any] = wire.loads(line)
+        if "call" not in message:
+            return message
+        _send(_answer(message["call"], message["args"]))
+    return None
+
+
+def _answer(name: str, args: list[Any]) -> bytes:
+    try:
+        return wire.dumps({"result": wire.tag(handlers[name](*args))})
+    except BaseException as error:  # sys.exit() in a component is a failure too.
+        from .failure import describe
+
+        return wire.dumps({"error": describe(error)})
+
+
+def _send(data: bytes) -> None:
+    _outgoing.write(data)
+    _outgoing.flush()

@@ -1,0 +1,78 @@
+"""inventory_global(), as a kadet Dict that asks purser for a target when it is first read.
+
+kapicorp's generators call it for every target and seldom look inside. Resolving and
+converting all targets each time would make a compile quadratic in their number.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Callable
+
+from kadet import Dict
+
+from .channel import call
+
+
+class UnreadTarget(Dict):  # type: ignore[misc]
+    """Becomes the target's plain Dict on its first use.
+
+    AllTargets never hands one out. They escape when C code, such as pydantic's, copies its entries.
+    """
+
+    def __getattribute__(self, name: str) -> Any:
+        return getattr(_read(self), name)
+
+
+def _forward(method: str) -> Callable[..., Any]:
+    return lambda self, *args: getattr(_read(self), method)(*args)
+
+
+# Operators bypass __getattribute__.
+for _name in "contains delattr delitem eq getitem iter len ne or repr reversed ror setattr setitem".split():  # noqa: SIM905
+    setattr(UnreadTarget, f"__{_name}__", _forward(f"__{_name}__"))
+
+
+class NotReadYet:
+    """The one entry of an UnreadTarget, so that C code cannot take it for an empty dict."""
+
+    def __init__(self, name: str, lazy: bool) -> None:
+        self.name, self.lazy = name, lazy
+
+
+def _unread(name: str, lazy: bool) -> UnreadTarget:
+    target = dict.__new__(UnreadTarget)
+    dict.__setitem__(target, "parameters", NotReadYet(name, lazy))
+    return target
+
+
+def _read(target: Any) -> Any:
+    if type(target) is UnreadTarget:
+        wanted: NotReadYet = dict.__getitem__(target, "parameters")
+        document = Dict(call("document", wanted.name), default_box=wanted.lazy)
+        dict.clear(target)
+        dict.update(target, document)
+        object.__setattr__(target, "__class__", Dict)
+        target.__dict__.update(vars(document))
+    return target
+
+
+class AllTargets(Dict):  # type: ignore[misc]
+    def __getitem__(self, *args: Any, **keywords: Any) -> Any:
+        return _read(super().__getitem__(*args, **keywords))
+
+    def items(self, *args: Any, **keywords: Any) -> Any:
+        self.values()
+        return super().items(*args, **keywords)
+
+    def values(self) -> Any:
+        for target in super().values():
+            _read(target)
+        return super().values()
+
+
+def all_targets(lazy: bool) -> AllTargets:
+    names = call("target_names")
+    targets = AllTargets(dict.fromkeys(names), default_box=lazy)
+    for name in names:
+        dict.__setitem__(targets, name, _unread(name, lazy))
+    return targets
