@@ -2,4 +2,11 @@
 
 from types import SimpleNamespace
 
-args = SimpleNamespace(search_paths=[])
+
+class _Arguments(SimpleNamespace):
+    def get(self, name: str, default: object = None) -> object:
+        """Serves the generators that were written when Kapitan's args was a dict."""
+        return vars(self).get(name, default)
+
+
+args = _Arguments(search_paths=[])
