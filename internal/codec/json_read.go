@@ -13,7 +13,14 @@ import (
 // ReadJSON reads one value as Python's json.loads does: keys keep their order, integers
 // their digits, 2.0 stays a float, and NaN and Infinity are numbers.
 func ReadJSON(data []byte, o ReadOptions) (value.Value, error) {
-	r := jsonReader{ReadOptions: o, text: toUTF8(data), pos: diag.Pos{File: o.File, Line: 1, Column: 1}}
+	return newJSONReader(toUTF8(data), o).document()
+}
+
+func newJSONReader(text string, o ReadOptions) *jsonReader {
+	return &jsonReader{ReadOptions: o, text: text, pos: diag.Pos{File: o.File, Line: 1, Column: 1}}
+}
+
+func (r *jsonReader) document() (value.Value, error) {
 	v, err := r.value(1)
 	if err == nil && r.skipSpace() {
 		err = r.expected("the end of the text")
@@ -27,6 +34,8 @@ type jsonReader struct {
 	at      int
 	pos     diag.Pos // of the offset counted
 	counted int
+
+	template *Template // if not nil, it is told of each string, and its markers may stand outside strings
 }
 
 func (r *jsonReader) here() diag.Pos {
@@ -74,6 +83,8 @@ func (r *jsonReader) value(depth int) (v value.Value, err error) {
 		pos = r.here()
 	}
 	switch c := r.text[r.at]; {
+	case c != '[' && c != '{' && r.template != nil:
+		return r.template.jsonScalar(r)
 	case c == '"':
 		v, err = r.string()
 	case c != '[' && c != '{':
@@ -108,6 +119,7 @@ func (r *jsonReader) array(depth int) (value.Value, error) {
 }
 
 func (r *jsonReader) object(depth int) (value.Value, error) {
+	start := r.at
 	r.at++
 	var members mapBuilder
 	for !r.take('}') {
@@ -120,6 +132,9 @@ func (r *jsonReader) object(depth int) (value.Value, error) {
 		key, err := r.value(depth + 1)
 		if err != nil {
 			return key, err
+		}
+		if r.template != nil {
+			r.template.scalarOf(key).keyOf = start + 1
 		}
 		if !r.take(':') {
 			return key, r.expected("a colon")
@@ -165,11 +180,17 @@ func (r *jsonReader) string() (value.Value, error) {
 	return value.NewString(s), nil
 }
 
-func (r *jsonReader) literal() (value.Value, error) {
-	word := r.text[r.at:]
-	if end := strings.IndexAny(word, ",]} \n\r\t"); end >= 0 {
-		word = word[:end]
+// word returns the text up to the next punctuation or space.
+func (r *jsonReader) word() string {
+	rest := r.text[r.at:]
+	if end := strings.IndexAny(rest, ",[]{}\" \n\r\t"); end >= 0 {
+		return rest[:end]
 	}
+	return rest
+}
+
+func (r *jsonReader) literal() (value.Value, error) {
+	word := r.word()
 	v, ok := jsonLiteral(word)
 	if !ok {
 		return v, r.expected("a value")

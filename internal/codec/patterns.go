@@ -193,6 +193,9 @@ func othersMisread(s string) bool {
 	return isLooseNumber(s) || isLooseBase60(s) || isLooseTime(s)
 }
 
+// NeedsQuotes reports whether Kapitan or another common reader takes a plain s for something other than a string.
+func NeedsQuotes(s string) bool { return kapitanQuotes(s) || othersMisread(s) }
+
 // isLooseNumber follows Go's YAML readers, which drop every underscore and then try strconv.
 func isLooseNumber(s string) bool {
 	c := cursor{strings.ReplaceAll(s, "_", "")}

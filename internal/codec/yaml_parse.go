@@ -61,12 +61,12 @@ func parse(text string) ([]*yaml.Node, *syntaxError) {
 type masks struct{ backslash, question string }
 
 func newMasks(text string) masks {
-	unused := UnusedRunes(text, 2)
+	unused := unusedRunes(text, 2)
 	return masks{string(unused[0]), string(unused[1])}
 }
 
-// UnusedRunes returns private-use characters that text does not hold, either raw or as a YAML escape.
-func UnusedRunes(text string, count int) []rune {
+// unusedRunes returns private-use characters that text does not hold, either raw or as a YAML escape.
+func unusedRunes(text string, count int) []rune {
 	const first = 0xf0000
 	used := map[rune]bool{}
 	for i, r := range text {

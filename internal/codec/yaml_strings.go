@@ -8,16 +8,15 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// ScalarStyle is one of YAML's five ways to write a scalar.
-type ScalarStyle uint8
+// scalarStyle is one of YAML's five ways to write a scalar.
+type scalarStyle uint8
 
-// The scalar styles.
 const (
-	PlainScalar ScalarStyle = iota
-	SingleQuoted
-	DoubleQuoted
-	LiteralBlock
-	FoldedBlock
+	plainStyle scalarStyle = iota
+	singleStyle
+	doubleStyle
+	literalStyle
+	foldedStyle
 )
 
 // folding says after which column a line may be broken, and where the next one starts.
@@ -25,7 +24,7 @@ type folding struct{ indent, width int }
 
 const neverFold = math.MaxInt - 1
 
-func (w *yamlWriter) styleOf(v value.Value) ScalarStyle {
+func (w *yamlWriter) styleOf(v value.Value) scalarStyle {
 	s := v.Text()
 	multiline, indicator := false, false
 	for i := range len(s) {
@@ -36,34 +35,36 @@ func (w *yamlWriter) styleOf(v value.Value) ScalarStyle {
 		case c == '\n' && (i == 0 || s[i-1] != ' '):
 			multiline = true
 		default:
-			return DoubleQuoted
+			return doubleStyle
 		}
 	}
 	switch {
 	case multiline:
 		return w.multilineStyle(s)
-	case indicator || s == "" || hasIndicatorAtEdge(s) || kapitanQuotes(s):
-		return SingleQuoted
+	case indicator || s == "" || hasIndicatorAtEdge(s):
+		return singleStyle
 	case v.Style() == value.MustQuote:
-		return DoubleQuoted
+		return doubleStyle
+	case kapitanQuotes(s):
+		return singleStyle
 	case w.Quoting == Kapitan || w.KeepBare && v.Style() == value.Bare || !othersMisread(s):
-		return PlainScalar
+		return plainStyle
 	}
-	return DoubleQuoted
+	return doubleStyle
 }
 
-func (w *yamlWriter) multilineStyle(s string) ScalarStyle {
+func (w *yamlWriter) multilineStyle(s string) scalarStyle {
 	switch {
 	case w.Multiline == QuotedLines && !strings.Contains(s, "\n "):
-		return SingleQuoted
+		return singleStyle
 	case s[len(s)-1] == ' ':
-		return DoubleQuoted
+		return doubleStyle
 	case w.Multiline == Literal:
-		return LiteralBlock
+		return literalStyle
 	case w.Multiline == Folded:
-		return FoldedBlock
+		return foldedStyle
 	}
-	return DoubleQuoted
+	return doubleStyle
 }
 
 // hasIndicatorAtEdge reports whether the start or end of s, which is not empty, rules out the plain style.
@@ -80,13 +81,13 @@ func hasIndicatorAtEdge(s string) bool {
 	return strings.HasPrefix(s, "...")
 }
 
-func (w *yamlWriter) text(s string, style ScalarStyle, fold folding) {
+func (w *yamlWriter) text(s string, style scalarStyle, fold folding) {
 	switch style {
-	case PlainScalar:
+	case plainStyle:
 		w.words(s, fold)
-	case SingleQuoted:
+	case singleStyle:
 		w.singleQuoted(s, fold)
-	case DoubleQuoted:
+	case doubleStyle:
 		w.doubleQuoted(s, fold)
 	default:
 		w.blockScalar(s, style, fold)
@@ -206,13 +207,13 @@ func appendHex(dst []byte, r rune, length int, alphabet string) []byte {
 	return dst
 }
 
-func (w *yamlWriter) blockScalar(s string, style ScalarStyle, fold folding) {
+func (w *yamlWriter) blockScalar(s string, style scalarStyle, fold folding) {
 	w.blockHeader(s, style)
 	afterText := false // the last line that was not empty would be joined to the next
 	for line := range strings.Lines(s) {
 		if line = strings.TrimSuffix(line, "\n"); line != "" {
 			// A reader keeps the breaks around a line that starts with a space, so it is never folded.
-			folds := style == FoldedBlock && line[0] != ' '
+			folds := style == foldedStyle && line[0] != ' '
 			if folds && afterText {
 				w.lineBreak()
 			}
@@ -227,8 +228,8 @@ func (w *yamlWriter) blockScalar(s string, style ScalarStyle, fold folding) {
 	}
 }
 
-func (w *yamlWriter) blockHeader(s string, style ScalarStyle) {
-	if style == FoldedBlock {
+func (w *yamlWriter) blockHeader(s string, style scalarStyle) {
+	if style == foldedStyle {
 		w.out = append(w.out, '>')
 	} else {
 		w.out = append(w.out, '|')

@@ -177,7 +177,7 @@ func (w *yamlWriter) leaf(v value.Value, indent int) (plain bool) {
 	case value.String:
 		style := w.styleOf(v)
 		w.text(v.Text(), style, fold)
-		return style == PlainScalar
+		return style == plainStyle
 	case value.List:
 		w.out = append(w.out, "[]"...)
 	case value.Map:

@@ -1,0 +1,241 @@
+package codec
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Format is the language of a Template.
+type Format uint8
+
+// The formats.
+const (
+	YAML Format = iota
+	JSON
+)
+
+// A Hole is a range of bytes that Text replaces.
+type Hole struct {
+	Start, End int
+	Text       string
+	Verbatim   bool // Text is written as it is, wherever it stands
+}
+
+// FillVerbatim puts each hole's text in its place as it is. The holes are in order.
+func FillVerbatim(text string, holes []Hole) string {
+	if len(holes) == 0 {
+		return text
+	}
+	var b strings.Builder
+	b.Grow(len(text))
+	at := 0
+	for _, hole := range holes {
+		b.WriteString(text[at:hole.Start])
+		b.WriteString(hole.Text)
+		at = hole.End
+	}
+	b.WriteString(text[at:])
+	return b.String()
+}
+
+// A Template is YAML or JSON text with holes. Filling it changes the content of scalars
+// and never the structure, and leaves the bytes outside those scalars alone.
+//
+// Each hole is first replaced by a marker, which is harmless wherever it stands.
+// Parsing that skeleton shows which scalar each hole belongs to.
+type Template struct {
+	format    Format
+	bom       string
+	skeleton  string
+	mark      string // a marker is this, the hole's index, and this again
+	holes     []Hole
+	scalars   []sourceScalar // in the order of the text
+	shape     []int          // of YAML, to compare with the result's
+	documents []value.Value
+}
+
+// A sourceScalar is a scalar of the skeleton.
+type sourceScalar struct {
+	start, end int // in YAML, start may be that of an anchor or tag, and end is not known
+	style      scalarStyle
+	inBrackets bool
+	keyOf      int    // identifies the mapping, if this is a key
+	old, new   string // the content
+	quote      bool
+}
+
+// ParseTemplate reports false if the text around the holes is not in that format.
+// The holes are in order, and the text of those that are not verbatim is UTF-8.
+func ParseTemplate(text string, format Format, holes []Hole) (*Template, bool) {
+	t := &Template{format: format, holes: holes, mark: string(unusedRunes(text+FillVerbatim(text, holes), 1))}
+	markers := make([]Hole, len(holes))
+	for i, hole := range holes {
+		markers[i] = Hole{Start: hole.Start, End: hole.End, Text: t.mark + strconv.Itoa(i) + t.mark}
+	}
+	t.skeleton = FillVerbatim(text, markers)
+	if rest, found := strings.CutPrefix(t.skeleton, "\ufeff"); found {
+		t.bom, t.skeleton = "\ufeff", rest
+	}
+	if format == JSON {
+		return t, t.parseJSON()
+	}
+	return t, t.parseYAML()
+}
+
+// Documents returns the skeleton's documents, in which every scalar but null is a string.
+// It returns none for YAML that ReadYAMLStream would refuse for another reason than its tags.
+func (t *Template) Documents() []value.Value { return t.documents }
+
+// Holes returns the holes in the content of a scalar of Documents, apart from the verbatim ones.
+func (t *Template) Holes(content string) []Hole {
+	var holes []Hole
+	for _, hole := range t.markers(content) {
+		if !hole.Verbatim {
+			holes = append(holes, hole)
+		}
+	}
+	return holes
+}
+
+func (t *Template) markers(text string) []Hole {
+	var holes []Hole
+	for rest := text; ; {
+		_, inside, _ := strings.Cut(rest, t.mark)
+		number, after, closed := strings.Cut(inside, t.mark)
+		if !closed {
+			return holes
+		}
+		i, err := strconv.ParseUint(number, 10, 31)
+		if rest = inside; err == nil && int(i) < len(t.holes) {
+			hole := t.holes[i]
+			hole.Start, hole.End = len(text)-len(inside)-len(t.mark), len(text)-len(after)
+			holes, rest = append(holes, hole), after
+		}
+	}
+}
+
+// Set gives a string of Documents other content than its own with the holes filled.
+func (t *Template) Set(scalar value.Value, content string) { t.scalarOf(scalar).new = content }
+
+// Quote forbids a string of Documents to stay bare, if its content changes.
+func (t *Template) Quote(scalar value.Value) { t.scalarOf(scalar).quote = true }
+
+// add records a scalar and returns its number, which Documents carries in place of a line.
+func (t *Template) add(s sourceScalar) int {
+	s.new = FillVerbatim(s.old, t.Holes(s.old))
+	t.scalars = append(t.scalars, s)
+	return len(t.scalars)
+}
+
+func (t *Template) scalarOf(v value.Value) *sourceScalar { return &t.scalars[v.Pos().Line-1] }
+
+// Fill returns the text with its holes filled. An error holds none of their text.
+func (t *Template) Fill() (string, error) {
+	if err := t.checkKeys(); err != nil {
+		return "", err
+	}
+	var edits []Hole
+	for _, s := range t.scalars {
+		switch {
+		case s.new == s.old:
+		case t.format == JSON:
+			edits = append(edits, Hole{Start: s.start, End: s.end, Text: t.rewriteJSON(s)})
+		default:
+			edits = append(edits, t.rewriteYAML(s))
+		}
+	}
+	text := FillVerbatim(t.skeleton, edits)
+	if t.format == YAML && len(edits) > 0 && !t.readsBack(text) {
+		return "", diag.Errorf(diag.Pos{}, "a ref's value cannot stand where its tag does without changing the structure").
+			WithHint("a key is limited to 1024 characters; elsewhere, put the tag in double quotes")
+	}
+	rest := t.markers(text)
+	for i, hole := range rest {
+		if !hole.Verbatim { // it is in a comment, which a line break would end
+			rest[i].Text = escape(hole.Text, "")
+		}
+	}
+	return t.bom + FillVerbatim(text, rest), nil
+}
+
+func (t *Template) checkKeys() error {
+	type key struct {
+		mapping int
+		text    string
+	}
+	first := map[key]*sourceScalar{}
+	for i := range t.scalars {
+		s := &t.scalars[i]
+		if s.keyOf == 0 {
+			continue
+		}
+		if other := first[key{s.keyOf, s.new}]; other != nil && other.old != s.old {
+			return diag.Errorf(diag.Pos{}, "the keys on lines %d and %d are equal once their ref tags are replaced", t.lineOf(other), t.lineOf(s)).
+				WithHint("give the refs different values, or remove one of the keys")
+		}
+		first[key{s.keyOf, s.new}] = s
+	}
+	return nil
+}
+
+func (t *Template) lineOf(s *sourceScalar) int { return strings.Count(t.skeleton[:s.start], "\n") + 1 }
+
+// inPlace returns the scalar's source with only its markers replaced, each by its part of the new content.
+// It reports false if the content changes elsewhere too.
+func (t *Template) inPlace(s sourceScalar, source string, encode func(string) string) (string, bool) {
+	inContent, inSource := t.Holes(s.old), t.Holes(source)
+	if len(inContent) == 0 || len(inContent) != len(inSource) {
+		return "", false
+	}
+	parts := make([]string, len(inContent))
+	for i, hole := range inContent {
+		parts[i] = hole.Text
+	}
+	if FillVerbatim(s.old, inContent) != s.new && !align(s.old, s.new, inContent, parts) {
+		return "", false
+	}
+	for i, part := range parts {
+		inSource[i].Text = encode(part)
+	}
+	return FillVerbatim(source, inSource), true
+}
+
+// align finds parts that turn before into after when they are put in its holes.
+func align(before, after string, holes []Hole, parts []string) bool {
+	last := len(holes) - 1
+	rest, ok := strings.CutPrefix(after, before[:holes[0].Start])
+	for i := 0; ok && i < last; i++ {
+		parts[i], rest, ok = strings.Cut(rest, before[holes[i].End:holes[i+1].Start])
+	}
+	if ok {
+		parts[last], ok = strings.CutSuffix(rest, before[holes[last].End:])
+	}
+	return ok
+}
+
+// needsEscape reports whether r cannot stand for itself within one line.
+func needsEscape(r rune) bool { return !isPrintable(r) || isBreak(r) || r == '\ufeff' }
+
+// escape escapes the special characters and those that need it, in a way that YAML and JSON share.
+func escape(s, special string) string {
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case !needsEscape(r) && !strings.ContainsRune(special, r):
+			b.WriteRune(r)
+		case strings.ContainsRune("\"\\\n\r\t", r):
+			b.Write(appendJSONEscape(nil, r))
+		default:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+	}
+	return b.String()
+}
+
+func escapeDouble(s string) string { return escape(s, "\"\\\t") }
+
+func doubleQuote(s string) string { return `"` + escapeDouble(s) + `"` }
