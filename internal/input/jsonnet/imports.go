@@ -1,0 +1,66 @@
+package jsonnet
+
+import (
+	"embed"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+//go:embed lib
+var builtIn embed.FS
+
+// importFile tries beside the importing file, then the built-in libraries, then the search paths.
+func (e *evaluation) importFile(from, name string) (engine.File, error) {
+	// The VM cannot be cancelled, but it can be refused its next file.
+	if err := e.ctx.Err(); err != nil {
+		return engine.File{}, err
+	}
+	beside := name
+	if !filepath.IsAbs(name) {
+		beside = filepath.Join(filepath.Dir(from), name)
+	}
+	if _, err := e.host.Stat(beside); err == nil {
+		return e.load(beside)
+	}
+	if content, err := builtIn.ReadFile(path.Clean(name)); err == nil {
+		return engine.File{Path: "<built-in>/" + path.Clean(name), Content: content}, nil
+	}
+	if found, ok := e.host.Find(name); ok {
+		return e.load(found)
+	}
+	return engine.File{}, diag.Errorf(diag.Pos{}, "cannot find %q to import", name).
+		WithHint(e.nearestFile(name, "beside the importing file and under ", filepath.Dir(from)))
+}
+
+func (e *evaluation) load(path string) (engine.File, error) {
+	path = filepath.Clean(path)
+	content, err := e.host.ReadFile(path)
+	_, staged := source.Below(e.settings.StagingDir, path)
+	return engine.File{Path: path, Content: content, Transient: staged && e.settings.StagingDir != ""}, err
+}
+
+// nearestFile returns a hint for a name that is under none of the search paths, nor under the other folders.
+func (e *evaluation) nearestFile(name, tried string, others ...string) string {
+	folder, _ := path.Split(name)
+	var names []string
+	if len(others) > 0 {
+		names = []string{"lib/kapitan.libjsonnet", "lib/purser.libsonnet"}
+	}
+	for _, base := range slices.Concat(others, e.settings.SearchPaths) {
+		entries, _ := e.host.ReadDir(filepath.Join(base, folder))
+		for _, entry := range entries {
+			names = append(names, folder+entry.Name())
+		}
+	}
+	if hint := suggest.Hint(name, names); hint != "" {
+		return hint
+	}
+	return "it was looked for " + tried + "the search paths (-J): " + strings.Join(e.settings.SearchFlag, ", ")
+}

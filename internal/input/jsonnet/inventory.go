@@ -1,0 +1,112 @@
+package jsonnet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// A data key names what inventory() returns. The two forms of a target differ in target_full_path.
+const (
+	allTargets   = "all"
+	askedTarget  = "asked:"
+	listedTarget = "listed:"
+)
+
+// inventoryKey returns the data key for the arguments of inventory().
+func (e *evaluation) inventoryKey(args []any) (string, error) {
+	name, nameErr := optionalText(args[0], "target")
+	path, pathErr := optionalText(args[1], "inv_path")
+	if err := errors.Join(nameErr, pathErr); err != nil {
+		return "", err
+	}
+	if path != "" && !e.isInventory(path) {
+		return "", diag.Errorf(diag.Pos{}, "inv_path %q is not this project's inventory", path).
+			WithHint("a run reads one inventory, the one that --inventory-path names")
+	}
+	if name == "" {
+		return allTargets, nil
+	}
+	// The default argument is vars.target, which need not be a target's name.
+	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !slices.Contains(e.host.TargetNames(), name) {
+		name = own
+	}
+	return askedTarget + name, nil
+}
+
+func (e *evaluation) isInventory(path string) bool {
+	if e.host.IsInventory(path) {
+		return true
+	}
+	found, ok := e.host.Find(path)
+	return ok && e.host.IsInventory(found)
+}
+
+func (e *evaluation) inventoryData(key string) (engine.Data, error) {
+	if key == allTargets {
+		keys := map[string]string{}
+		for _, name := range e.host.TargetNames() {
+			keys[name] = listedTarget + name
+		}
+		return engine.Data{Keys: keys}, nil
+	}
+	_, name, _ := strings.Cut(key, ":")
+	document, err := e.host.Document(name)
+	if err != nil {
+		return engine.Data{}, err
+	}
+	if strings.HasPrefix(key, askedTarget) && e.host.Selected(name) {
+		document = withFullPath(document, name)
+	}
+	return engine.Data{Value: document}, engine.CheckData(document, "")
+}
+
+func withFullPath(document value.Value, name string) value.Value {
+	parameters := document.Get("parameters")
+	kapitan := parameters.Get("kapitan")
+	if kapitan.Kind() != value.Map {
+		return document
+	}
+	kapitan = kapitan.With("target_full_path", value.NewString(strings.ReplaceAll(name, ".", "/")))
+	return document.With("parameters", parameters.With("kapitan", kapitan))
+}
+
+// wholeInventory serves a direct call of the native, whose result cannot be lazy.
+func (e *evaluation) wholeInventory(key string) (any, error) {
+	data, err := e.inventoryData(key)
+	if err != nil || data.Keys == nil {
+		return engine.ToJsonnet(data.Value), err
+	}
+	all := make(map[string]any, len(data.Keys))
+	for _, name := range e.host.TargetNames() {
+		if all[name], err = e.wholeInventory(data.Keys[name]); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (e *evaluation) topics(args []any) (any, error) {
+	name, err := optionalText(args[0], "name")
+	if err != nil {
+		return nil, err
+	}
+	topics, err := e.host.Topics(name)
+	if err != nil {
+		return nil, err
+	}
+	return engine.ToJsonnet(topics), engine.CheckData(topics, name)
+}
+
+func optionalText(arg any, parameter string) (string, error) {
+	text, ok := arg.(string)
+	if !ok && arg != nil {
+		return "", fmt.Errorf("%s must be a string or null, not %s", parameter, typeName(arg))
+	}
+	return text, nil
+}

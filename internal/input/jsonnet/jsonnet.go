@@ -1,0 +1,107 @@
+// Package jsonnet is the jsonnet input type: Kapitan's imports, library and native functions, served by a Host.
+package jsonnet
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// New returns the input type. The targets of a run share its parses and VMs.
+func New() input.Type {
+	shared := new(engine.Engine)
+	return func(host input.Host) input.Input { return &target{engine: shared, host: host} }
+}
+
+type target struct {
+	engine *engine.Engine
+	host   input.Host
+}
+
+// Compile evaluates each input file and writes its result.
+func (t *target) Compile(ctx context.Context, _ input.Step) error {
+	own := t.host.Settings().Target
+	document, err := t.host.Document(own)
+	if err != nil {
+		return err
+	}
+	vars := map[string]string{"target": own}
+	if name := document.Get("parameters").Get("kapitan").Get("vars").Get("target").Text(); name != "" {
+		vars["target"] = name
+	}
+	return t.host.EachMatch(func(path string) error {
+		program, err := newProgram(ctx, t.host, path, vars)
+		if err != nil {
+			return err
+		}
+		result, err := t.engine.Evaluate(program)
+		if err != nil {
+			return err
+		}
+		if result.Kind() != value.Map {
+			result = value.NewMap(value.Field(stem(path), result))
+		}
+		return t.host.WriteValues(ctx, result)
+	})
+}
+
+// stem returns a base name less its last extension. Leading dots start none.
+func stem(path string) string {
+	base := filepath.Base(path)
+	return strings.TrimSuffix(base, filepath.Ext(strings.TrimLeft(base, ".")))
+}
+
+// Evaluate returns the result of one file, with vars as its external variables.
+func Evaluate(ctx context.Context, host input.Host, path string, vars map[string]string) (value.Value, error) {
+	program, err := newProgram(ctx, host, path, vars)
+	if err != nil {
+		return value.Value{}, err
+	}
+	return new(engine.Engine).Evaluate(program)
+}
+
+// EvaluateJSON is Evaluate with the result as the jsonnet command prints it.
+func EvaluateJSON(ctx context.Context, host input.Host, path string, vars map[string]string) (string, error) {
+	program, err := newProgram(ctx, host, path, vars)
+	if err != nil {
+		return "", err
+	}
+	return new(engine.Engine).EvaluateJSON(program)
+}
+
+// An evaluation answers the questions of one program.
+type evaluation struct {
+	ctx      context.Context
+	host     input.Host
+	settings input.Settings
+	vars     map[string]string
+}
+
+func newProgram(ctx context.Context, host input.Host, path string, vars map[string]string) (*engine.Program, error) {
+	e := &evaluation{ctx, host, host.Settings(), vars}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(e.settings.Dir, path)
+	}
+	if info, err := host.Stat(path); err == nil && info.IsDir() {
+		return nil, diag.Errorf(diag.Pos{}, "%s is a folder, not a Jsonnet file", host.Display(path)).
+			WithHint("name the files, as in " + host.Display(path) + "/*.jsonnet")
+	}
+	main, err := e.load(path)
+	if err != nil {
+		return nil, err
+	}
+	return &engine.Program{
+		Main:    main,
+		Vars:    vars,
+		Import:  e.importFile,
+		Natives: e.natives(),
+		Data:    e.inventoryData,
+		Display: host.Display,
+		Trace:   host.Warn,
+	}, nil
+}
