@@ -1,0 +1,118 @@
+// Package inventory merges a Kapitan inventory's classes into the document of each target.
+//
+// Open lists the files. Load parses what one target needs, merges it and resolves its references.
+package inventory
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/purser-dev/purser/internal/reclass/catalog"
+	"github.com/purser-dev/purser/internal/reclass/expr"
+	"github.com/purser-dev/purser/internal/reclass/merge"
+	"github.com/purser-dev/purser/internal/reclass/schema"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Files reads the inventory, by absolute paths. It must be safe for concurrent use.
+type Files interface {
+	ReadFile(path string) ([]byte, error)
+	// Stat follows links.
+	Stat(path string) (fs.FileInfo, error)
+	// ReadDir is sorted by name.
+	ReadDir(path string) ([]fs.DirEntry, error)
+}
+
+// Options says where an inventory is and how to read it. The zero value reads ./inventory.
+type Options struct {
+	Dir               string // the project folder; positions below it are relative to it
+	Path              string // the inventory folder, from Dir
+	ComposeTargetName bool   // folders are part of a target's name
+	ClassWildcards    bool   // an entry of classes may be a pattern
+
+	LookupEnv func(name string) (string, bool) // for the VAULT_* variables; nil means os.LookupEnv
+	Files     Files                            // nil means the operating system's
+}
+
+// An Inventory is safe for concurrent use. It keeps the classes that it has parsed, so open it again to see changes.
+type Inventory struct {
+	catalog *catalog.Catalog
+	schema  *schema.Schema
+	queries queries
+}
+
+// A Target is one resolved target.
+type Target struct {
+	Name     string
+	Document value.Value // {parameters, classes, applications, exports}
+	Warnings []*diag.Diagnostic
+
+	reads catalog.Reads
+}
+
+// Open lists the targets and classes. It parses no file but reclass-config.yml.
+func Open(o Options) (*Inventory, error) {
+	index, err := catalog.Open(catalog.Options{
+		Dir: o.Dir, Path: o.Path, ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards, Files: o.Files,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if o.LookupEnv == nil {
+		o.LookupEnv = os.LookupEnv
+	}
+	return &Inventory{catalog: index, schema: schema.New(o.LookupEnv), queries: queries{catalog: index}}, nil
+}
+
+// Names returns the names of all targets, sorted.
+func (inv *Inventory) Names() []string { return slices.Clone(inv.catalog.TargetNames()) }
+
+// Warnings returns what Open noticed.
+func (inv *Inventory) Warnings() []*diag.Diagnostic { return slices.Clone(inv.catalog.Warnings()) }
+
+// Load resolves a target. It does so on every call, and keeps nothing of the result.
+//
+// The error joins a *diag.Diagnostic for each fault and then for each warning, which often names the cause.
+func (inv *Inventory) Load(name string) (*Target, error) {
+	plan, err := inv.catalog.Plan(name)
+	if err != nil {
+		return nil, withWarnings(err, plan.Warnings)
+	}
+	resolver := inv.resolver(plan)
+	parameters, exports := resolver.Parameters(), resolver.Exports(plan.Exports)
+	warnings := append(plan.Warnings, resolver.Warnings()...) //nolint:gocritic // the plan is not used again
+	if err = resolver.Err(); err == nil {
+		parameters, err = inv.schema.Complete(parameters)
+	}
+	if err != nil {
+		return nil, withWarnings(err, warnings)
+	}
+	document := value.NewMap(
+		value.Field("parameters", parameters),
+		value.Field("classes", value.NewList(plan.Classes...)),
+		value.Field("applications", value.NewList(plan.Applications...)),
+		value.Field("exports", exports),
+	)
+	return &Target{Name: name, Document: document, Warnings: warnings, reads: plan.Reads}, nil
+}
+
+func (inv *Inventory) resolver(plan *catalog.Plan) *merge.Resolver {
+	return merge.NewResolver(inv.catalog.Rules(), plan.Parameters, func(q *expr.Query, wanted []value.Value) (value.Value, error) {
+		plan.Reads.Everything = true
+		return inv.queries.answer(q, wanted)
+	})
+}
+
+func withWarnings(err error, warnings []*diag.Diagnostic) error {
+	all := []error{err}
+	for _, warning := range warnings {
+		all = append(all, warning)
+	}
+	return errors.Join(all...)
+}
+
+// DependsOn reports whether the target read the inventory file at that absolute path, or would have if it existed.
+func (t *Target) DependsOn(path string) bool { return t.reads.Covers(path) }
