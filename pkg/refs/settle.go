@@ -1,0 +1,153 @@
+package refs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+// An absence is a ref or an env value that a tag needs and that is not there, or not yet.
+type absence struct {
+	typ      string
+	key      refKey
+	neededBy refKey           // set if it is the source of this ref's reveal function
+	problem  *diag.Diagnostic // what to say, for an env ref
+	harmless bool             // the tag may stay as it is
+}
+
+func (*absence) Error() string { return ErrNotFound.Error() }
+
+func (a *absence) waiting() bool { return a.neededBy.path != "" }
+
+type unresolved struct {
+	tag     Tag
+	missing *absence
+	failure error // from a generator that had waited
+	done    bool  // the generator that had waited has run
+}
+
+// postpone remembers a tag for Settle, and returns the text that stands for it meanwhile.
+func (s *Session) postpone(tag Tag, missing *absence) string {
+	if s.store.options.Survey || !missing.waiting() && s.store.isPlanned(missing.key) {
+		return tag.bare()
+	}
+	if !s.isOpen[tag.text] {
+		s.isOpen[tag.text] = true
+		s.pending = append(s.pending, &unresolved{tag: tag, missing: missing})
+		s.absent = append(s.absent, missing.key, missing.neededBy)
+	}
+	if missing.harmless {
+		return tag.bare()
+	}
+	return tag.text
+}
+
+// Settle runs the generators that were waiting for their sources. It returns, and forgets, the problems
+// of all the tags that Compile left unresolved. If there was any such tag it returns an error,
+// even when every ref exists by now, since the output is incomplete: see Retry.
+func (s *Session) Settle(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pending := s.pending
+	s.pending = nil
+	clear(s.isOpen)
+	s.runWaiting(ctx, pending)
+
+	var problems, late []error
+	for _, u := range pending {
+		switch {
+		case u.failure != nil:
+			problems = append(problems, s.blame(u.tag, u.failure))
+		case u.done || s.store.exists(u.missing.key):
+			late = append(late, s.blame(u.tag, errors.New("it was needed before it was generated; compile again")))
+		case !u.missing.harmless:
+			problem := s.explain(ctx, u, pending)
+			s.place(problem, u.tag)
+			problems = append(problems, problem)
+		}
+	}
+	if problems == nil {
+		return errors.Join(late...)
+	}
+	return errors.Join(problems...)
+}
+
+func (s *Session) runWaiting(ctx context.Context, pending []*unresolved) {
+	for progress := true; progress; {
+		progress = false
+		for _, u := range pending {
+			if !u.missing.waiting() || u.done || !s.store.exists(u.missing.key) && !s.store.exists(u.missing.neededBy) {
+				continue
+			}
+			p, err := s.store.provider(ctx, u.tag.Type)
+			if err == nil {
+				err = s.ensure(ctx, u.tag, p)
+			}
+			if missing, ok := errors.AsType[*absence](err); ok {
+				u.missing, s.absent = missing, append(s.absent, missing.key)
+				continue
+			}
+			u.done, u.failure, progress = true, err, true
+		}
+	}
+}
+
+// Retry reports whether a ref that was absent when this Session needed it exists now.
+// The target should then run again, with a new Session.
+func (s *Session) Retry() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.absent, s.store.exists)
+}
+
+func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresolved) *diag.Diagnostic {
+	missing := u.missing
+	if cycle := cycleFrom(missing, pending); cycle != nil {
+		return diag.Errorf(diag.Pos{}, "the reveal functions form a cycle: %s", strings.Join(cycle, " -> ")).
+			WithHint("give one of these refs another generator, or store it with purser refs --write")
+	}
+	if missing.problem != nil {
+		return missing.problem
+	}
+	subject := u.tag.String()
+	if missing.waiting() {
+		subject = fmt.Sprintf("cannot generate %s: reveal:%s", u.tag, missing.key.path)
+	}
+	where, hint := "the "+missing.typ+" backend does not have it", "store it with: "+s.store.writeCommand(missing.typ, missing.key.path)
+	if folder := s.store.refs; missing.key.keeper == "" || missing.typ == fileType {
+		if missing.typ == fileType {
+			folder = s.store.secrets
+		}
+		where = "there is no file " + folder.Display(missing.key.path)
+		if _, err := os.Stat(folder.Abs(".")); err != nil {
+			where += ", nor a folder " + folder.Name
+		}
+		paths, _ := s.store.existing.get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
+		if nearest := suggest.Hint(missing.key.path, paths); nearest != "" {
+			hint = nearest + " If not, " + hint
+		}
+	}
+	return diag.Errorf(diag.Pos{}, "%s: %w: %s", subject, ErrNotFound, where).WithHint(hint)
+}
+
+// cycleFrom returns the paths of the reveal functions that lead from start's ref back to it, or nil.
+func cycleFrom(start *absence, pending []*unresolved) []string {
+	cycle := []string{start.neededBy.path}
+	for at := start; at.waiting() && len(cycle) <= len(pending); {
+		if cycle = append(cycle, at.key.path); at.key == start.neededBy {
+			return cycle
+		}
+		next := slices.IndexFunc(pending, func(u *unresolved) bool { return u.missing.waiting() && u.missing.neededBy == at.key })
+		if next < 0 {
+			break
+		}
+		at = pending[next].missing
+	}
+	return nil
+}
