@@ -1,0 +1,138 @@
+package refs
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+func scanningSession() *Session { return NewStore(Options{}).NewSession(value.Value{}, nil) }
+
+func tagTexts(text string) []string {
+	var found []string
+	for _, tag := range scanningSession().Tags(text) {
+		found = append(found, text[tag.Start:tag.End])
+	}
+	return found
+}
+
+func TestTags(t *testing.T) {
+	for text, want := range map[string][]string{
+		"x?{plain:a}??{gpg:é/b-1.c=@d:0a}?":       {"?{plain:a}", "?{gpg:é/b-1.c=@d:0a}"},
+		"?{plain:a||random:str:4}-?{plain:b}":     {"?{plain:a||random:str:4}", "?{plain:b}"},
+		`{"p":"?{plain:a||basicauth:u:p}"}`:       {"?{plain:a||basicauth:u:p}"},
+		"?{plain:a||random:special:8:{}!|base64}": {"?{plain:a||random:special:8:{}!|base64}"},
+		"?{plain:a||f:?{plain:b}":                 {"?{plain:b}"},
+		"?{vaultkv:app/db:::password||random}":    {"?{vaultkv:app/db:::password||random}"},
+		"?{gpg:ab+c=:embedded} ?{gpg:ab+c}":       {"?{gpg:ab+c=:embedded}"},
+		"<a>?<env:x>?<plain:a||f:<b>>></a>":       {"?<env:x>", "?<plain:a||f:<b>>"},
+		"(?<year>.)(?<=a) ?<box:x> ?{box:x}":      {"?{box:x}"},
+		"?<env:x} ?{env:x> ?{plain:a||} ?{:a} ?{": nil,
+	} {
+		if got := tagTexts(text); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestNearTags(t *testing.T) {
+	for text, want := range map[string]string{
+		"?{base64:db/pw|basicauth:u:HUNTER2}":   "?{base64:db/pw... is not a ref tag and stays as text: it has one |",
+		"?<env:a|random>":                       "one |",
+		"?{box:a|random}":                       "one |",
+		"?{plain:a||basicauth:u:HUNTER2 x}":     "do not end properly",
+		"?{plain:a b}":                          "cannot hold ' '",
+		"?{plain:a+b}":                          "cannot hold '+'",
+		"?{ plain:a }":                          "space",
+		"?{plain:}":                             "empty",
+		"?{plain}":                              "no path",
+		`"?{plain:a"`:                           "not closed",
+		"?{base64:eyJkYXRhHUNTER2:embedded":     "not closed",
+		"?{plain:a} a?{2} (?<env>x) c?{a:1}:{}": "",
+		"x ?{ a: 1 } ?<b:c|d>":                  "",
+	} {
+		got := scanningSession().NearTags(text)
+		if len(got) != min(1, len(want)) {
+			t.Errorf("%s: got %v", text, got)
+		}
+		for _, d := range got {
+			if !strings.Contains(d.Message, want) || strings.Contains(d.Message+d.Hint, "HUNTER2") || strings.Contains(text, "HUNTER2") && !d.Private {
+				t.Errorf("%s: got %#v, want %q", text, d, want)
+			}
+		}
+	}
+}
+
+// Each of these would take minutes if a failed tag were scanned again from every later start.
+func TestHostileTextIsScannedInOnePass(t *testing.T) {
+	for _, unit := range []string{"?{a:b||f:", "?<env:b||f:?{a:b||f:", "?{", "?{env:a+"} {
+		text := strings.Repeat(unit, 200_000) + " ?{a:b}"
+		if got := tagTexts(text); !slices.Equal(got, []string{"?{a:b}"}) {
+			t.Errorf("%s: found %d tags", unit, len(got))
+		}
+		scanningSession().NearTags(text)
+	}
+}
+
+var tagHead = regexp.MustCompile(`^\?(?:\{[\pL\pN_]+|<(?:plain|base64|env|file)):(?:[-\pL\pN_.@=/:]*\+[-+\pL\pN_.@=/:]*:embedded|[-\pL\pN_.@=/:]+)(\|(?:\|[\pL\pN_]+)+(:|=*))?`)
+
+// slowTags is the grammar without the scanner's shortcuts.
+func slowTags(text string) []string {
+	var found []string
+	for i := 0; i < len(text); i++ {
+		head := tagHead.FindStringSubmatch(text[i:])
+		if head == nil {
+			continue
+		}
+		opener, end := text[i+1], i+len(head[0])
+		for depth := 0; head[2] == ":" && end < len(text) && (depth > 0 || text[end] != closerOf(opener)); end++ {
+			if skip(text, end, isSpaceRune) > end {
+				end = len(text) - 1
+			} else if text[end] == opener {
+				depth++
+			} else if text[end] == closerOf(opener) {
+				depth--
+			}
+		}
+		if end < len(text) && text[end] == closerOf(opener) {
+			found, i = append(found, text[i:end+1]), end
+		}
+	}
+	return found
+}
+
+func checkScanner(t *testing.T, text string) {
+	t.Helper()
+	if got, want := tagTexts(text), slowTags(text); !slices.Equal(got, want) {
+		t.Fatalf("%q: got %q, want %q", text, got, want)
+	}
+	for _, tag := range scanningSession().Tags(text) {
+		if tag.check() == nil && !tag.embedded() && tag.name != "" && !slices.Equal(tagTexts(tag.bare()), []string{tag.bare()}) && !strings.Contains(tag.name, "+") {
+			t.Fatalf("%q is not a tag", tag.bare())
+		}
+	}
+	scanningSession().NearTags(text)
+}
+
+func TestScannerAgreesWithTheGrammar(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	pieces := []string{"?{a:b", "?<env:é", "?{", "?", "||f", "||f:", "|g", "|", ":", "{", "}", "}", "<", ">", ">", " ", "=", "+", "@x", ":embedded", "\xff"}
+	for range 20_000 {
+		var text string
+		for range random.IntN(12) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		checkScanner(t, text)
+	}
+}
+
+func FuzzTags(f *testing.F) {
+	for _, seed := range []string{"?{plain:a@b.c:0a1b}", "?<env:a||random:special:8:<>|base64>", "?{a:b||f:?{c:d||g:{}} ?{gpg:a+b:embedded}"} {
+		f.Add(seed)
+	}
+	f.Fuzz(checkScanner)
+}
