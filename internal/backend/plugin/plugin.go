@@ -9,7 +9,6 @@ import (
 
 	"github.com/purser-dev/purser/internal/backend"
 	"github.com/purser-dev/purser/internal/proc"
-	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
@@ -20,13 +19,8 @@ const (
 
 // Finder returns a function that finds the plugin for a type on PATH, without running it.
 func Finder(env backend.Env) func(typeName string) (refs.Keeper, bool) {
-	var programs backend.Lazy[string, string]
 	return func(typeName string) (refs.Keeper, bool) {
-		name := prefix + typeName
-		if filepath.Base(name) != name { // LookPath would take it for a path
-			return nil, false
-		}
-		path, err := programs.Get(context.Background(), name, func() (string, error) { return exec.LookPath(name) })
+		path, err := exec.LookPath(prefix + typeName)
 		if err != nil {
 			return nil, false
 		}
@@ -49,9 +43,6 @@ func (k keeper) Get(ctx context.Context, path string) ([]byte, error) {
 
 func (k keeper) Put(ctx context.Context, path string, secret []byte) error {
 	_, err := k.run(ctx, "put", path, secret)
-	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		return failure.WithDetail(backend.Hide(failure.Detail, string(secret)))
-	}
 	return err
 }
 

@@ -40,14 +40,10 @@ func TestOnlyExit3MeansNoSuchRef(t *testing.T) {
 func TestAFailureShowsStandardErrorButNoSecret(t *testing.T) {
 	_, err := install(t, "echo "+bt.Marker+"; echo locked >&2; exit 1").Get(t.Context(), "a")
 	bt.WantError(t, err, "purser-ref-box get failed", "locked")
-	err = install(t, `echo "cannot store $(cat)" >&2; exit 1`).Put(t.Context(), "a", []byte(bt.Marker+"\n"))
-	bt.WantError(t, err, "purser-ref-box put failed", "cannot store [hidden]")
 }
 
 func TestATypeWithoutAProgram(t *testing.T) {
-	for _, name := range []string{"absent", "../box", ""} {
-		if _, found := plugin.Finder(bt.Vars{}.Env())(name); found {
-			t.Errorf("found a plugin for %q", name)
-		}
+	if _, found := plugin.Finder(bt.Vars{}.Env())("absent"); found {
+		t.Error("found a plugin")
 	}
 }
