@@ -1,0 +1,111 @@
+package stage
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// A Listing is what compiled/ holds, by name. Links are listed and never followed.
+type Listing map[string]fs.FileInfo
+
+// List lists those folders of dir, with the folders that lead to them. The folder "" is all of dir.
+func List(dir string, folders []string) (Listing, error) {
+	listing := Listing{}
+	for _, folder := range folders {
+		if err := listing.addFolder(dir, folder); err != nil {
+			return nil, err
+		}
+	}
+	return listing, nil
+}
+
+func (l Listing) addFolder(dir, folder string) error {
+	name := ""
+	for part := range strings.SplitSeq(folder, "/") {
+		if part == "" {
+			break
+		}
+		name = join(name, part)
+		info, err := os.Lstat(filepath.Join(dir, name))
+		if err != nil {
+			return ignoreMissing(err)
+		}
+		if l[name] = info; !info.IsDir() {
+			return nil
+		}
+	}
+	return l.addBelow(dir, name)
+}
+
+func (l Listing) addBelow(dir, folder string) error {
+	entries, err := os.ReadDir(filepath.Join(dir, folder))
+	if err != nil {
+		return ignoreMissing(err)
+	}
+	for _, entry := range entries {
+		name := join(folder, entry.Name())
+		if name == workFolder {
+			continue
+		}
+		info, err := entry.Info()
+		if err == nil {
+			if l[name] = info; info.IsDir() {
+				err = l.addBelow(dir, name)
+			}
+		}
+		if err = ignoreMissing(err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Keep returns file as one that needs no publishing, if dir already holds it.
+func (l Listing) Keep(dir string, file File) (File, bool) {
+	info := l[file.Name]
+	if !holds(dir, info, file) {
+		return file, false
+	}
+	file.kept = info
+	return file, true
+}
+
+// holds reports whether the published entry that info describes equals file.
+func holds(dir string, info fs.FileInfo, file File) bool {
+	switch {
+	case info == nil:
+		return false
+	case file.Mode.IsDir():
+		return info.IsDir()
+	case info.Mode() != file.Mode || info.Size() != file.Size:
+		return false
+	case file.kept != nil && os.SameFile(info, file.kept) && info.ModTime().Equal(file.kept.ModTime()):
+		return true
+	}
+	digest, err := digestOf(filepath.Join(dir, file.Name))
+	return err == nil && digest == file.Digest
+}
+
+// Within reports whether name is folder or lies below it. Everything lies below "".
+func Within(name, folder string) bool {
+	rest, ok := strings.CutPrefix(name, folder)
+	return ok && (folder == "" || rest == "" || rest[0] == '/')
+}
+
+func join(folder, name string) string {
+	if folder == "" {
+		return name
+	}
+	return folder + "/" + name
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	return err
+}
