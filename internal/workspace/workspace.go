@@ -1,0 +1,18 @@
+// Package workspace carries what pkg/project has wired together into pkg/compile,
+// without making any of it part of the public API.
+package workspace
+
+import (
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/pkg/refs"
+)
+
+// A Workspace is an opened project.
+type Workspace struct {
+	Dir       string // absolute
+	Inventory inventory.Options
+	Refs      refs.Options
+	// Inputs returns the input types by name, with empty caches. Each run calls it once.
+	Inputs func() map[string]input.Type
+}

@@ -1,0 +1,94 @@
+package compile
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/purser-dev/purser/internal/host"
+	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/pkg/inventory"
+)
+
+// AffectedBy returns the selected targets that read or looked for one of the files, and those whose
+// reads cannot be known. It changes nothing, runs no other program and needs no ref's value.
+func (c *Compiler) AffectedBy(ctx context.Context, files []string, options Options) ([]string, error) {
+	r := c.newRun(options, host.Survey)
+	var affected []string
+	err := r.withArea(func() error {
+		jobs, err := r.prepare(ctx)
+		if err != nil || len(files) == 0 {
+			return err
+		}
+		changed := changeSet{world: r.world}
+		for _, file := range files {
+			changed.paths = append(changed.paths, r.world.Tree.Abs(file), resolveLinks(r.world.Tree.Abs(file)))
+		}
+		changed.paths = slices.Compact(changed.paths)
+		err = r.each(ctx, jobs, func(j *job) {
+			j.skipped = j.loadErr == nil && !r.isAffected(ctx, j, changed)
+			j.target = nil
+		})
+		if err == nil {
+			affected = names(slices.DeleteFunc(jobs, func(j *job) bool { return j.skipped }))
+		}
+		return err
+	})
+	return affected, err
+}
+
+func (r *run) isAffected(ctx context.Context, j *job, changed changeSet) bool {
+	target, err := r.load(j.name)
+	if err != nil || changed.touchesTarget(target) {
+		return true
+	}
+	outcome := r.world.Compile(ctx, target)
+	if outcome.Err != nil || outcome.Untracked != "" || outcome.Forgiven {
+		return true
+	}
+	for read := range outcome.Reads {
+		if changed.touchesRead(read) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(outcome.Facts, changed.touchesFact)
+}
+
+// A changeSet is the files that changed, as absolute paths.
+type changeSet struct {
+	world *host.World
+	paths []string
+}
+
+func (c changeSet) touchesTarget(target *inventory.Target) bool {
+	return slices.ContainsFunc(c.paths, target.DependsOn)
+}
+
+// touchesRead also looks behind links, since version control names the file and not the link.
+func (c changeSet) touchesRead(read source.Read) bool {
+	resolved := source.Read{Op: read.Op, Path: resolveLinks(read.Path)}
+	return slices.ContainsFunc(c.paths, read.Covers) || slices.ContainsFunc(c.paths, resolved.Covers)
+}
+
+func (c changeSet) touchesFact(fact host.Fact) bool {
+	switch fact.Kind {
+	case host.FactTarget:
+		target, err := c.world.Target(fact.Name)
+		return err != nil || c.touchesTarget(target)
+	case host.FactNames, host.FactTopics:
+		return c.touchesRead(source.Read{Op: source.OpList, Path: c.world.Tree.Abs(c.world.InventoryPath)})
+	default:
+		return false
+	}
+}
+
+// resolveLinks resolves as much of a path as exists.
+func resolveLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolveLinks(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,78 @@
+// Package compile selects targets, runs them and publishes their files.
+// Programs reach it through a project.Project; its options and results are here.
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/purser-dev/purser/internal/codec"
+)
+
+// A Selection picks targets. The zero value picks all.
+type Selection struct {
+	Targets []string          // by name
+	Labels  map[string]string // those that carry all of these
+	// With Shards above zero, only part Shard of that many, counted from 1.
+	Shard, Shards int
+}
+
+// Options are the flags of `purser compile`. The zero value is its defaults. Paths are relative to the project.
+type Options struct {
+	Selection
+
+	SearchPaths   []string // "." and "lib" if nil
+	OutputPath    string   // the folder that holds compiled/
+	Jinja2Filters string   // lib/jinja2_filters.py, if it exists, when empty
+
+	Reveal      bool // write the values of all refs
+	NoRevealEnv bool // leave env refs as tags, unless Reveal is set
+	EmbedRefs   bool
+
+	KapitanQuoting bool   // quote only what Kapitan quotes
+	Indent         int    // 2 if zero; JSON is not indented if it is negative
+	MultilineStyle string // literal (also if empty), folded or double-quotes
+	NullAsEmpty    bool
+
+	Fetch, ForceFetch bool
+
+	Check       bool // change nothing, and report what a compile would change
+	NoCache     bool
+	Parallelism int // one for each CPU if zero
+
+	// OnTarget and OnDownload report progress, one call at a time. Either may be nil. A total of zero is unknown.
+	OnTarget   func(Progress)
+	OnDownload func(source string, done, total int64)
+}
+
+// Progress says that one more target is done.
+type Progress struct {
+	Target      string
+	Reason      string // why it ran; empty if it was skipped
+	Took        time.Duration
+	Done, Total int
+}
+
+func (o Options) searchPaths() []string {
+	if o.SearchPaths == nil {
+		return []string{".", "lib"}
+	}
+	return o.SearchPaths
+}
+
+func (o Options) workers() int { return cmp.Or(max(o.Parallelism, 0), runtime.GOMAXPROCS(0)) }
+
+func (o Options) styles() (codec.YAMLStyle, codec.JSONStyle, error) {
+	indent := max(cmp.Or(o.Indent, 2), 0)
+	yaml := codec.YAMLStyle{Indent: indent, NullAsEmpty: o.NullAsEmpty}
+	if o.KapitanQuoting {
+		yaml.Quoting = codec.Kapitan
+	}
+	var known bool
+	if yaml.Multiline, known = codec.ParseMultiline(cmp.Or(o.MultilineStyle, "literal")); !known {
+		return yaml, codec.JSONStyle{}, fmt.Errorf("unknown multi-line style %q", o.MultilineStyle)
+	}
+	return yaml, codec.JSONStyle{Indent: indent}, nil
+}

@@ -1,0 +1,112 @@
+package compile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/host"
+	"github.com/purser-dev/purser/internal/stage"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+func (r *run) publish(ctx context.Context, jobs []*job) error {
+	files, err := r.mergeFiles(jobs)
+	if err != nil {
+		return err
+	}
+	publication := stage.Publication{Dir: r.world.Published, Folders: r.folders(jobs), Files: files}
+	if r.world.Partial {
+		publication.Spared = r.otherFolders
+	}
+	if r.options.Check {
+		return publication.Compare(ctx, func(change stage.Change, diff string) {
+			r.result.Changes = append(r.result.Changes, Change{Path: change.Name, Diff: diff})
+		})
+	}
+	changes, err := r.world.Area.Publish(ctx, publication)
+	for _, change := range changes {
+		if change.IsFile() {
+			r.result.Changes = append(r.result.Changes, Change{Path: change.Name})
+		}
+	}
+	return err
+}
+
+// folders returns the parts of compiled/ that the run replaces.
+func (r *run) folders(jobs []*job) []string {
+	if !r.world.Partial {
+		return []string{""}
+	}
+	var folders []string
+	for _, j := range jobs {
+		if j.loadErr == nil {
+			folders = append(folders, j.folder)
+		}
+	}
+	return folders
+}
+
+// otherFolders returns the folders of the targets that are not selected.
+func (r *run) otherFolders() []string {
+	inv, _ := r.world.Inventory() // it opened, or nothing would be published
+	var folders []string
+	for _, name := range inv.Names() {
+		if r.world.Selected[name] {
+			continue
+		}
+		folder := strings.ReplaceAll(name, ".", "/") // the best guess for a broken target
+		if target, err := inv.Load(name); err == nil {
+			if own, err := host.Folder(target); err == nil {
+				folder = own
+			}
+		}
+		folders = append(folders, folder)
+	}
+	return folders
+}
+
+// isOutside reports whether a file is neither in the job's folder nor a folder on the way to it.
+func (j *job) isOutside(file stage.File) bool {
+	return !stage.Within(file.Name, j.folder) && !stage.Within(j.folder, file.Name)
+}
+
+func (r *run) mergeFiles(jobs []*job) (map[string]stage.File, error) {
+	files, owners := map[string]stage.File{}, map[string]*job{}
+	var clashes []error
+	for _, j := range jobs {
+		own := j.files
+		if r.world.Partial {
+			own = r.dropOutside(j)
+		}
+		for _, file := range own {
+			earlier, taken := files[file.Name]
+			switch {
+			case !taken:
+			case earlier.Mode.IsDir() != file.Mode.IsDir():
+				clashes = append(clashes, fmt.Errorf("compiled/%s is a file for one of the targets %s and %s, and a folder for the other",
+					file.Name, owners[file.Name].name, j.name))
+			case earlier.Digest != file.Digest:
+				r.warn(j, diag.Warningf(diag.Pos{}, "compiled/%s is also written by the target %s, with other content; this target's wins",
+					file.Name, owners[file.Name].name))
+			}
+			files[file.Name], owners[file.Name] = file, j
+		}
+	}
+	return files, errors.Join(clashes...)
+}
+
+func (r *run) dropOutside(j *job) []stage.File {
+	if i := slices.IndexFunc(j.files, func(file stage.File) bool { return j.isOutside(file) && !file.Mode.IsDir() }); i >= 0 {
+		r.warn(j, diag.Warningf(diag.Pos{}, "output outside the target's folder, such as compiled/%s, is not published", j.files[i].Name).
+			WithHint("only a compile of all targets publishes it"))
+	}
+	return slices.DeleteFunc(j.files, j.isOutside)
+}
+
+func (r *run) warn(j *job, d *diag.Diagnostic) {
+	d.Targets = []string{j.name}
+	r.result.Warnings = append(r.result.Warnings, d)
+}

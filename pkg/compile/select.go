@@ -1,0 +1,176 @@
+package compile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/purser-dev/purser/internal/host"
+	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Every selected target is resolved before any runs, for its labels and dependencies.
+// This many are kept for their turn; the others are resolved again, so that memory stays flat.
+const targetsKept = 256
+
+// Targets returns the names of the selected targets, sorted. It reads them only if labels select them.
+func (c *Compiler) Targets(ctx context.Context, selection Selection) ([]string, error) {
+	r := c.newRun(Options{Selection: selection}, host.Survey)
+	jobs, err := r.selectJobs(ctx, len(selection.Labels) > 0)
+	if err != nil {
+		return nil, err
+	}
+	return names(jobs), r.gather(jobs)
+}
+
+// prepare returns the jobs of a compile, with what their inventories say.
+func (r *run) prepare(ctx context.Context) ([]*job, error) {
+	jobs, err := r.selectJobs(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	r.result.Targets = names(jobs)
+	r.world.Selected = map[string]bool{}
+	owners := map[string]*job{}
+	for _, j := range jobs {
+		r.world.Selected[j.name] = true
+		if owner := owners[j.folder]; j.hasSteps && owner != nil {
+			j.loadErr = diag.Errorf(j.folderPos, "the targets %s and %s would both be written to compiled/%s", owner.name, j.name, j.folder).
+				WithHint("give each its own kapitan.vars.target, or leave it out to use the target's name")
+		} else if j.hasSteps {
+			owners[j.folder] = j
+		}
+	}
+	return jobs, nil
+}
+
+// selectJobs keeps a target that does not load, since nobody can know its labels.
+func (r *run) selectJobs(ctx context.Context, load bool) ([]*job, error) {
+	inv, err := r.world.Inventory()
+	if err != nil {
+		return nil, err
+	}
+	r.result.Warnings = append(r.result.Warnings, inv.Warnings()...)
+	s, all := r.options.Selection, inv.Names()
+	jobs, err := s.byName(all)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Labels) == 0 {
+		jobs = s.shard(jobs)
+	}
+	if load {
+		var kept atomic.Int64
+		if err := r.each(ctx, jobs, func(j *job) { r.inspect(j, &kept) }); err != nil {
+			return nil, err
+		}
+	}
+	if len(s.Labels) > 0 {
+		if jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.matches && j.loadErr == nil }); len(jobs) == 0 {
+			return nil, diag.Errorf(diag.Pos{}, "no target has the labels %s", s.describeLabels()).
+				WithHint("labels are set in parameters.kapitan.labels, and a target must carry all that are given")
+		}
+		jobs = s.shard(jobs)
+	}
+	r.world.Partial = len(jobs) < len(all)
+	return jobs, nil
+}
+
+func (r *run) inspect(j *job, kept *atomic.Int64) {
+	target, err := r.load(j.name)
+	if j.loadErr = err; err != nil {
+		return
+	}
+	kapitan := host.Kapitan(target)
+	if j.matches = r.options.matchesLabels(kapitan.Get("labels")); !j.matches {
+		return
+	}
+	j.folder, j.loadErr = host.Folder(target)
+	j.folderPos = kapitan.Get("vars").Get("target").Pos()
+	j.hasSteps = j.loadErr == nil && kapitan.Get("compile").Len() > 0
+	j.dependencies = kapitan.Get("dependencies").Items()
+	j.inventoryWarnings = target.Warnings
+	j.digest = host.DigestOf(target.Document)
+	if kept.Add(1) <= targetsKept {
+		j.target = target
+	}
+}
+
+func (s Selection) byName(all []string) ([]*job, error) {
+	if s.Shards > 0 && (s.Shard < 1 || s.Shard > s.Shards) {
+		return nil, fmt.Errorf("there is no shard %d of %d", s.Shard, s.Shards)
+	}
+	if len(all) == 0 {
+		return nil, diag.Errorf(diag.Pos{}, "the inventory has no targets").
+			WithHint("each .yml file in the inventory's targets/ folder is one; `purser init` writes a project to start from")
+	}
+	wanted := all
+	if len(s.Targets) > 0 {
+		wanted = slices.Compact(slices.Sorted(slices.Values(s.Targets)))
+	}
+	var unknown []error
+	jobs := make([]*job, len(wanted))
+	for i, name := range wanted {
+		jobs[i] = &job{name: name}
+		if _, known := slices.BinarySearch(all, name); !known {
+			unknown = append(unknown, diag.Errorf(diag.Pos{}, "unknown target %q", name).WithHint(targetHint(name, all)))
+		}
+	}
+	return jobs, errors.Join(unknown...)
+}
+
+func targetHint(name string, all []string) string {
+	if strings.Contains(name, ",") {
+		return "separate names with spaces, not commas"
+	}
+	if stem := strings.TrimSuffix(path.Base(name), path.Ext(name)); slices.Contains(all, stem) {
+		return fmt.Sprintf("did you mean %q? A target is named without its folder and extension", stem)
+	}
+	if hint := suggest.Hint(name, all); hint != "" {
+		return hint
+	}
+	return "`purser targets` lists them"
+}
+
+func (s Selection) shard(jobs []*job) []*job {
+	if s.Shards == 0 {
+		return jobs
+	}
+	var part []*job
+	for i := s.Shard - 1; i < len(jobs); i += min(s.Shards, len(jobs)) {
+		part = append(part, jobs[i])
+	}
+	return part
+}
+
+func (s Selection) matchesLabels(labels value.Value) bool {
+	for key, want := range s.Labels {
+		if have, ok := labels.Lookup(key); !ok || have.Text() != want {
+			return false
+		}
+	}
+	return true
+}
+
+func (s Selection) describeLabels() string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(s.Labels)) {
+		pairs = append(pairs, key+"="+s.Labels[key])
+	}
+	return strings.Join(pairs, " ")
+}
+
+func names(jobs []*job) []string {
+	list := make([]string, len(jobs))
+	for i, j := range jobs {
+		list[i] = j.name
+	}
+	return list
+}

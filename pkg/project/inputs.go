@@ -1,0 +1,26 @@
+package project
+
+import (
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/input/copyfiles"
+	"github.com/purser-dev/purser/internal/input/cuelang"
+	"github.com/purser-dev/purser/internal/input/external"
+	"github.com/purser-dev/purser/internal/input/helm"
+	"github.com/purser-dev/purser/internal/input/jsonnet"
+	"github.com/purser-dev/purser/internal/input/kadet"
+	"github.com/purser-dev/purser/internal/input/kustomize"
+	"github.com/purser-dev/purser/internal/input/remove"
+)
+
+func inputTypes() map[string]input.Type {
+	return map[string]input.Type{
+		"copy":      copyfiles.New(),
+		"cuelang":   cuelang.New(),
+		"external":  external.New(),
+		"helm":      helm.New(),
+		"jsonnet":   jsonnet.New(),
+		"kadet":     kadet.New(),
+		"kustomize": kustomize.New(),
+		"remove":    remove.New(),
+	}
+}

@@ -1,0 +1,89 @@
+// Package project is the entry point of purser as a library. It opens a project folder
+// and wires in the built-in input types and ref backends.
+//
+// It does not read .kapitan, which holds defaults for the command line.
+package project
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/purser-dev/purser/internal/workspace"
+	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/pkg/refs"
+)
+
+// Options say where a project's parts are. The zero value is the working folder, laid out as usual.
+// Relative paths start at Dir.
+type Options struct {
+	Dir               string
+	InventoryPath     string // ./inventory if empty
+	ComposeTargetName bool
+	ClassWildcards    bool
+
+	RefsPath     string   // ./refs if empty
+	FileRefsPath string   // ./secrets if empty
+	EnvFiles     []string // .env, if it exists, when empty
+	StrictEnv    bool
+	// LookupEnv supplies KAPITAN_VAR_ variables and backends' settings. It is os.LookupEnv if nil.
+	LookupEnv func(name string) (string, bool)
+}
+
+// A Project can be compiled many times, also concurrently. Each call reads its files anew.
+type Project struct{ workspace workspace.Workspace }
+
+// Open prepares a project. It reads no file and makes no connection.
+func Open(o Options) (*Project, error) {
+	dir, err := filepath.Abs(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if o.LookupEnv == nil {
+		o.LookupEnv = os.LookupEnv
+	}
+	registry, err := newRegistry(dir, o.LookupEnv)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{workspace.Workspace{
+		Dir:    dir,
+		Inputs: inputTypes,
+		Inventory: inventory.Options{
+			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), LookupEnv: o.LookupEnv,
+			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
+		},
+		Refs: refs.Options{
+			Registry: registry, Dir: dir, LookupEnv: o.LookupEnv, EnvFiles: o.EnvFiles, StrictEnv: o.StrictEnv,
+			RefsPath: cmp.Or(o.RefsPath, "./refs"), FileRefsPath: cmp.Or(o.FileRefsPath, "./secrets"),
+		},
+	}}, nil
+}
+
+// Registry holds the project's ref backends. Add your own before compiling.
+func (p *Project) Registry() *refs.Registry { return p.workspace.Refs.Registry }
+
+// Refs returns the project's options for refs.NewStore.
+func (p *Project) Refs() refs.Options { return p.workspace.Refs }
+
+// Inventory indexes the project's inventory.
+func (p *Project) Inventory() (*inventory.Inventory, error) {
+	return inventory.Open(p.workspace.Inventory)
+}
+
+// Compile is `purser compile`. See compile.Compiler.
+func (p *Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
+	return compile.New(p.workspace).Compile(ctx, options)
+}
+
+// Targets is `purser targets`.
+func (p *Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
+	return compile.New(p.workspace).Targets(ctx, selection)
+}
+
+// AffectedBy is `purser targets --affected-by`.
+func (p *Project) AffectedBy(ctx context.Context, files []string, options compile.Options) ([]string, error) {
+	return compile.New(p.workspace).AffectedBy(ctx, files, options)
+}
