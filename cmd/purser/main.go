@@ -1,0 +1,20 @@
+// Command purser compiles an inventory of YAML classes into each target's files.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/purser-dev/purser/internal/cli"
+)
+
+func main() {
+	tuneCollector()
+	ctx := untilSignal()
+	code := cli.Run(ctx, os.Args[1:], cli.Streams{In: interruptible{ctx, os.Stdin}, Out: os.Stdout, Err: os.Stderr})
+	if stop, ok := errors.AsType[interruption](context.Cause(ctx)); ok && code != 0 {
+		code = stop.exitCode()
+	}
+	os.Exit(code)
+}

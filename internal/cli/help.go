@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"text/tabwriter"
+)
+
+// version is set by the Makefile through the linker.
+var version string
+
+func writeVersion(w io.Writer) error {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	_, err := fmt.Fprintf(w, "purser %s (%s, %s/%s, matches Kapitan %s)\n", name, runtime.Version(), runtime.GOOS, runtime.GOARCH, kapitanVersion)
+	return err
+}
+
+func writeOverview(w io.Writer) error {
+	var b strings.Builder
+	b.WriteString("purser compiles an inventory of YAML classes, with Jsonnet, Jinja2, Helm and more, into each target's files.\n\n")
+	b.WriteString("Usage:\n  purser COMMAND [FLAG...]\n\nCommands:\n")
+	for _, c := range commands() {
+		if !c.hidden {
+			fmt.Fprintf(&b, "  %s\t%s\n", strings.TrimSuffix(c.name+", "+c.alias, ", "), c.summary)
+		}
+	}
+	writeFlags(&b, globalFlags())
+	b.WriteString("\nExamples:\n  purser init --directory demo\n  purser compile -t prod\n  purser compile --help\n")
+	return writeColumns(w, b.String())
+}
+
+func (c command) writeHelp(w io.Writer) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "purser %s: %s\n\nUsage:\n  purser %s\n", c.name, c.summary,
+		strings.Join(append([]string{c.name, "[FLAG...]"}, c.positionals...), " "))
+	writeFlags(&b, append(c.flags, helpFlag()))
+	b.WriteString("\nExamples:\n")
+	for _, example := range c.examples {
+		fmt.Fprintf(&b, "  %s\n", example)
+	}
+	return writeColumns(w, b.String())
+}
+
+func writeFlags(b *strings.Builder, flags []flag) {
+	b.WriteString("\nFlags:\n")
+	for _, f := range flags {
+		if !f.ignored {
+			fmt.Fprintf(b, "  %s\t%s\n", f.synopsis(), f.description())
+		}
+	}
+}
+
+func (f flag) synopsis() string {
+	text := "--" + f.name
+	if f.negatable {
+		text = "--[no-]" + f.name
+	}
+	if f.short != "" {
+		text = "-" + f.short + ", " + text
+	}
+	meta := f.meta
+	if meta == "" && f.choices != nil {
+		meta = "NAME"
+	}
+	switch f.kind {
+	case switchFlag:
+		return text
+	case listFlag:
+		return text + " " + meta + "..."
+	case optionalListFlag:
+		return text + " [" + meta + "...]"
+	case optionalTextFlag:
+		return text + " [" + meta + "]"
+	default:
+		return text + " " + meta
+	}
+}
+
+func (f flag) description() string {
+	var notes []string
+	if f.choices != nil {
+		notes = append(notes, strings.Join(f.choices, "|"))
+	}
+	if f.kind == switchFlag && f.preset != nil {
+		notes = append(notes, "on by default")
+	} else if f.preset != nil {
+		notes = append(notes, "default "+strings.Join(f.preset, " "))
+	}
+	if f.env != "" {
+		notes = append(notes, "$"+f.env)
+	}
+	if notes == nil {
+		return f.usage
+	}
+	return f.usage + " (" + strings.Join(notes, "; ") + ")"
+}
+
+func writeColumns(w io.Writer, text string) error {
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(columns, text); err != nil {
+		return err
+	}
+	return columns.Flush()
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/host"
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/stage"
+	"github.com/purser-dev/purser/pkg/refs"
+)
+
+// withHost lends a command a host that belongs to no target and reveals no ref.
+// It uses the flags search-paths and quoting, and the inventory's flags if the command has them.
+func (in *invocation) withHost(inputs map[string]input.Type, use func(input.Host) error) error {
+	project, err := in.openProject()
+	if err != nil {
+		return err
+	}
+	area, err := stage.NewArea()
+	if err != nil {
+		return err
+	}
+	options := project.Refs()
+	world := &host.World{
+		Mode: host.Check, Tree: source.NewTree(options.Dir), Area: area, Refs: refs.NewStore(options), Inputs: inputs,
+		Inventory: sync.OnceValues(project.Inventory), InventoryPath: in.String("inventory-path"),
+		SearchFlag: in.StringSlice("search-paths"), YAML: codec.YAMLStyle{Quoting: in.quoting()},
+	}
+	warnings, err := world.Lend(use)
+	in.report(warnings...)
+	return errors.Join(err, area.Close())
+}

@@ -1,0 +1,3 @@
+classes: [app]
+parameters:
+  environment: dev

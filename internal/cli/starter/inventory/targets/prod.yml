@@ -1,0 +1,5 @@
+classes: [app]
+parameters:
+  environment: prod
+  app:
+    replicas: 3

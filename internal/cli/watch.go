@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+const pollInterval = 250 * time.Millisecond
+
+// watch compiles once and waits for a change. Polling also works on network file systems, which send no events.
+func watch(ctx context.Context, in *invocation, options compile.Options) error {
+	result, err := compileOnce(ctx, in, options)
+	if ctx.Err() != nil {
+		return errReported
+	}
+	if err != nil && !errors.Is(err, errReported) {
+		in.report(diag.All(err)...)
+	}
+	in.say("watching for changes; press Ctrl-C to stop")
+	return waitForChange(ctx, in.reporter, func() (string, bool) {
+		if in.settings.changed() {
+			return settingsFile, true
+		}
+		if result == nil {
+			return "", false
+		}
+		return result.Changed()
+	})
+}
+
+// waitForChange returns errAgain once changed names a file.
+func waitForChange(ctx context.Context, out *reporter, changed func() (string, bool)) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return errReported
+		case <-time.After(pollInterval):
+		}
+		if file, ok := changed(); ok {
+			out.say("\n%s changed", file)
+			return errAgain
+		}
+	}
+}
+
+// outliveSettings keeps a watch alive while .kapitan is broken.
+func outliveSettings(ctx context.Context, out *reporter, s settings, err error) error {
+	out.report(diag.All(err)...)
+	return waitForChange(ctx, out, func() (string, bool) { return settingsFile, s.changed() })
+}
