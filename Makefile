@@ -1,0 +1,53 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/purser-dev/purser/internal/cli.version=$(VERSION)'
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+FUZZTIME ?= 1m
+
+.PHONY: build demo test race lint fuzz bench dist clean
+
+build:
+	$(BUILD) -o bin/purser ./cmd/purser
+
+# Compiles a copy, since the example generates a password into its refs folder.
+demo: build
+	rm -rf bin/demo && cp -R examples/shop bin/demo
+	cd bin/demo && KAPITAN_VAR_image_tag=1.4.2 ../purser compile
+	@cd bin/demo && tail -n +1 compiled/prod/manifests/deployment.yaml compiled/prod/manifests/secret.yaml
+
+test:
+	go test ./...
+
+race:
+	go test -race -timeout 40m ./...
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+	ruff check --no-cache .
+	mypy --strict --cache-dir=/dev/null internal/pybridge
+
+fuzz:
+	@for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+		done; \
+	done
+
+# Set KAPITAN to the path of a kapitan program to time it too.
+bench: build
+	go run ./bench -bin bin/purser
+
+dist:
+	rm -rf dist
+	@for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=purser-$(VERSION)-$$os-$$arch; \
+		echo $$name; mkdir -p dist/$$name && cp LICENSE README.md dist/$$name && \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/purser && \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi && \
+		rm -r dist/$$name || exit 1; \
+	done
+	cd dist && shasum -a 256 purser-* > SHA256SUMS
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,7 @@
+parameters:
+  namespace: shop-${environment}
+  kapitan:
+    vars:
+      target: ${_reclass_:name:full}
+    labels:
+      env: ${environment}

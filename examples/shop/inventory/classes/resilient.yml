@@ -1,0 +1,3 @@
+parameters:
+  shop:
+    replicas: ${zones}

@@ -1,0 +1,6 @@
+classes: [shop]
+parameters:
+  environment: dev
+  shop:
+    env:
+      DEBUG: "true"

@@ -1,0 +1,4 @@
+classes: [shop, resilient]
+parameters:
+  environment: staging
+  zones: 2
