@@ -88,7 +88,7 @@ func (e *Engine) settle(p *Program, printed bool) *run {
 func (e *Engine) run(p *Program, how rewrites, printed bool) *run {
 	m := e.take()
 	defer e.release(m)
-	r := &run{Program: p, parses: &e.parses, how: how, partLink: link(nativeLink, "$part")}
+	r := &run{Program: p, parses: &e.parses, how: how}
 	m.evaluate(r, printed)
 	return r
 }

@@ -17,7 +17,7 @@ type machine struct {
 	vm       *jsonnet.VM
 	stub     jsonnet.Contents
 	stubs    map[string]*ast.Conditional // by the name under which the VM caches them
-	grafted  []*ast.Conditional
+	modules  map[string]*module          // those that this run has grafted
 	resolved map[importSite]string
 	helpers  map[string]ast.Node
 	run      *run
@@ -31,14 +31,12 @@ type run struct {
 	parses *parseCache
 	how    rewrites
 
-	partLink ast.Node
-	parts    []dataPart
-	traces   traceLog
-	fields   []string // what the probed object has
-	result   any
-	printed  string
-	err      error
-	cause    error // what a function of the Program, or the parser, returned
+	traces  traceLog
+	fields  []string // what the probed object has
+	result  any
+	printed string
+	err     error
+	cause   error // what a function of the Program, or the parser, returned
 }
 
 func newMachine() *machine {
@@ -46,6 +44,7 @@ func newMachine() *machine {
 		vm:       jsonnet.MakeVM(),
 		stub:     jsonnet.MakeContents("if true then null"),
 		stubs:    map[string]*ast.Conditional{},
+		modules:  map[string]*module{},
 		resolved: map[importSite]string{},
 	}
 	m.vm.MaxStack = maxFrames
@@ -57,7 +56,9 @@ func newMachine() *machine {
 		m.run.result = args[0]
 		return nil, nil
 	}})
-	m.define(Native{"$part", params("number"), func(args []any) (any, error) { return m.run.parts[int(args[0].(float64))](), nil }})
+	m.define(Native{"$part", params("module", "number"), func(args []any) (any, error) {
+		return m.modules[args[0].(string)].parts[int(args[1].(float64))](), nil
+	}})
 	m.define(Native{"$fields", params("names"), func(args []any) (any, error) { return nil, m.run.noteFields(args[0]) }})
 	m.helpers = map[string]ast.Node{
 		"$format": m.computed("$format", params("str", "vals"), func(format string) ast.Node { return formatted(format, variable("vals")) }),
@@ -111,10 +112,10 @@ func (m *machine) evaluate(r *run, printed bool) {
 // reset drops the values of imports too, so the next evaluation asks for each of them again.
 func (m *machine) reset() {
 	m.vm.ExtReset()
-	for _, stub := range m.grafted {
-		stub.BranchTrue = nil
+	for name := range m.modules {
+		m.stubs[name].BranchTrue = nil
 	}
-	m.grafted = m.grafted[:0]
+	clear(m.modules)
 	clear(m.resolved)
 	m.run = nil
 }
@@ -129,10 +130,7 @@ func (m *machine) Import(from, path string) (jsonnet.Contents, string, error) {
 	if kind == stubLink {
 		return m.stub, rest, nil
 	}
-	name, build, err := m.resolve(kind, from, rest)
-	if err == nil {
-		err = m.graft(name, build)
-	}
+	name, err := m.resolve(kind, from, rest)
 	if err != nil {
 		m.run.cause = err
 		return jsonnet.Contents{}, "", err
@@ -141,58 +139,59 @@ func (m *machine) Import(from, path string) (jsonnet.Contents, string, error) {
 	return m.stub, name, nil
 }
 
-type builder func() (ast.Node, error)
-
-// resolve returns the name under which the VM caches the value of a link, and how to get its tree.
-func (m *machine) resolve(kind linkKind, from, name string) (string, builder, error) {
+// resolve grafts what a link leads to, and returns the name under which the VM caches its value.
+func (m *machine) resolve(kind linkKind, from, name string) (string, error) {
 	r := m.run
 	file := r.Main
 	switch kind {
 	case stdLink, stockLink, nativeLink, helperLink, dataLink:
-		return string(kind) + name, func() (ast.Node, error) { return m.builtIn(kind, name) }, nil
+		return m.graft(string(kind)+name, func(into *module) error { return m.builtIn(into, kind, name) })
 	case codeLink, textLink, bytesLink:
 		var err error
 		if file, err = r.Import(from, name); err != nil {
-			return "", nil, err
+			return "", err
 		}
 	}
 	if kind == textLink || kind == bytesLink {
-		return string(kind) + file.Path, func() (ast.Node, error) { return r.embed(file, kind) }, nil
+		return m.graft(string(kind)+file.Path, func(into *module) error { return r.embed(into, file, kind) })
 	}
-	return file.Path, func() (ast.Node, error) { return r.parse(file) }, nil
+	return m.graft(file.Path, func(into *module) (err error) {
+		*into, err = r.parse(file)
+		return err
+	})
 }
 
-func (m *machine) builtIn(kind linkKind, name string) (ast.Node, error) {
-	switch kind {
-	case dataLink:
-		return m.run.dataTree(name)
-	case nativeLink:
-		return analyzed(call(stdField("native"), text(name))), nil
-	case helperLink:
-		return m.helpers[name], nil
+func (m *machine) builtIn(into *module, kind linkKind, name string) error {
+	switch {
+	case kind == dataLink:
+		data, err := m.run.Data(name)
+		into.tree = into.dataTree(data)
+		return err
+	case kind == nativeLink:
+		into.tree = call(stdField("native"), text(name))
+	case kind == helperLink:
+		into.tree = m.helpers[name]
+	case kind == stdLink && replacements()[name] != nil:
+		into.tree = replacements()[name]
+	default:
+		into.tree = stdField(name)
 	}
-	if replacement, ok := replacements()[name]; ok && kind == stdLink {
-		return replacement, nil
-	}
-	return stdField(name), nil
+	return nil
 }
 
-func (m *machine) graft(name string, build builder) error {
-	stub, ok := m.stubs[name]
-	if !ok {
+func (m *machine) graft(name string, build func(into *module) error) (string, error) {
+	if m.modules[name] != nil {
+		return name, nil
+	}
+	if m.stubs[name] == nil {
 		parsed, _, err := m.vm.ImportAST("", string(stubLink)+name)
 		if err != nil {
-			return err
+			return "", err
 		}
-		stub = parsed.(*ast.Conditional)
-		stub.BranchTrue = nil
-		m.stubs[name] = stub
+		m.stubs[name] = parsed.(*ast.Conditional)
 	}
-	if stub.BranchTrue != nil {
-		return nil
-	}
-	tree, err := build()
-	stub.BranchTrue = tree
-	m.grafted = append(m.grafted, stub)
-	return err
+	built := &module{name: name}
+	err := build(built)
+	m.modules[name], m.stubs[name].BranchTrue = built, built.tree
+	return name, err
 }

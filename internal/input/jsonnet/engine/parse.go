@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -35,24 +36,24 @@ type parseKey struct {
 
 type parseEntry struct {
 	content []byte
-	tree    func() (ast.Node, error)
+	parse   func() (module, error)
 }
 
-func (r *run) parse(file File) (ast.Node, error) {
+func (r *run) parse(file File) (module, error) {
 	name, how := r.Display(file.Path), r.how
-	parse := func() (ast.Node, error) { return parseFile(file, name, how) }
+	parse := func() (module, error) { return parseFile(file, name, how) }
 	if file.Transient || how.probe.FileName == file.Path {
 		return parse()
 	}
 	return r.parses.share(parseKey{file.Path, how.tune}, file.Content, parse)()
 }
 
-func (c *parseCache) share(key parseKey, content []byte, parse builder) builder {
+func (c *parseCache) share(key parseKey, content []byte, parse func() (module, error)) func() (module, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	entry, ok := c.entries[key]
 	if ok && bytes.Equal(entry.content, content) {
-		return entry.tree
+		return entry.parse
 	}
 	size := c.size - len(entry.content) + len(content)
 	if size > cachedTextBytes {
@@ -62,26 +63,31 @@ func (c *parseCache) share(key parseKey, content []byte, parse builder) builder 
 		c.entries = map[parseKey]parseEntry{}
 	}
 	c.entries[key], c.size = parseEntry{content, sync.OnceValues(parse)}, size
-	return c.entries[key].tree
+	return c.entries[key].parse
 }
 
-func parseFile(file File, name string, how rewrites) (ast.Node, error) {
+func parseFile(file File, name string, how rewrites) (module, error) {
+	m := module{name: file.Path}
 	source, err := decode(bytes.TrimPrefix(file.Content, []byte("\ufeff")), name)
 	if err != nil {
-		return nil, err
+		return m, err
 	}
-	tree, err := jsonnet.SnippetToAST(file.Path, string(source))
-	if err != nil {
-		return nil, syntaxError(err, name)
+	if how.tune && strings.HasSuffix(file.Path, ".json") {
+		if m.tree = m.jsonTree(source); m.tree != nil {
+			return m, nil
+		}
 	}
-	linkImports(&tree)
+	if m.tree, err = jsonnet.SnippetToAST(file.Path, string(source)); err != nil {
+		return m, syntaxError(err, name)
+	}
+	linkImports(&m.tree)
 	if how.probe.FileName == file.Path {
-		insertProbe(&tree, how.probe)
+		insertProbe(&m.tree, how.probe)
 	}
 	if how.tune {
-		return tuned(tree), nil
+		m.tree = tuned(m.tree)
 	}
-	return tree, nil
+	return m, nil
 }
 
 // decode returns the content of an imported text, whose line ends become LF.
@@ -112,22 +118,24 @@ func CheckUTF8(content []byte, name string) error {
 	return failure
 }
 
-// embed returns the value of importstr or importbin.
-func (r *run) embed(file File, kind linkKind) (ast.Node, error) {
+// embed makes the value of importstr or importbin.
+func (r *run) embed(into *module, file File, kind linkKind) error {
 	content, err := decode(file.Content, r.Display(file.Path))
 	if kind == textLink {
-		return text(string(content)), err
+		into.tree = text(string(content))
+		return err
 	}
 	if err != nil {
 		content = file.Content // it is not text, so it has no line ends
 	}
-	return r.partTree(func() any {
+	into.tree = into.part(func() any {
 		numbers := make([]any, len(content))
 		for i, b := range content {
 			numbers[i] = int(b)
 		}
 		return numbers
-	}), nil
+	})
+	return nil
 }
 
 func linkImports(place *ast.Node) {

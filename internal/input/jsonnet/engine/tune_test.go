@@ -16,13 +16,20 @@ import (
 // Both must fail, or print the same. The bomb in the generators shows a value that is forced too early.
 func compare(t *testing.T, count int, generate func(g generator) string) {
 	t.Helper()
+	compareAs(t, "main", count, generate)
+}
+
+func compareAs(t *testing.T, name string, count int, generate func(g generator) string) {
+	t.Helper()
 	g := generator{rand.New(rand.NewPCG(7, uint64(len(t.Name()))))}
 	var engine Engine
 	succeeded := 0
 	for range count {
 		source := generate(g)
 		want, stockErr := jsonnet.MakeVM().EvaluateAnonymousSnippet("main", source)
-		got := engine.run(files{"main": source}.program(), rewrites{tune: true}, true)
+		p := files{"main": source}.program()
+		p.Main.Path = name
+		got := engine.run(p, rewrites{tune: true}, true)
 		if (stockErr == nil) != (got.err == nil) || got.printed != want {
 			t.Fatalf("%s\nstock: %s %v\ntuned: %s %v", source, want, stockErr, got.printed, got.err)
 		}
@@ -216,6 +223,39 @@ func (g generator) expression(depth int) string {
 func TestCapturesEqualStock(t *testing.T) {
 	compare(t, 600, func(g generator) string {
 		return "local a = 1, b = 2, c = " + g.pick("3", "3", "3", bomb) + "; " + g.expression(4)
+	})
+}
+
+func (g generator) json(depth int) string {
+	text := func() string {
+		return `"` + g.several(3, "", func() string {
+			if g.IntN(300) == 0 {
+				return g.pick(`\ud83d\ude00`, `\uD800`, `\'`, "\n")
+			}
+			return g.pick("a", "b", "c", "d", ":", "é", "😀", `\"`, `\\`, `\/`, `\u00e9`, `\u0000`, `\b\f\n\r\t`, "//", "#", "|||")
+		}) + `"`
+	}
+	switch n := g.IntN(6); {
+	case n == 0 && depth > 0:
+		return "[" + g.several(3, ",", func() string { return g.json(depth - 1) }) + "]"
+	case n < 4 && depth > 0:
+		return "{" + g.several(4, ",\n", func() string { return text() + ":" + g.json(depth-1) }) + "}"
+	case n%2 == 0:
+		return text()
+	}
+	return g.pick("null", "true", "false", "0", "-0", "-1.5e3", "1E+2", "0.1", "1e-999", "12345678901234567890", g.pick("7", "7", "7", "1e999"))
+}
+
+func TestJSONImportEqualsStock(t *testing.T) {
+	compareAs(t, "main.json", 600, func(g generator) string {
+		if g.IntN(10) > 0 {
+			return g.json(3)
+		}
+		var wide []string
+		for i := range partSize + 1 {
+			wide = append(wide, fmt.Sprintf(`"k%d": [%[1]d]`, i))
+		}
+		return `{"a": {` + strings.Join(wide, ",") + `}, "b": ` + g.json(2) + "}"
 	})
 }
 
