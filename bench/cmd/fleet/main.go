@@ -1,0 +1,25 @@
+// Command fleet writes the benchmark repository.
+//
+//	go run ./bench/cmd/fleet -targets 200 -out DIR
+package main
+
+import (
+	"flag"
+	"log"
+
+	"github.com/purser-dev/purser/bench/fleet"
+)
+
+func main() {
+	targets := flag.Int("targets", 200, "number of targets")
+	seed := flag.Uint64("seed", fleet.DefaultSeed, "decides which services each target runs")
+	out := flag.String("out", "", "folder to create")
+	flag.Parse()
+	log.SetFlags(0)
+	if *out == "" {
+		log.Fatal("-out is required")
+	}
+	if err := fleet.Write(*out, *targets, *seed); err != nil {
+		log.Fatal(err)
+	}
+}
