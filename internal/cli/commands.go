@@ -12,6 +12,7 @@ func commands() []command {
 
 		targetsCommand(),
 
+		evalCommand(),
 		initCommand(),
 		completionCommand(),
 		secretsCommand(),
