@@ -18,6 +18,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/dirlock"
 	"github.com/purser-dev/purser/internal/input/tool"
+	"github.com/purser-dev/purser/internal/stage"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -54,18 +55,23 @@ func run(ctx context.Context, dependencies []value.Value, o Options, l limits) e
 	if len(items) == 0 {
 		return nil
 	}
-	temp, err := os.MkdirTemp("", "purser-fetch-")
+	area, err := stage.NewArea() // the next run removes it if this one is killed
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(temp)
+	defer area.Close()
+	temp, err := area.NewFolder()
+	if err != nil {
+		return err
+	}
+	defer temp.Close()
 	f := &fetcher{Options: o, limits: l}
 	defer func() {
 		for _, it := range items {
 			it.payload.close()
 		}
 	}()
-	if err := f.downloadAll(ctx, groupBySource(items), temp); err != nil {
+	if err := f.downloadAll(ctx, groupBySource(items), temp.Dir); err != nil {
 		return err
 	}
 	return f.installAll(ctx, items)

@@ -64,7 +64,7 @@ func (o overlays) build(ctx context.Context, command proc.Command, entry value.V
 		return nil, err
 	}
 	dependOnOverlay(o.host, dir, map[string]bool{})
-	wrapper, err := wrapperFolder(o.host, dir)
+	wrapper, err := tool.Scratch(o.host)
 	if err != nil {
 		return nil, err
 	}

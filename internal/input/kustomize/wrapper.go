@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/codec"
@@ -47,19 +46,15 @@ func checkPatches(entry value.Value) error {
 	return errors.Join(problems...)
 }
 
-// wrapperFolder makes the folder for the kustomization that adds a step's namespace and patches to the one in dir.
-func wrapperFolder(host input.Host, dir string) (string, error) {
-	// To kustomize, a resource that contains its referrer is a cycle. A wrapper holds no revealed value, so it can be anywhere.
-	if path, err := relative(dir, host.Settings().StagingDir); err == nil && filepath.IsLocal(path) {
-		return os.MkdirTemp("", "purser-kustomize-")
-	}
-	return tool.Scratch(host)
-}
-
+// writeWrapper fills the folder wrapper with a kustomization that adds a step's namespace and patches to the one in dir.
 func writeWrapper(host input.Host, wrapper, dir string, entry value.Value) error {
 	resource, err := relative(wrapper, dir) // kustomize refuses an absolute one
 	if err != nil {
 		return err
+	}
+	if filepath.Base(resource) == ".." {
+		return diag.Errorf(diag.Pos{}, "%s contains the staging folder, which kustomize would take for a cycle", host.Display(dir)).
+			WithHint("keep the overlay in a folder of its own, and TMPDIR outside it")
 	}
 	namespace := entry.Get("namespace").Text()
 	if namespace == "" {
