@@ -1,0 +1,3 @@
+classes: [platform]
+parameters:
+  replicas: 1

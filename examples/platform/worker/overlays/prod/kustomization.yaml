@@ -1,0 +1,4 @@
+resources:
+  - ../../base
+replicas:
+  - {name: worker, count: 4}
