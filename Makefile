@@ -24,7 +24,7 @@ lint:
 	go vet ./...
 	golangci-lint run ./...
 	ruff check --no-cache .
-	mypy --strict --cache-dir=/dev/null internal/pybridge
+	cd internal/pybridge/python && ruff format --no-cache --check . && mypy --cache-dir=/dev/null
 
 fuzz:
 	@for package in $$(go list ./...); do \

@@ -47,6 +47,11 @@ func setUp(env *testscript.Env, parity bool) error {
 	env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 	env.Setenv("LANG", "C.UTF-8")
 	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	double, err := filepath.Abs("../../internal/pybridge/testdata/site")
+	if err != nil {
+		return err
+	}
+	env.Setenv("KADET_DOUBLE", double)
 	if parity {
 		env.Setenv("PURSER_QUOTING", "kapitan")
 		env.Setenv("PURSER_REVEAL_ENV", "false")

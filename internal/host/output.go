@@ -30,9 +30,11 @@ var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (h *host) WriteValues(ctx context.Context, files value.Value) error {
 	h.rewriter.Prefetch(ctx, files)
+	style := h.yaml
+	style.KeepBare = h.step.entry.Get("input_type").Text() == "kadet" // it passes on what a HelmChart rendered
 	for _, file := range files.Entries() {
 		name, format := outputName(pyfmt.Str(file.Key), h.step.entry.Get("output_type").Text())
-		if err := h.writeValue(ctx, name, format, file.Value, h.yaml); err != nil {
+		if err := h.writeValue(ctx, name, format, file.Value, style); err != nil {
 			return err
 		}
 	}

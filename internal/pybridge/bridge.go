@@ -98,8 +98,9 @@ func (b *Bridge) discard() {
 func (b *Bridge) exchange(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
 	c := b.child
 	message := value.NewMap(value.Field("call", value.NewString(name)), value.Field("args", value.NewList(args...)))
+	var enc encoder
 	for {
-		reply, err := roundTrip(c, message)
+		reply, err := roundTrip(c, enc, message)
 		if err != nil {
 			b.discard()
 			return value.Value{}, err
@@ -110,12 +111,12 @@ func (b *Bridge) exchange(ctx context.Context, name string, args ...value.Value)
 		if result, done := reply.Lookup("result"); done {
 			return result, nil
 		}
-		message = b.answer(ctx, reply)
+		message, enc.markBare = b.answer(ctx, reply), reply.Get("call").Text() == "helm_template"
 	}
 }
 
-func roundTrip(c *child, message value.Value) (value.Value, error) {
-	line, err := encode(message)
+func roundTrip(c *child, enc encoder, message value.Value) (value.Value, error) {
+	line, err := enc.encode(message)
 	if err == nil {
 		err = c.send(line)
 	}

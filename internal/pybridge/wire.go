@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/pyfmt"
@@ -16,9 +17,15 @@ import (
 // What JSON lacks travels as {tagKey: [kind, content]}. wire.py is the other half.
 const tagKey = "\x00"
 
+type encoder struct {
+	// markBare lets the number-like strings that had no quotes come back as such. It is for helm's
+	// output alone: the inventory's bare 1e3 is a string.
+	markBare bool
+}
+
 // encode returns the line for a message.
-func encode(message value.Value) ([]byte, error) {
-	line, err := codec.AppendJSON(nil, codec.JSONStyle{OneLine: true, KeepOrder: true}, tag(message))
+func (enc encoder) encode(message value.Value) ([]byte, error) {
+	line, err := codec.AppendJSON(nil, codec.JSONStyle{OneLine: true, KeepOrder: true}, enc.tag(message))
 	return append(line, '\n'), err
 }
 
@@ -38,8 +45,13 @@ func tagged(kind string, content value.Value) value.Value {
 	return value.NewMap(value.Field(tagKey, value.NewList(value.NewString(kind), content)))
 }
 
-func tag(v value.Value) value.Value {
+func (enc encoder) tag(v value.Value) value.Value {
 	switch v.Kind() {
+	case value.String:
+		// Python shares strings of one character, so it could not tell those apart.
+		if text := v.Text(); enc.markBare && v.Style() == value.Bare && len(text) > 1 && strings.ContainsAny(text[:1], "+-.0123456789") {
+			return tagged("bare", v)
+		}
 	case value.Float:
 		if f := v.Float(); math.IsInf(f, 0) || math.IsNaN(f) {
 			return tagged("float", value.NewString(pyfmt.Float(f)))
@@ -53,27 +65,27 @@ func tag(v value.Value) value.Value {
 	case value.List:
 		items := make([]value.Value, v.Len())
 		for i, item := range v.Items() {
-			items[i] = tag(item)
+			items[i] = enc.tag(item)
 		}
 		return value.NewList(items...)
 	case value.Map:
-		return tagEntries(v.Entries())
+		return enc.tagEntries(v.Entries())
 	}
 	return v
 }
 
-func tagEntries(entries []value.Entry) value.Value {
+func (enc encoder) tagEntries(entries []value.Entry) value.Value {
 	unfitForJSON := func(e value.Entry) bool { return e.Key.Kind() != value.String || e.Key.Text() == tagKey }
 	if slices.ContainsFunc(entries, unfitForJSON) {
 		pairs := make([]value.Value, len(entries))
 		for i, e := range entries {
-			pairs[i] = value.NewList(tag(e.Key), tag(e.Value))
+			pairs[i] = value.NewList(enc.tag(e.Key), enc.tag(e.Value))
 		}
 		return tagged("pairs", value.NewList(pairs...))
 	}
 	entries = slices.Clone(entries)
 	for i := range entries {
-		entries[i].Value = tag(entries[i].Value)
+		entries[i].Value = enc.tag(entries[i].Value)
 	}
 	return value.NewMap(entries...)
 }
@@ -114,6 +126,8 @@ func untagSpecial(kind string, content value.Value) (value.Value, error) {
 	case "bytes":
 		data, err := hex.DecodeString(content.Text())
 		return value.NewBytes(data), err
+	case "bare":
+		return value.NewString(content.Text()).WithStyle(value.Bare), nil
 	case "date":
 		return value.NewDate(content.Text()), nil
 	case "timestamp":

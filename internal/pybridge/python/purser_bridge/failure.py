@@ -60,6 +60,7 @@ def _is_users(frame: FrameSummary) -> bool:
     folders = frame.filename.split(os.sep)
     return (
         os.path.isabs(frame.filename)
+        and frame.filename != getattr(sys.modules.get("kadet"), "__file__", None)
         and not frame.filename.startswith(os.path.dirname(os.__file__) + os.sep)
         and "site-packages" not in folders
         and "dist-packages" not in folders

@@ -11,8 +11,18 @@ from typing import Any, Callable
 
 TAG = "\0"
 
+# The strings, such as 1e+06, that a chart left without quotes and Kubernetes reads as numbers.
+# They are known by identity, since PyYAML refuses a subclass of str.
+_bare: dict[int, str] = {}
+
+
+def _remember_bare(text: str) -> str:
+    return _bare.setdefault(id(text), text)
+
+
 _READERS: dict[str, Callable[[Any], object]] = {
     "pairs": dict,
+    "bare": _remember_bare,
     "float": float,
     "bytes": bytes.fromhex,
     "date": date.fromisoformat,
@@ -57,6 +67,8 @@ def tag(value: object) -> object:
 
 
 def _tag(value: Any) -> object:
+    if id(value) in _bare:
+        return {TAG: ["bare", value]}
     if value is None or isinstance(value, (str, int)):
         return value
     if isinstance(value, float):
