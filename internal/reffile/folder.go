@@ -131,9 +131,9 @@ func (f Folder) Paths(sub string) ([]string, error) {
 		case err != nil:
 			return fmt.Errorf("cannot list %s: %w", f.Display(path), Cause(err))
 		case path == sub:
-		case isLeftover(entry.Name()) && entry.IsDir():
+		case IsLeftover(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
-		case !isLeftover(entry.Name()) && (entry.Type().IsRegular() || !entry.IsDir() && f.Has(path)):
+		case !IsLeftover(entry.Name()) && (entry.Type().IsRegular() || !entry.IsDir() && f.Has(path)):
 			paths = append(paths, path)
 		}
 		return nil
@@ -141,7 +141,8 @@ func (f Folder) Paths(sub string) ([]string, error) {
 	return paths, err
 }
 
-func isLeftover(name string) bool {
+// IsLeftover reports whether a file of this name comes from git, an editor or the system.
+func IsLeftover(name string) bool {
 	switch name {
 	case temporaryName, ".DS_Store", ".git", ".gitattributes", ".gitignore", ".gitkeep", ".keep":
 		return true

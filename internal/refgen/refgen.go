@@ -78,6 +78,18 @@ func Parse(text string) (*Chain, error) {
 	return chain, nil
 }
 
+// Sources returns the paths that the reveal functions in text read, if text is valid.
+func Sources(text string) []string {
+	if !strings.Contains(text, "reveal:") {
+		return nil
+	}
+	chain, err := Parse(text)
+	if err != nil {
+		return nil
+	}
+	return chain.Sources
+}
+
 func (c *Chain) add(name string, f function, args []string) error {
 	switch {
 	case len(args) > strings.Count(f.usage, ":"):
