@@ -82,6 +82,7 @@ func (inv *Inventory) Load(name string) (*Target, error) {
 		return nil, withWarnings(err, plan.Warnings)
 	}
 	resolver := inv.resolver(plan)
+	defer resolver.Close()
 	parameters, exports := resolver.Parameters(), resolver.Exports(plan.Exports)
 	warnings := append(plan.Warnings, resolver.Warnings()...) //nolint:gocritic // the plan is not used again
 	if err = resolver.Err(); err == nil {
@@ -100,7 +101,7 @@ func (inv *Inventory) Load(name string) (*Target, error) {
 }
 
 func (inv *Inventory) resolver(plan *catalog.Plan) *merge.Resolver {
-	return merge.NewResolver(inv.catalog.Rules(), plan.Parameters, func(q *expr.Query, wanted []value.Value) (value.Value, error) {
+	return inv.catalog.NewResolver(plan, func(q *expr.Query, wanted []value.Value) (value.Value, error) {
 		plan.Reads.Everything = true
 		return inv.queries.answer(q, wanted)
 	})

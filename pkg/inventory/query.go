@@ -2,14 +2,12 @@ package inventory
 
 import (
 	"errors"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/purser-dev/purser/internal/pyfmt"
 	"github.com/purser-dev/purser/internal/reclass/catalog"
 	"github.com/purser-dev/purser/internal/reclass/expr"
-	"github.com/purser-dev/purser/internal/reclass/merge"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -36,7 +34,7 @@ func (qs *queries) answer(q *expr.Query, wanted []value.Value) (value.Value, err
 	if qs.err != nil {
 		return value.Value{}, qs.err
 	}
-	key := strings.Join([]string{q.Written, pyfmt.Repr(value.NewList(wanted...))}, "\x00")
+	key := q.Written + pyfmt.Repr(value.NewList(wanted...))
 	if known, ok := qs.answers.Load(key); ok {
 		return known.(value.Value), nil
 	}
@@ -52,9 +50,10 @@ func (qs *queries) loadExports() {
 	for _, name := range qs.catalog.TargetNames() {
 		plan, err := qs.catalog.Plan(name)
 		if err == nil {
-			resolver := merge.NewResolver(qs.catalog.Rules(), plan.Parameters, nil)
+			resolver := qs.catalog.NewResolver(plan, nil)
 			qs.exports = append(qs.exports, value.Field(name, resolver.Exports(plan.Exports)))
 			err = resolver.Err()
+			resolver.Close()
 		}
 		problems = append(problems, diag.All(err)...)
 	}

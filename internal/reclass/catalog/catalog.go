@@ -147,9 +147,11 @@ type Catalog struct {
 	targetNames      []string
 	classNames       []string
 	warnings         []*diag.Diagnostic
+	pool             merge.Pool
 }
 
 // Open reads reclass-config.yml and lists the targets and classes.
+// If only the listing has faults, such as two files with one name, it returns a Catalog with the error.
 func Open(o Options) (*Catalog, error) {
 	folder, err := OpenFolder(o)
 	if err != nil {
@@ -159,18 +161,15 @@ func Open(o Options) (*Catalog, error) {
 	if err := c.readConfig(); err != nil {
 		return nil, err
 	}
-	if _, err := c.options.Files.Stat(c.targetsDir); errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Errorf(diag.Pos{}, "the inventory has no folder %s", c.Display(c.targetsDir)).
-			WithHint(fmt.Sprintf("a target is a file such as %s/dev.yml", c.Display(c.targetsDir)))
-	}
 	var targetErr, classErr error
 	c.targets, targetErr = c.index(c.targetsDir, "target", c.targetName)
 	c.classes, classErr = c.index(c.classesDir, "class", className)
-	if err := errors.Join(targetErr, classErr); err != nil {
-		return nil, err
-	}
 	c.targetNames, c.classNames = slices.Sorted(maps.Keys(c.targets)), slices.Sorted(maps.Keys(c.classes))
-	return c, nil
+	if _, err := c.options.Files.Stat(c.targetsDir); errors.Is(err, fs.ErrNotExist) {
+		targetErr = diag.Errorf(diag.Pos{}, "the inventory has no folder %s", c.Display(c.targetsDir)).
+			WithHint(fmt.Sprintf("a target is a file such as %s/dev.yml", c.Display(c.targetsDir)))
+	}
+	return c, errors.Join(targetErr, classErr)
 }
 
 func (c *Catalog) index(dir, role string, nameOf func(stem string) string) (map[string]*Source, error) {
@@ -206,6 +205,11 @@ func className(stem string) string {
 
 // Rules returns how this inventory merges.
 func (c *Catalog) Rules() *merge.Rules { return &c.rules }
+
+// NewResolver returns a Resolver for the files in plan. If ask is nil, a query is an error.
+func (c *Catalog) NewResolver(plan *Plan, ask merge.Asker) *merge.Resolver {
+	return c.pool.NewResolver(&c.rules, plan.Parameters, ask)
+}
 
 // Warnings returns what indexing found.
 func (c *Catalog) Warnings() []*diag.Diagnostic { return c.warnings }

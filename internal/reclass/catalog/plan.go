@@ -26,6 +26,7 @@ type Include struct {
 	Parent  string // the class that lists it; empty for the target and for class_mappings
 	Class   string
 	Written string
+	Order   int  // the place of the class in the merge, from 1, if this is the entry that merges it
 	Missing bool // it does not exist, and ignore_class_notfound allows that
 }
 
@@ -39,10 +40,11 @@ const (
 
 type planner struct {
 	Plan
-	catalog *Catalog
-	state   map[string]classState
-	trail   []step
-	errs    []error
+	catalog     *Catalog
+	state       map[string]classState
+	mergedCount int
+	trail       []step
+	errs        []error
 }
 
 // A step is an include that is being visited.
@@ -156,7 +158,10 @@ func (p *planner) include(file *File, parent string, inc *include) {
 	default:
 		p.state[name] |= visiting
 		p.trail = append(p.trail, step{name, inc.name})
+		entry := len(p.Includes) - 1
 		p.visit(p.catalog.class(class), name)
+		p.mergedCount++
+		p.Includes[entry].Order = p.mergedCount
 		p.trail = p.trail[:len(p.trail)-1]
 		p.state[name] ^= visiting | merged
 	}
@@ -166,7 +171,8 @@ func (p *planner) resolveName(inc *include) (string, bool) {
 	if p.errs != nil {
 		return "", false // the parameter may well be in the file that failed
 	}
-	resolver := merge.NewResolver(&p.catalog.rules, p.Parameters, nil)
+	resolver := p.catalog.NewResolver(&p.Plan, nil)
+	defer resolver.Close()
 	name := resolver.Text(inc.name, inc.template)
 	for _, problem := range diag.All(resolver.Err()) {
 		if problem.Detail == "" {

@@ -121,7 +121,7 @@ func (r *Resolver) root(name *value.Value, trees []*Tree) *cell {
 	empty := value.NewMap()
 	c := r.newCell(nil, layer{key: name, written: &empty})
 	c.value, c.folded = empty, done
-	c.members = &members{sources: make([]source, len(trees))}
+	c.members = &members{sources: r.sources.take(len(trees))}
 	for i, tree := range trees {
 		c.members.sources[i] = source{operand{value: tree.written, code: tree.code}, &c.first}
 	}
@@ -148,7 +148,7 @@ func (r *Resolver) member(c *cell, i int) *cell {
 		return r.mergedItem(c, i)
 	case c.members == nil:
 		c.members = r.members.next()
-		c.members.cells = make([]*cell, c.value.Len())
+		c.members.cells = r.slots.take(c.value.Len())
 	}
 	if c.members.cells[i] == nil {
 		c.members.cells[i] = r.newCell(c, writtenMember(c.operand, i))
@@ -236,7 +236,7 @@ func (r *Resolver) mergeKeys(c *cell) []*cell {
 	if m.cells != nil {
 		return m.cells
 	}
-	m.cells = make([]*cell, 0, 8)
+	m.cells = r.slots.take(8)[:0]
 	for _, s := range m.sources {
 		for i, n := 0, r.width(s); i < n && !r.stopped; i++ {
 			r.addLayer(c, r.layerOf(s, i))
@@ -292,20 +292,4 @@ func (r *Resolver) addLayer(parent *cell, l layer) {
 	if r.cells.count > 2*codec.MaxValues {
 		r.refuse(parent, tooManyValues)
 	}
-}
-
-// An arena hands out zero values that were allocated in bulk.
-type arena[T any] struct {
-	free  []T
-	count int
-}
-
-func (a *arena[T]) next() *T {
-	if len(a.free) == 0 {
-		a.free = make([]T, min(max(a.count, 16), 128))
-	}
-	item := &a.free[0]
-	a.free = a.free[1:]
-	a.count++
-	return item
 }

@@ -31,7 +31,6 @@ type Account struct {
 	Path   []string
 	Value  value.Value
 	Layers []Layer // in merge order
-	Part   bool    // it lies inside the parameter that was asked for
 }
 
 // A Layer is one place that sets a parameter.
@@ -88,7 +87,7 @@ func (r *Resolver) Explain(dotted string) ([]Account, error) {
 	if err != nil || asked.cell == nil {
 		return nil, err
 	}
-	e.explain(asked, true)
+	e.explain(asked)
 	for len(e.pending) > 0 && r.errs == nil {
 		path := e.pending[len(e.pending)-1]
 		e.pending = e.pending[:len(e.pending)-1]
@@ -97,7 +96,7 @@ func (r *Resolver) Explain(dotted string) ([]Account, error) {
 			s = e.step(s, path[i])
 		}
 		if s.cell != nil {
-			e.explain(s, false)
+			e.explain(s)
 		}
 	}
 	return e.accounts, nil
@@ -158,10 +157,15 @@ func (e *explainer) step(s subject, part string) subject {
 		}
 	}
 	// A mapping that is one reference has no keys of its own, so its key gets the layer that a merge would give it.
-	if next.cell != nil && s.cell.target != nil && s.cell.since.written.Kind() == value.String {
+	if next.cell != nil && s.cell.isReference() {
 		next.cell = e.newCell(s.cell, layer{key: next.cell.first.key, written: s.cell.since.written, from: next.cell})
 	}
 	return next
+}
+
+// isReference reports whether the folded c is a list or mapping that comes whole from one reference.
+func (c *cell) isReference() bool {
+	return c.target != nil && c.since.next == nil && c.since.written.Kind() == value.String
 }
 
 // replaced returns the layers of s that were dropped or overridden.
@@ -173,21 +177,21 @@ func (e *explainer) replaced(s subject) []ghost {
 	return ghosts
 }
 
-func (e *explainer) explain(s subject, asked bool) {
+func (e *explainer) explain(s subject) {
 	start := len(e.pending)
-	e.account(s, asked, false)
+	e.account(s)
 	slices.Reverse(e.pending[start:])
 }
 
 // account explains s and then all that it holds.
-func (e *explainer) account(s subject, asked, inside bool) {
+func (e *explainer) account(s subject) {
 	id := strings.Join(s.path, "\x00")
 	if e.seen[id] || len(e.accounts) >= MaxAccounts || !e.resolve(s.cell) {
 		return
 	}
 	e.seen[id] = true
-	e.accounts = append(e.accounts, Account{Path: s.path, Value: s.cell.value, Layers: e.layersOf(s), Part: asked && inside})
-	if s.cell.target != nil && s.cell.since.written.Kind() == value.String {
+	e.accounts = append(e.accounts, Account{Path: s.path, Value: s.cell.value, Layers: e.layersOf(s)})
+	if s.cell.isReference() {
 		return // the account of what it refers to has its parts
 	}
 	for i := 0; i < s.cell.value.Len() && len(e.accounts) < MaxAccounts; i++ {
@@ -199,7 +203,7 @@ func (e *explainer) account(s subject, asked, inside bool) {
 		if next.cell == nil { // a key that is not a string, which no path reaches
 			next.cell = e.member(s.cell.actual(), i)
 		}
-		e.account(next, asked, true)
+		e.account(next)
 	}
 }
 

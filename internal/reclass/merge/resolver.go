@@ -22,9 +22,7 @@ type Resolver struct {
 	ask        Asker
 	parameters *cell
 
-	cells   arena[cell]
-	layers  arena[layer]
-	members arena[members]
+	*memory
 	stack   []frame
 	pieces  []string // of the strings being built, innermost last
 	twins   map[twinKey]*twin
@@ -46,8 +44,8 @@ type frame struct {
 }
 
 // NewResolver returns a Resolver for the parameters of files in merge order. If ask is nil, a query is an error.
-func NewResolver(rules *Rules, parameters []*Tree, ask Asker) *Resolver {
-	r := &Resolver{rules: rules, ask: ask, stack: make([]frame, 0, 16)}
+func (p *Pool) NewResolver(rules *Rules, parameters []*Tree, ask Asker) *Resolver {
+	r := &Resolver{rules: rules, ask: ask, memory: p.get(), stack: make([]frame, 0, 16)}
 	r.parameters = r.root(nil, parameters)
 	return r
 }
