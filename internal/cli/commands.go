@@ -9,6 +9,11 @@ import (
 func commands() []command {
 	return []command{
 		compileCommand(),
+		inventoryCommand(),
+		explainCommand(),
+		searchvarCommand(),
+		graphCommand(),
+		lintCommand(),
 		refsCommand(),
 
 		targetsCommand(),
