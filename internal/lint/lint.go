@@ -2,7 +2,6 @@
 package lint
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -39,9 +38,7 @@ func Run(o Options) ([]*diag.Diagnostic, error) {
 	if o.Secrets {
 		errs = append(errs, l.checkSecrets())
 	}
-	slices.SortStableFunc(l.found, func(a, b *diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
-	})
+	slices.SortStableFunc(l.found, catalog.ByPosition)
 	return diag.Merge(l.found), errors.Join(errs...)
 }
 

@@ -95,7 +95,7 @@ func Float(f float64) string {
 }
 
 // Quote is repr() of a string.
-func Quote(s string) string { return quote([]rune(s), unicode.IsPrint) }
+func Quote(s string) string { return quote(s, unicode.IsPrint) }
 
 // QuoteBytes is repr() of bytes.
 func QuoteBytes(s string) string {
@@ -103,15 +103,16 @@ func QuoteBytes(s string) string {
 	for i := range len(s) {
 		units[i] = rune(s[i])
 	}
-	return "b" + quote(units, func(r rune) bool { return r >= ' ' && r <= '~' })
+	return "b" + quote(string(units), func(r rune) bool { return r >= ' ' && r <= '~' })
 }
 
-func quote(text []rune, printable func(rune) bool) string {
+func quote(text string, printable func(rune) bool) string {
 	mark := '\''
-	if s := string(text); strings.Contains(s, "'") && !strings.Contains(s, `"`) {
+	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 		mark = '"'
 	}
 	var b strings.Builder
+	b.Grow(len(text) + strings.Count(text, `\`) + 2)
 	b.WriteRune(mark)
 	for _, r := range text {
 		switch {

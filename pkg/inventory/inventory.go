@@ -84,7 +84,7 @@ func (inv *Inventory) Load(name string) (*Target, error) {
 	resolver := inv.resolver(plan)
 	defer resolver.Close()
 	parameters, exports := resolver.Parameters(), resolver.Exports(plan.Exports)
-	warnings := append(plan.Warnings, resolver.Warnings()...) //nolint:gocritic // the plan is not used again
+	warnings := slices.Concat(plan.Warnings, resolver.Warnings(), schema.Typos(parameters))
 	if err = resolver.Err(); err == nil {
 		parameters, err = inv.schema.Complete(parameters)
 	}
@@ -107,12 +107,19 @@ func (inv *Inventory) resolver(plan *catalog.Plan) *merge.Resolver {
 	})
 }
 
+// withWarnings returns the faults in err by position, and then the warnings.
 func withWarnings(err error, warnings []*diag.Diagnostic) error {
-	all := []error{err}
-	for _, warning := range warnings {
-		all = append(all, warning)
+	faults := diag.All(err)
+	slices.SortStableFunc(faults, catalog.ByPosition)
+	return join(append(faults, warnings...))
+}
+
+func join(diagnostics []*diag.Diagnostic) error {
+	errs := make([]error, len(diagnostics))
+	for i, d := range diagnostics {
+		errs[i] = d
 	}
-	return errors.Join(all...)
+	return errors.Join(errs...)
 }
 
 // DependsOn reports whether the target read the inventory file at that absolute path, or would have if it existed.

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -57,9 +56,5 @@ func (qs *queries) loadExports() {
 		}
 		problems = append(problems, diag.All(err)...)
 	}
-	var errs []error
-	for _, problem := range diag.Merge(problems) {
-		errs = append(errs, problem)
-	}
-	qs.err = errors.Join(errs...)
+	qs.err = join(diag.Merge(problems))
 }

@@ -40,11 +40,12 @@ const (
 
 type planner struct {
 	Plan
-	catalog     *Catalog
-	state       map[string]classState
-	mergedCount int
-	trail       []step
-	errs        []error
+	catalog       *Catalog
+	state         map[string]classState
+	applicationAt map[string]int
+	mergedCount   int
+	trail         []step
+	errs          []error
 }
 
 // A step is an include that is being visited.
@@ -56,7 +57,7 @@ type step struct {
 // Plan walks the classes of a target. If that fails, the plan still has the warnings and what was read.
 func (c *Catalog) Plan(name string) (*Plan, error) {
 	const usual = 32
-	p := &planner{catalog: c, state: make(map[string]classState, usual)}
+	p := &planner{catalog: c, state: make(map[string]classState, usual), applicationAt: map[string]int{}}
 	target := c.targets[name]
 	if target == nil {
 		return &p.Plan, c.unknownTarget(name)
@@ -71,6 +72,7 @@ func (c *Catalog) Plan(name string) (*Plan, error) {
 		p.Parameters = append(p.Parameters, c.automatic(name, file.environment))
 	}
 	p.visit(file, "")
+	p.Applications = slices.DeleteFunc(p.Applications, value.Value.IsNull)
 	return &p.Plan, errors.Join(p.errs...)
 }
 
@@ -129,12 +131,15 @@ func (p *planner) visit(file *File, class string) {
 	}
 }
 
+// apply adds an application or removes one. That leaves a null in its place, which Plan drops at the end.
 func (p *planner) apply(application value.Value) {
 	name, remove := strings.CutPrefix(application.Text(), "~")
-	i := slices.IndexFunc(p.Applications, func(v value.Value) bool { return v.Text() == name })
-	if remove && i >= 0 {
-		p.Applications = slices.Delete(p.Applications, i, i+1)
-	} else if !remove && i < 0 {
+	switch i, present := p.applicationAt[name]; {
+	case remove && present:
+		p.Applications[i] = value.Value{}
+		delete(p.applicationAt, name)
+	case !remove && !present:
+		p.applicationAt[name] = len(p.Applications)
 		p.Applications = append(p.Applications, application)
 	}
 }
@@ -198,18 +203,13 @@ func (p *planner) missing(file *File, inc *include, name string) {
 	}
 }
 
-// cycle starts at the least name, so that it reads the same from wherever a target enters it.
+// cycle describes the trail from the class that closing leads back to.
 func (p *planner) cycle(closing step) error {
 	start := slices.IndexFunc(p.trail, func(s step) bool { return s.class == closing.class })
-	steps := append([]step{closing}, p.trail[start+1:]...)
-	least := slices.Index(steps, slices.MinFunc(steps, func(a, b step) int { return strings.Compare(a.class, b.class) }))
-	steps = slices.Concat(steps[least:], steps[:least+1])
-	names := []string{steps[0].class}
-	var lines []string
-	for i, s := range steps[1:] {
-		names = append(names, s.class)
-		lines = append(lines, fmt.Sprintf("%s: %s includes %s", s.entry.Pos(), steps[i].class, s.class))
+	steps := append(slices.Clone(p.trail[start:]), closing)
+	links := make([]merge.Link, len(steps)-1)
+	for i, next := range steps[1:] {
+		links[i] = merge.Link{Name: steps[i].class, Pos: next.entry.Pos(), Text: "includes " + next.class}
 	}
-	return diag.Errorf(steps[1].entry.Pos(), "classes form a cycle: %s", strings.Join(names, " -> ")).
-		WithDetail(strings.Join(lines, "\n")).WithHint("remove one of these entries, or move what the classes share to a new one")
+	return merge.Cycle("classes", links).WithHint("remove one of these entries, or move what the classes share to a new one")
 }

@@ -65,6 +65,7 @@ type cell struct {
 	index            int32 // in the parent's list; -1 for one of the lists that the parent joins
 	depth            int16
 	folded, resolved progress
+	inCycle          bool
 }
 
 // members are the cells below a list or mapping.

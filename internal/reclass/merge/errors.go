@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxChain bounds how many keys may wait for each other, and with it the Go stack.
-	maxChain = 100_000
+	maxChain = 50_000
 	// maxErrors ends the search for further faults in one file or target.
 	maxErrors = 1000
 	// A longer cycle is cut short in its message.
@@ -87,43 +87,56 @@ func (r *Resolver) changedConstant(c *cell, fixed, next *layer) *diag.Diagnostic
 		WithHint(fmt.Sprintf("remove this key, or the %s of %s", r.rules.ConstantPrefix, marked))
 }
 
-// cycle describes the frames from c upwards. It starts at the least name, so that it reads the same for every target.
-func (r *Resolver) cycle(c *cell) *diag.Diagnostic {
-	start := len(r.stack) - 1
-	for r.stack[start].cell != c {
-		start--
-	}
-	frames := slices.DeleteFunc(slices.Clone(r.stack[start:]), func(f frame) bool { return f.cell.index < 0 && f.layer.written.Kind() != value.String })
-	names := make([]string, len(frames))
-	for i, f := range frames {
-		names[i] = f.cell.name()
-	}
-	first := slices.Index(names, slices.Min(names))
-	frames, names = slices.Concat(frames[first:], frames[:first]), slices.Concat(names[first:], names[:first])
+// A Link is one step of a cycle: a name, and the text there that leads to the next name.
+type Link struct {
+	Name string
+	Pos  diag.Pos
+	Text string // empty if the next name is simply a part of this one
+}
 
-	var lines []string
+// Cycle describes a cycle. It starts at the least name, so that it reads the same from wherever a target enters it.
+func Cycle(what string, links []Link) *diag.Diagnostic {
+	first := slices.Index(links, slices.MinFunc(links, func(a, b Link) int { return strings.Compare(a.Name, b.Name) }))
+	var names, lines []string
 	var pos diag.Pos
-	for i, f := range frames {
-		if f.layer == nil || f.layer.written.Kind() != value.String {
-			continue
+	for i, link := range slices.Concat(links[first:], links[:first]) {
+		if link.Text != "" && pos.File == "" {
+			pos = link.Pos
 		}
-		if pos.File == "" {
-			pos = f.layer.written.Pos()
+		if i == maxCycleLines {
+			names = append(names, fmt.Sprintf("(%d more)", len(links)-i))
+			break
 		}
-		if len(lines) < maxCycleLines {
-			lines = append(lines, fmt.Sprintf("%s: %s is %s", f.layer.written.Pos(), names[i], expr.Excerpt(f.layer.written.Text())))
+		if names = append(names, link.Name); link.Text != "" {
+			lines = append(lines, fmt.Sprintf("%s: %s %s", link.Pos, link.Name, link.Text))
 		}
 	}
-	names = slices.Compact(names)
+	return diag.Errorf(pos, "%s form a cycle: %s -> %s", what, strings.Join(slices.Compact(names), " -> "), names[0]).
+		WithDetail(strings.Join(lines, "\n"))
+}
+
+// reportCycle reports the frames from c upwards, unless they touch a cycle that is already reported.
+func (r *Resolver) reportCycle(c *cell) {
+	if c.inCycle || r.stack[len(r.stack)-1].cell.inCycle {
+		return
+	}
+	var links []Link
+	for _, f := range slices.Backward(r.stack) {
+		link := Link{Name: f.cell.name()}
+		if f.layer != nil && f.layer.written.Kind() == value.String {
+			link.Pos, link.Text = f.layer.written.Pos(), "is "+expr.Excerpt(f.layer.written.Text())
+		}
+		f.cell.inCycle, links = true, append(links, link)
+		if f.cell == c {
+			break
+		}
+	}
+	slices.Reverse(links)
 	hint := "give one of these keys a value that does not depend on the others"
-	if len(names) == 1 {
+	if len(links) == 1 {
 		hint = "a reference sees the final value of a key, never an earlier one; keep the part to extend under a key of its own"
 	}
-	if len(names) > maxCycleLines {
-		names = append(names[:maxCycleLines], fmt.Sprintf("(%d more)", len(names)-maxCycleLines))
-	}
-	return diag.Errorf(pos, "references form a cycle: %s -> %s", strings.Join(names, " -> "), names[0]).
-		WithDetail(strings.Join(lines, "\n")).WithHint(hint)
+	r.fail(Cycle("references", links).WithHint(hint))
 }
 
 func (r *Resolver) misplacedQuery(c *cell, l *layer) *diag.Diagnostic {

@@ -209,13 +209,16 @@ func (e *explainer) account(s subject) {
 
 func (e *explainer) layersOf(s subject) []Layer {
 	var layers []Layer
-	for i, g := range e.replaced(s) {
-		effect := Overridden
-		if i < len(s.ghosts) {
-			effect = Dropped
-		}
-		layers = append(layers, describeLayer(&g.layer, effect, g.by))
+	for _, g := range s.ghosts {
+		layers = append(layers, describeLayer(&g.layer, Dropped, g.by))
 	}
+	pending := len(e.pending)
+	for l := &s.cell.first; l != s.cell.since; l = l.next {
+		described := describeLayer(l, Overridden, s.cell.since.pos())
+		described.References = e.referencesOf(s.cell, l)
+		layers = append(layers, described)
+	}
+	e.pending = e.pending[:pending] // what only an overridden layer reads needs no account
 	live := len(layers)
 	var fixed diag.Pos
 	for l := s.cell.since; l != nil; l = l.next {

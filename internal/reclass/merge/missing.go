@@ -58,7 +58,7 @@ func (r *Resolver) advise(a absence) string {
 	if hint := r.respell(a); hint != "" {
 		return hint
 	}
-	if name, ok := suggest.Nearest(a.path[a.reached], r.keys(a.last)); ok {
+	if name, ok := suggest.Nearest(a.path[a.reached], r.keys(a.last)); ok && r.child(a.last, name) != a.owner {
 		meant := slices.Clone(a.path)
 		meant[a.reached] = name
 		hint := fmt.Sprintf("did you mean %s?", r.rules.Spell(meant...))
@@ -70,6 +70,8 @@ func (r *Resolver) advise(a absence) string {
 	switch {
 	case a.reached > 0 || !strings.HasPrefix(a.written, r.rules.RefOpen):
 		return ""
+	case strings.HasPrefix(a.path[0], "{"):
+		return "if it is meant for a CI system, write " + r.rules.Escape + r.rules.RefOpen + "{ ... }}"
 	case isVariableName(a.path[0]):
 		return fmt.Sprintf("if it is meant for a shell, write %s; to read a variable at compile time, write ?{env:%s}", keep, a.path[0])
 	}

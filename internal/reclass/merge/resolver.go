@@ -110,7 +110,7 @@ func (r *Resolver) within(c *cell, stage *progress, work func(*Resolver, *cell) 
 
 func (r *Resolver) revisit(c *cell, stage progress) bool {
 	if stage == active {
-		r.fail(r.cycle(c))
+		r.reportCycle(c)
 	}
 	return stage == done
 }

@@ -66,6 +66,7 @@ func writeFinal(out *bytes.Buffer, p inventory.Parameter, quoting codec.Quoting)
 	for line := range bytes.Lines(codec.AppendYAML(nil, codec.YAMLStyle{Multiline: codec.Literal, Quoting: quoting}, p.Value)) {
 		fmt.Fprintf(out, "    %s", line)
 	}
+	out.WriteByte('\n')
 }
 
 func writeLayers(table *tabwriter.Writer, p inventory.Parameter) {
@@ -78,9 +79,6 @@ func writeLayers(table *tabwriter.Writer, p inventory.Parameter) {
 			written = l.Written.Spelling()
 		}
 		fmt.Fprintf(table, "  %s\t%s\t%s\n", place(l.Pos), written, verdict(l, p.Path))
-		for _, ref := range l.References {
-			fmt.Fprintf(table, "  \t  %s\t\n", describeReference(ref))
-		}
 	}
 }
 
@@ -97,11 +95,15 @@ func verdict(l inventory.Layer, path string) string {
 	if l.Prefix != "" {
 		text += fmt.Sprintf(" (as %s%s)", l.Prefix, oneLine(path[strings.LastIndexByte(path, '.')+1:]))
 	}
+	separator := "; reads "
+	for _, ref := range l.References {
+		text, separator = text+separator+describeReference(ref), ", "
+	}
 	return text
 }
 
 func describeReference(ref inventory.Reference) string {
-	text := "-> " + oneLine(ref.Path)
+	text := oneLine(ref.Path)
 	switch {
 	case ref.Defaulted:
 		text += " (not set, so the default applies)"

@@ -8,6 +8,9 @@ import (
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
+// Past this many edges, curves take Graphviz long to route and are no easier to follow.
+const crowded = 150
+
 // A Graph has an arrow from each target or class to the classes that it lists.
 type Graph struct {
 	nodes []node
@@ -65,15 +68,21 @@ func classNode(include inventory.Include, numbered bool) node {
 
 // Dot writes the graph for Graphviz.
 func (g *Graph) Dot() []byte {
-	text := []byte(`digraph classes {
-  graph [rankdir=LR, ordering=out, nodesep=0.15, ranksep=0.9]
-  node [shape=box, style=rounded, height=0.3, fontname=Helvetica, fontsize=11]
+	layout := "ordering=out, ranksep=0.9"
+	if len(g.edges) > crowded {
+		layout = "splines=line, ranksep=6, outputorder=edgesfirst"
+	}
+	text := fmt.Appendf(nil, `digraph classes {
+  graph [rankdir=LR, nodesep=0.15, %s]
+  node [shape=box, style="rounded,filled", fillcolor=white, height=0.3, fontname=Helvetica, fontsize=11]
   edge [color=gray45, arrowsize=0.7, fontname=Helvetica, fontsize=9, tailport=e, headport=w]
-`)
+`, layout)
+	var targets []string
 	for i, n := range g.nodes {
 		style := ""
 		if n.target {
 			style = `, style="filled,bold", fillcolor=lightblue`
+			targets = append(targets, fmt.Sprint("n", i))
 		} else if n.missing {
 			style = `, style="rounded,dashed"`
 		}
@@ -85,7 +94,7 @@ func (g *Graph) Dot() []byte {
 		}
 		text = append(text, '\n')
 	}
-	return append(text, "}\n"...)
+	return fmt.Appendf(text, "  {rank=min %s}\n}\n", strings.Join(targets, " "))
 }
 
 // In a label, Graphviz reads both backslash escapes and entities.

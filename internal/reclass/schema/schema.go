@@ -261,3 +261,16 @@ func (s *Schema) Complete(parameters value.Value) (value.Value, error) {
 	parameters = s.parameters(&c, "parameters", parameters)
 	return parameters, errors.Join(c.errs...)
 }
+
+// Typos warns of keys in kapitan that nearly name a setting. Other unknown keys there are the user's own.
+func Typos(parameters value.Value) (warnings []*diag.Diagnostic) {
+	known := []string{"compile", "vars", "labels", "dependencies", "target_full_path", "secrets", "validate", "topics"}
+	for _, entry := range parameters.Get("kapitan").Entries() {
+		if key := entry.Key.Text(); !slices.Contains(known, key) {
+			if hint := suggest.Hint(key, known); hint != "" {
+				warnings = append(warnings, diag.Warningf(entry.Key.Pos(), "kapitan.%s is not a setting, and has no effect", key).WithHint(hint))
+			}
+		}
+	}
+	return warnings
+}
