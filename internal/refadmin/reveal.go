@@ -71,7 +71,8 @@ func (a Admin) revealing(ctx context.Context, quoting codec.Quoting, work func(*
 	session := store.NewSession(value.Value{}, nil)
 	var notes []*diag.Diagnostic
 	out, err := work(&document.Rewriter{Session: session, Quoting: quoting, Warn: func(d *diag.Diagnostic) { notes = append(notes, d) }})
-	err = errors.Join(err, session.Settle(ctx))
+	err = edit(err, func(d *diag.Diagnostic) { d.Message, d.Detail = store.Redact(d.Message), store.Redact(d.Detail) })
+	err = errors.Join(err, session.Settle(ctx)) // these only name refs
 
 	for _, note := range slices.Concat(notes, session.Usage().Notes) {
 		private := *note
@@ -79,9 +80,7 @@ func (a Admin) revealing(ctx context.Context, quoting codec.Quoting, work func(*
 		a.Report(&private)
 	}
 	if err != nil {
-		return nil, edit(err, func(d *diag.Diagnostic) {
-			d.Message, d.Detail, d.Private = store.Redact(d.Message), store.Redact(d.Detail), true
-		})
+		return nil, edit(err, func(d *diag.Diagnostic) { d.Private = true })
 	}
 	return out, nil
 }
