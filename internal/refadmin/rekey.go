@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/purser-dev/purser/internal/reffile"
-	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -34,7 +33,7 @@ func (a Admin) Update(ctx context.Context, token string, keys Keys) error {
 	}
 	if !folder.Has(path) {
 		paths, _ := folder.Paths(".")
-		return diag.Errorf(diag.Pos{}, "cannot update %s: there is no file %s", token, folder.Display(path)).WithHint(suggest.Hint(path, paths))
+		return diag.Errorf(diag.Pos{}, "cannot update %s: there is no file %s", token, folder.Display(path)).WithHint(reffile.Hint(path, paths))
 	}
 	settings, err := a.settings(typ, keys)
 	if err != nil {

@@ -144,7 +144,7 @@ func (f Folder) Paths(sub string) ([]string, error) {
 // IsLeftover reports whether a file of this name comes from git, an editor or the system.
 func IsLeftover(name string) bool {
 	switch name {
-	case temporaryName, ".DS_Store", ".git", ".gitattributes", ".gitignore", ".gitkeep", ".keep":
+	case ".DS_Store", ".git", ".gitattributes", ".gitignore", ".gitkeep", ".keep":
 		return true
 	}
 	// Kubernetes keeps the versions of a mounted secret in folders that start with two dots.

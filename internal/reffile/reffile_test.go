@@ -3,6 +3,7 @@ package reffile
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -130,5 +131,17 @@ func TestUpdateKeepsTheOldFileAndItsMode(t *testing.T) {
 	err = write(t, folder, "a/b", "secret")
 	if info, _ := os.Stat(name); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode %v, %v", info.Mode(), err)
+	}
+}
+
+func TestHintPrefersTheSameFolderAndSurvivesLargeOnes(t *testing.T) {
+	paths := []string{"prod/db/password", "prod/api/token"}
+	for i := range 2 * maxCandidates {
+		paths = append(paths, fmt.Sprintf("prod%d/db/pasword", i))
+	}
+	for missing, want := range map[string]string{"prod/db/pasword": "prod/db/password", "prod/apl/token": "prod/api/token"} {
+		if got := Hint(missing, paths); !strings.Contains(got, `"`+want+`"`) {
+			t.Errorf("%s: %s", missing, got)
+		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // Writers take turns, so one name serves them all, and the next write removes what a killed one left.
-const temporaryName = ".purser-new"
+// No ref can have it, since a tag cannot hold a ~.
+const temporaryName = ".purser-new~"
 
 // Update replaces the file at path with what content returns, or leaves it alone if that is nil.
 // Other processes wait meanwhile, so content can look at the file and rely on what it sees.

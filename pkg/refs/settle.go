@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -129,7 +129,7 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 			where += ", nor a folder " + folder.Name
 		}
 		paths, _ := s.store.existing.get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
-		if nearest := suggest.Hint(missing.key.path, paths); nearest != "" {
+		if nearest := reffile.Hint(missing.key.path, paths); nearest != "" {
 			hint = nearest + " If not, " + hint
 		}
 	}
