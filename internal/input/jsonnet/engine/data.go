@@ -8,8 +8,9 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A mapping of up to this many values is converted in one go. Of a larger one, only the fields that are read.
-const partSize = 64
+// partSize returns how many values a mapping with that many fields may hold and still be converted in one go.
+// Of a larger one, only the fields that are read are converted. Such a field costs as much as several values.
+func partSize(fields int) int { return 64 + 8*fields }
 
 // Data is a value that enters Jsonnet piece by piece, as it is read.
 type Data struct {
@@ -47,7 +48,7 @@ func (m *module) valueTree(v value.Value) ast.Node {
 		return text(v.Text())
 	}
 	entries := v.Entries()
-	if v.Kind() != value.Map || spend(partSize, v) >= 0 || slices.ContainsFunc(entries, hasOtherKey) {
+	if v.Kind() != value.Map || spend(partSize(len(entries)), v) >= 0 || slices.ContainsFunc(entries, hasOtherKey) {
 		return m.part(func() any { return ToJsonnet(v) })
 	}
 	fields := make([]ast.DesugaredObjectField, len(entries))

@@ -114,13 +114,13 @@ func TestAnotherVMSeesNoDifference(t *testing.T) {
 
 func TestDataIsAskedForOnceAndOnlyIfRead(t *testing.T) {
 	var wide []value.Entry
-	for i := range 3 * partSize {
-		wide = append(wide, value.Field(fmt.Sprint("k", i), value.NewList(value.NewInt(int64(i)))))
+	for i := range 10 {
+		wide = append(wide, value.Field(fmt.Sprint("k", i), value.NewList(slices.Repeat([]value.Value{value.NewInt(int64(i))}, partSize(1))...)))
 	}
 	otherKeys := append(slices.Clone(wide), value.Entry{Key: value.NewInt(80), Value: value.NewDate("2024-01-02")})
 	p := files{"main": `
 		local data = std.extVar('$data'), all = data('all');
-		[std.objectFields(all), all.a.wide.k7, data('A').text, all.a.other['80'], std.length(all.a.wide), (all.a + {text+: '!'}).text]`}.program()
+		[std.objectFields(all), all.a.wide.k7[:1], data('A').text, all.a.other['80'], std.length(all.a.wide), (all.a + {text+: '!'}).text]`}.program()
 	var asked []string
 	p.Data = func(key string) (Data, error) {
 		if asked = append(asked, key); key == "all" {

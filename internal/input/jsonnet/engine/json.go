@@ -23,7 +23,7 @@ func (m *module) jsonTree(source []byte) ast.Node {
 
 func (m *module) decodedTree(v any, levels int) ast.Node {
 	object, ok := v.(map[string]any)
-	if !ok || levels == 0 || countFields(v) <= partSize {
+	if !ok || levels == 0 || countFields(v) <= partSize(len(object)) {
 		return m.part(func() any { return v })
 	}
 	fields := make([]ast.DesugaredObjectField, 0, len(object))

@@ -252,10 +252,10 @@ func TestJSONImportEqualsStock(t *testing.T) {
 			return g.json(3)
 		}
 		var wide []string
-		for i := range partSize + 1 {
+		for i := range partSize(3) {
 			wide = append(wide, fmt.Sprintf(`"k%d": [%[1]d]`, i))
 		}
-		return `{"a": {` + strings.Join(wide, ",") + `}, "b": ` + g.json(2) + "}"
+		return `{"a": {"wide": {` + strings.Join(wide, ",") + `}}, "b": ` + g.json(2) + "}"
 	})
 }
 
