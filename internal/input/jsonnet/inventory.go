@@ -47,23 +47,37 @@ func (e *evaluation) isInventory(path string) bool {
 	return ok && e.host.IsInventory(found)
 }
 
-func (e *evaluation) inventoryData(key string) (engine.Data, error) {
+// inventoryData keeps the target's own document for its later files. It does not keep others, which may be thousands.
+func (t *target) inventoryData(key string) (data *engine.Data, err error) {
+	if key != askedTarget+t.settings.Target {
+		return t.loadData(key)
+	}
+	if t.own == nil {
+		t.own, err = t.loadData(key)
+	}
+	return t.own, err
+}
+
+func (t *target) loadData(key string) (*engine.Data, error) {
 	if key == allTargets {
 		keys := map[string]string{}
-		for _, name := range e.host.TargetNames() {
+		for _, name := range t.host.TargetNames() {
 			keys[name] = listedTarget + name
 		}
-		return engine.Data{Keys: keys}, nil
+		return &engine.Data{Keys: keys}, nil
 	}
 	_, name, _ := strings.Cut(key, ":")
-	document, err := e.host.Document(name)
+	document, err := t.host.Document(name)
 	if err != nil {
-		return engine.Data{}, err
+		return nil, err
 	}
-	if strings.HasPrefix(key, askedTarget) && e.host.Selected(name) {
+	if err := engine.CheckData(document, ""); err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(key, askedTarget) && t.host.Selected(name) {
 		document = withFullPath(document, name)
 	}
-	return engine.Data{Value: document}, engine.CheckData(document, "")
+	return &engine.Data{Value: document}, nil
 }
 
 func withFullPath(document value.Value, name string) value.Value {
@@ -79,8 +93,11 @@ func withFullPath(document value.Value, name string) value.Value {
 // wholeInventory serves a direct call of the native, whose result cannot be lazy.
 func (e *evaluation) wholeInventory(key string) (any, error) {
 	data, err := e.inventoryData(key)
-	if err != nil || data.Keys == nil {
-		return engine.ToJsonnet(data.Value), err
+	if err != nil {
+		return nil, err
+	}
+	if data.Keys == nil {
+		return engine.ToJsonnet(data.Value), nil
 	}
 	all := make(map[string]any, len(data.Keys))
 	for _, name := range e.host.TargetNames() {

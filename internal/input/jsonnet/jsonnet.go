@@ -15,17 +15,23 @@ import (
 // New returns the input type. The targets of a run share its parses and VMs.
 func New() input.Type {
 	shared := new(engine.Engine)
-	return func(host input.Host) input.Input { return &target{engine: shared, host: host} }
+	return func(host input.Host) input.Input { return newTarget(shared, host) }
 }
 
 type target struct {
-	engine *engine.Engine
-	host   input.Host
+	engine   *engine.Engine
+	host     input.Host
+	settings input.Settings
+	own      *engine.Data
+}
+
+func newTarget(shared *engine.Engine, host input.Host) *target {
+	return &target{engine: shared, host: host, settings: host.Settings()}
 }
 
 // Compile evaluates each input file and writes its result.
 func (t *target) Compile(ctx context.Context, _ input.Step) error {
-	own := t.host.Settings().Target
+	own := t.settings.Target
 	document, err := t.host.Document(own)
 	if err != nil {
 		return err
@@ -35,7 +41,7 @@ func (t *target) Compile(ctx context.Context, _ input.Step) error {
 		vars["target"] = name
 	}
 	return t.host.EachMatch(func(path string) error {
-		program, err := newProgram(ctx, t.host, path, vars)
+		program, err := t.program(ctx, path, vars)
 		if err != nil {
 			return err
 		}
@@ -58,32 +64,33 @@ func stem(path string) string {
 
 // Evaluate returns the result of one file, with vars as its external variables.
 func Evaluate(ctx context.Context, host input.Host, path string, vars map[string]string) (value.Value, error) {
-	program, err := newProgram(ctx, host, path, vars)
+	t := newTarget(new(engine.Engine), host)
+	program, err := t.program(ctx, path, vars)
 	if err != nil {
 		return value.Value{}, err
 	}
-	return new(engine.Engine).Evaluate(program)
+	return t.engine.Evaluate(program)
 }
 
 // EvaluateJSON is Evaluate with the result as the jsonnet command prints it.
 func EvaluateJSON(ctx context.Context, host input.Host, path string, vars map[string]string) (string, error) {
-	program, err := newProgram(ctx, host, path, vars)
+	t := newTarget(new(engine.Engine), host)
+	program, err := t.program(ctx, path, vars)
 	if err != nil {
 		return "", err
 	}
-	return new(engine.Engine).EvaluateJSON(program)
+	return t.engine.EvaluateJSON(program)
 }
 
 // An evaluation answers the questions of one program.
 type evaluation struct {
-	ctx      context.Context
-	host     input.Host
-	settings input.Settings
-	vars     map[string]string
+	*target
+	ctx  context.Context
+	vars map[string]string
 }
 
-func newProgram(ctx context.Context, host input.Host, path string, vars map[string]string) (*engine.Program, error) {
-	e := &evaluation{ctx, host, host.Settings(), vars}
+func (t *target) program(ctx context.Context, path string, vars map[string]string) (*engine.Program, error) {
+	e, host := &evaluation{t, ctx, vars}, t.host
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.settings.Dir, path)
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/google/go-jsonnet/ast"
 
@@ -12,11 +13,22 @@ import (
 // Of a larger one, only the fields that are read are converted. Such a field costs as much as several values.
 func partSize(fields int) int { return 64 + 8*fields }
 
-// Data is a value that enters Jsonnet piece by piece, as it is read.
+// Data is a value that enters Jsonnet piece by piece, as it is read. It keeps what was
+// converted, so evaluations that follow one another may share it under one key.
 type Data struct {
 	Value value.Value // it has passed CheckData
 	// If Keys is not nil, the value is instead an object with these fields, each the Data of a further key.
 	Keys map[string]string
+
+	converted *module
+}
+
+func (d *Data) module(name string) module {
+	if d.converted == nil {
+		d.converted = &module{name: name}
+		d.converted.tree = d.converted.dataTree(d)
+	}
+	return *d.converted
 }
 
 // A module is what a link leads to. Data is cheaper as the result of a native than as a tree,
@@ -32,7 +44,7 @@ func (m *module) part(convert func() any) ast.Node {
 	return call(link(nativeLink, "$part"), text(m.name), number(float64(len(m.parts)-1)))
 }
 
-func (m *module) dataTree(data Data) ast.Node {
+func (m *module) dataTree(data *Data) ast.Node {
 	if data.Keys == nil {
 		return m.valueTree(data.Value)
 	}
@@ -49,7 +61,7 @@ func (m *module) valueTree(v value.Value) ast.Node {
 	}
 	entries := v.Entries()
 	if v.Kind() != value.Map || spend(partSize(len(entries)), v) >= 0 || slices.ContainsFunc(entries, hasOtherKey) {
-		return m.part(func() any { return ToJsonnet(v) })
+		return m.part(sync.OnceValue(func() any { return ToJsonnet(v) }))
 	}
 	fields := make([]ast.DesugaredObjectField, len(entries))
 	for i, entry := range entries {
@@ -63,6 +75,9 @@ func hasOtherKey(entry value.Entry) bool { return entry.Key.Kind() != value.Stri
 
 // spend returns the budget less the number of values in v, or something negative.
 func spend(budget int, v value.Value) int {
+	if v.Kind() < value.List {
+		return budget
+	}
 	budget -= v.Len()
 	for _, item := range v.Items() {
 		if budget >= 0 {

@@ -50,7 +50,7 @@ type Program struct {
 	Import  func(from, name string) (File, error)
 	Natives []Native
 	// Data serves std.extVar('$data')(key), at most once for a key.
-	Data func(key string) (Data, error)
+	Data func(key string) (*Data, error)
 	// Display returns the name of a path in messages.
 	Display func(path string) string
 	// Trace receives the messages of std.trace.

@@ -122,11 +122,11 @@ func TestDataIsAskedForOnceAndOnlyIfRead(t *testing.T) {
 		local data = std.extVar('$data'), all = data('all');
 		[std.objectFields(all), all.a.wide.k7[:1], data('A').text, all.a.other['80'], std.length(all.a.wide), (all.a + {text+: '!'}).text]`}.program()
 	var asked []string
-	p.Data = func(key string) (Data, error) {
+	p.Data = func(key string) (*Data, error) {
 		if asked = append(asked, key); key == "all" {
-			return Data{Keys: map[string]string{"a": "A", "b": "B"}}, nil
+			return &Data{Keys: map[string]string{"a": "A", "b": "B"}}, nil
 		}
-		return Data{Value: value.NewMap(
+		return &Data{Value: value.NewMap(
 			value.Field("wide", value.NewMap(wide...)), value.Field("other", value.NewMap(otherKeys...)), value.Field("text", value.NewString("x")))}, nil
 	}
 	want := fmt.Sprintf("[['a', 'b'], [7], 'x', '2024-01-02', %d, 'x!']", len(wide))

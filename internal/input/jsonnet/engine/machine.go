@@ -165,7 +165,9 @@ func (m *machine) builtIn(into *module, kind linkKind, name string) error {
 	switch {
 	case kind == dataLink:
 		data, err := m.run.Data(name)
-		into.tree = into.dataTree(data)
+		if err == nil {
+			*into = data.module(into.name)
+		}
 		return err
 	case kind == nativeLink:
 		into.tree = call(stdField("native"), text(name))
