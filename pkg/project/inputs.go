@@ -6,6 +6,7 @@ import (
 	"github.com/purser-dev/purser/internal/input/cuelang"
 	"github.com/purser-dev/purser/internal/input/external"
 	"github.com/purser-dev/purser/internal/input/helm"
+	"github.com/purser-dev/purser/internal/input/jinja2"
 	"github.com/purser-dev/purser/internal/input/jsonnet"
 	"github.com/purser-dev/purser/internal/input/kadet"
 	"github.com/purser-dev/purser/internal/input/kustomize"
@@ -18,6 +19,7 @@ func inputTypes() map[string]input.Type {
 		"cuelang":   cuelang.New(),
 		"external":  external.New(),
 		"helm":      helm.New(),
+		"jinja2":    jinja2.New(),
 		"jsonnet":   jsonnet.New(),
 		"kadet":     kadet.New(),
 		"kustomize": kustomize.New(),

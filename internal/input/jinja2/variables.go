@@ -1,0 +1,43 @@
+package jinja2
+
+import (
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/jinja/py"
+)
+
+// variables returns the context of one file. It is that file's own copy, so what the template changes ends with it.
+func (r *renderer) variables(step input.Step) (*py.Dict, error) {
+	target := r.host.Settings().Target
+	document, err := r.host.Document(target)
+	if err != nil {
+		return nil, err
+	}
+	inventory := py.From(document)
+	vars := &py.Dict{}
+	vars.Set(py.Str("inventory"), inventory)
+	vars.Set(py.Str("inventory_global"), py.Lazy(func() py.Value { return r.allTargets(target, inventory) }))
+	vars.Set(py.Str("input_params"), py.From(step.Params()))
+	vars.Set(py.Str("topics"), &py.Func{Name: "topics", Run: r.topics})
+	for _, entry := range document.Get("parameters").Get("kapitan").Get("vars").Entries() {
+		vars.Set(py.From(entry.Key), py.From(entry.Value))
+	}
+	return vars, nil
+}
+
+// allTargets returns inventory_global, which resolves a target when it is first read.
+func (r *renderer) allTargets(target string, inventory py.Value) py.Value {
+	all := &py.Dict{}
+	for _, name := range r.host.TargetNames() {
+		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name))) }))
+	}
+	all.Set(py.Str(target), inventory)
+	return all
+}
+
+func (r *renderer) topics(a py.Args) py.Value {
+	name := ""
+	if given := a.Bind(0, "name")[0]; py.Truth(given) {
+		name = py.Text(given)
+	}
+	return py.From(py.Must(r.host.Topics(name)))
+}
