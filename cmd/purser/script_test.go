@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) {
 	// A program built with -race sleeps for a second when it exits.
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
-	testscript.Main(m, map[string]func(){"purser": main})
+	testscript.Main(closingServers{m}, map[string]func(){"purser": main})
 }
 
 // TestScripts runs testdata/GROUP/TOPIC/*.txtar. The expectations in parity were recorded from Kapitan.

@@ -52,6 +52,13 @@ func (l *Lazy[K, V]) Get(ctx context.Context, key K, create func() (V, error)) (
 	return s.value, s.err
 }
 
+// Forget drops every value and failure.
+func (l *Lazy[K, V]) Forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.slots = nil
+}
+
 func (l *Lazy[K, V]) slot(key K) *slot[V] {
 	l.mu.Lock()
 	defer l.mu.Unlock()

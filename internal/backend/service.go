@@ -19,6 +19,9 @@ const (
 	TimeoutHint = "to wait longer, set " + TimeoutVariable + ", such as 5m"
 )
 
+// ErrReply stands for a reply that is not the service's, whose text must not be shown.
+var ErrReply = errors.New("something else answered in its place")
+
 // Timeout returns the user's time-out, or else standard.
 func (e Env) Timeout(standard time.Duration) (time.Duration, error) {
 	text := e.Get(TimeoutVariable)
@@ -67,6 +70,9 @@ func (s *Service) Call(ctx context.Context, call func(context.Context) ([]byte, 
 	return nil, err
 }
 
+// Forget lets the next call through, although the last one timed out.
+func (s *Service) Forget() { s.stalledUntil.Store(nil) }
+
 func (s *Service) timedOut(timeout time.Duration) error {
 	return Errorf("%s did not answer within %s", s.Name, timeout).WithHint(s.Check + "; " + TimeoutHint)
 }
@@ -88,6 +94,3 @@ func Pause(ctx context.Context, delay time.Duration) error {
 		return ctx.Err()
 	}
 }
-
-// ErrReply stands for a reply that is not the service's, whose text must not be shown.
-var ErrReply = errors.New("the reply is not one that the service gives")

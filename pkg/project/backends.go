@@ -1,7 +1,12 @@
 package project
 
-import "github.com/purser-dev/purser/pkg/refs"
+import (
+	"github.com/purser-dev/purser/internal/backend"
+	"github.com/purser-dev/purser/internal/backend/builtin"
+	"github.com/purser-dev/purser/pkg/refs"
+)
 
-func newRegistry(string, func(string) (string, bool)) (*refs.Registry, error) {
-	return refs.NewRegistry(), nil
+func newRegistry(dir string, lookupEnv func(string) (string, bool)) (*refs.Registry, error) {
+	registry := refs.NewRegistry()
+	return registry, builtin.Register(registry, backend.Env{Dir: dir, Lookup: lookupEnv})
 }

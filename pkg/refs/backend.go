@@ -12,6 +12,8 @@ import (
 //
 // Its methods are called concurrently and must return when ctx ends. An error says
 // which service failed and what to check, and never holds a secret or a token.
+//
+// One that keeps logins or failures should also have the method Forget(), which is called when a run begins.
 type Backend interface {
 	Seal(ctx context.Context, draft Draft) (Record, error)
 	Open(ctx context.Context, record Record) ([]byte, error)

@@ -75,6 +75,15 @@ func (r *Registry) add(name string, p provider) error {
 	return nil
 }
 
+// forget keeps a long-lived registry, as under --watch, from serving a run with an earlier one's login.
+func (r *Registry) forget() {
+	for _, p := range r.providers {
+		if b, ok := p.backend.(interface{ Forget() }); ok {
+			b.Forget()
+		}
+	}
+}
+
 func isTypeName(name string) bool { return name != "" && skip(name, 0, isWordRune) == len(name) }
 
 func (r *Registry) has(name string) bool {

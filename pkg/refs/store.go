@@ -93,6 +93,7 @@ func NewStore(o Options) *Store {
 	if o.Registry == nil {
 		o.Registry = NewRegistry()
 	}
+	o.Registry.forget()
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}

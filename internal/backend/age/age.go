@@ -89,6 +89,9 @@ func (b *Backend) Mismatch(_ context.Context, record refs.Record, settings value
 	return backend.RecipientMismatch(listedKeys(record.Fields), keys), nil
 }
 
+// Forget makes the next run read the identity file again.
+func (b *Backend) Forget() { b.identities.Forget() }
+
 // The library's messages may quote a key, so they are dropped here and in configuredKeys.
 func (b *Backend) readIdentities(path string) ([]age.Identity, error) {
 	switch {

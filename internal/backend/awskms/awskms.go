@@ -69,6 +69,8 @@ func (c *cipher) Decrypt(ctx context.Context, key kms.Key, ciphertext []byte) ([
 	return reply.Plaintext, nil
 }
 
+func (c *cipher) Forget() { c.clients.Forget() }
+
 func (c *cipher) client(ctx context.Context) (*sdk.Client, error) {
 	return c.clients.Get(ctx, struct{}{}, func() (*sdk.Client, error) {
 		settings, err := config.LoadDefaultConfig(ctx, config.WithLogger(logging.Nop{}))

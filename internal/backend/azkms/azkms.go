@@ -80,6 +80,12 @@ func (c *cipher) Decrypt(ctx context.Context, named kms.Key, ciphertext []byte) 
 	return c.result(reply.KeyOperationResult)
 }
 
+func (c *cipher) Forget() {
+	c.clients.Forget()
+	c.credential.chain.Forget()
+	c.credential.tokens.Forget()
+}
+
 func parameters(data []byte) azkeys.KeyOperationParameters {
 	return azkeys.KeyOperationParameters{Algorithm: new(azkeys.EncryptionAlgorithmRSAOAEP256), Value: data}
 }

@@ -179,3 +179,15 @@ func aHungCallEndsWithItsContext(t *testing.T, p *project) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestANewRunOnTheSameRegistryLogsInAgain(t *testing.T) {
+	p := newProject(t, subject{typ: "vaulttransit", start: func(t *testing.T) bt.Vars { return servers.Vault(t) }})
+	options, draft := refs.Options{Registry: p.registry(t), Dir: p.dir}, bt.Draft(t, "{auth: token, crypto_key: first}")
+	token := p.vars["VAULT_TOKEN"]
+	p.vars["VAULT_TOKEN"] = "expired"
+	bt.WantError(t, refs.NewStore(options).Write(t.Context(), p.typ, draft), "403")
+	p.vars["VAULT_TOKEN"] = token
+	if err := refs.NewStore(options).Write(t.Context(), p.typ, draft); err != nil {
+		t.Error(err)
+	}
+}

@@ -54,6 +54,8 @@ func (c *cipher) Decrypt(ctx context.Context, key kms.Key, ciphertext []byte) ([
 	return c.verified(reply.Plaintext, reply.PlaintextSum)
 }
 
+func (c *cipher) Forget() { c.logins.Forget() }
+
 func (c *cipher) verified(data []byte, sum uint32) ([]byte, error) {
 	if len(data) == 0 {
 		return nil, c.service.Unreachable(backend.ErrReply)

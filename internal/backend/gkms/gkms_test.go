@@ -48,7 +48,7 @@ func TestOnlyTransientStatusesAreRetried(t *testing.T) {
 }
 
 func TestABadReplyIsNotASecret(t *testing.T) {
-	for body, want := range map[string]string{`{"plaintext": "YQ==", "plaintextCrc32c": "1"}`: "checksum", "{}": "reply", bt.Marker: "reply"} {
+	for body, want := range map[string]string{`{"plaintext": "YQ==", "plaintextCrc32c": "1"}`: "checksum", "{}": "something else", bt.Marker: "something else"} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }))
 		defer server.Close()
 		env := bt.NewGoogle(t).Vars.With("CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS", server.URL).Export(t)

@@ -81,6 +81,12 @@ func (b *Backend) Open(ctx context.Context, record refs.Record) ([]byte, error) 
 	return nil, backend.Errorf("gpg cannot decrypt it").WithDetail(result.said).WithHint(hint)
 }
 
+// Forget makes the next run look names up again.
+func (b *Backend) Forget() {
+	b.service.Forget()
+	b.names.Forget()
+}
+
 // An outcome is one run of gpg that came to its end.
 type outcome struct {
 	output   []byte

@@ -17,6 +17,7 @@ const mockKey = "mock"
 type Cipher interface {
 	Encrypt(ctx context.Context, key string, plaintext []byte) ([]byte, error)
 	Decrypt(ctx context.Context, key Key, ciphertext []byte) ([]byte, error)
+	Forget() // drops its clients and logins
 }
 
 // A Key is the key that a record names.
@@ -86,6 +87,12 @@ func (b *Backend) Mismatch(_ context.Context, record refs.Record, settings value
 // Embed keeps the key alone.
 func (b *Backend) Embed(_ context.Context, record refs.Record) (value.Value, error) {
 	return value.NewMap(value.Field("key", record.Fields.Get("key"))), nil
+}
+
+// Forget makes the next run log in again.
+func (b *Backend) Forget() {
+	b.Service.Forget()
+	b.Cipher.Forget()
 }
 
 func (b *Backend) configuredKey(settings value.Value) (string, error) {

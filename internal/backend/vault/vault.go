@@ -84,6 +84,9 @@ func (e engine) Embed(_ context.Context, record refs.Record) (value.Value, error
 	return value.NewMap(value.Field(paramsField, p.mapping())), nil
 }
 
+// Forget makes the next run log in again.
+func (e engine) Forget() { e.clients.Forget() }
+
 // call runs one operation on the server that p names, logged in and within the time-out.
 func (e engine) call(ctx context.Context, p params, operation func(context.Context, *client) ([]byte, error)) ([]byte, error) {
 	target, err := e.connection(p)
