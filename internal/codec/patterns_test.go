@@ -41,7 +41,7 @@ func TestMatchersAgreeWithTheirPatterns(t *testing.T) {
 func TestLosesSpelling(t *testing.T) {
 	for want, texts := range map[bool]string{
 		true:  "[1.10, 0022, 12:30, NO, on, 0x10, 1_000, +1]",
-		false: "[1.1, 22, 0, -3, false, True, ~, null, '1.10', text, 2.0, .inf, 2024-05-06]",
+		false: "[1.1, 22, 0, -3, false, True, ~, null, '1.10', text, 2.0, .inf, 2024-05-06, 2024-05-06T07:08:09Z]",
 	} {
 		for i, v := range mustYAML(t, texts).Items() {
 			if LosesSpelling(v) != want {

@@ -30,7 +30,7 @@ func parseScalar(kind value.Kind, text string) (v value.Value, ok bool) {
 	case value.Float:
 		v, ok = parseFloat(text)
 	case value.Date, value.Timestamp:
-		return parseMoment(text)
+		v, ok = parseMoment(text)
 	case value.Bytes:
 		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
 		return value.NewBytes(data), err == nil
@@ -116,7 +116,7 @@ func parseMoment(text string) (value.Value, bool) {
 // A change of case alone, as in True, loses nothing.
 func LosesSpelling(v value.Value) bool {
 	spelling := v.Spelling()
-	if spelling == "" || v.IsNull() {
+	if spelling == "" || !isNumeric(v) {
 		return false
 	}
 	return !strings.EqualFold(spelling, string(appendYAMLLiteral(nil, v)))

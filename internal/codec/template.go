@@ -77,9 +77,8 @@ func ParseTemplate(text string, format Format, holes []Hole) (*Template, bool) {
 		markers[i] = Hole{Start: hole.Start, End: hole.End, Text: t.mark + strconv.Itoa(i) + t.mark}
 	}
 	t.skeleton = FillVerbatim(text, markers)
-	if rest, found := strings.CutPrefix(t.skeleton, "\ufeff"); found {
-		t.bom, t.skeleton = "\ufeff", rest
-	}
+	rest := strings.TrimLeft(t.skeleton, "\ufeff")
+	t.bom, t.skeleton = strings.TrimSuffix(t.skeleton, rest), rest
 	if format == JSON {
 		return t, t.parseJSON()
 	}

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"strings"
+	"unicode/utf8"
 )
 
 // A sourceBlock is the source of a literal or folded scalar, in its parts.
@@ -106,6 +107,9 @@ func (t *Template) rewriteBlock(s sourceScalar, start int) Hole {
 		}
 	}
 	edit.Text = doubleQuote(s.new)
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(t.skeleton[:start], " ")); isBreak(last) {
+		edit.Text = " " + edit.Text // a block's header may stand in its key's column, and a quote may not
+	}
 	if strings.HasPrefix(b.comment, "#") {
 		edit.Text += " "
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func (t *Template) parseYAML() bool {
-	if !utf8.ValidString(t.skeleton) || strings.HasPrefix(t.skeleton, "\ufeff") {
+	if !utf8.ValidString(t.skeleton) {
 		return false
 	}
 	documents, failure := parse(t.skeleton)
@@ -124,23 +124,35 @@ func (t *Template) rewriteYAML(s sourceScalar) Hole {
 	if s.style >= literalStyle {
 		return t.rewriteBlock(s, start)
 	}
-	edit := Hole{Start: start, End: start + flowScalarLength(t.skeleton[start:], s), Text: doubleQuote(s.new)}
+	end := start + flowScalarLength(t.skeleton[start:], s)
+	edit := Hole{Start: start, End: end, Text: t.rewriteFlow(s, t.skeleton[start:end])}
+	if s.style == plainStyle && strings.HasPrefix(edit.Text, `"`) {
+		// A tab may start the lines after a plain scalar, but not those after a quoted one.
+		edit.End = len(t.skeleton) - len(strings.TrimLeftFunc(t.skeleton[end:], isSpace))
+		gap := t.skeleton[end:edit.End]
+		edit.Text += gap[:lineLength(gap)] + strings.ReplaceAll(gap[lineLength(gap):], "\t", " ")
+	}
+	return edit
+}
+
+func (t *Template) rewriteFlow(s sourceScalar, source string) string {
 	encode, quote := escapeDouble, `"`
 	switch s.style {
 	case plainStyle:
 		if s.quote || !mayBePlain(s.new) {
-			return edit
+			return doubleQuote(s.new)
 		}
 		encode, quote = func(part string) string { return escape(part, "\t") }, ""
 	case singleStyle:
 		encode, quote = func(part string) string { return strings.ReplaceAll(escape(part, ""), "'", "''") }, "'"
 	}
-	if text, ok := t.inPlace(s, t.skeleton[edit.Start:edit.End], encode); ok && standsAlone(text, s) {
-		edit.Text = text
-	} else if text = quote + encode(s.new) + quote; standsAlone(text, s) {
-		edit.Text = text
+	if text, ok := t.inPlace(s, source, encode); ok && standsAlone(text, s) {
+		return text
 	}
-	return edit
+	if text := quote + encode(s.new) + quote; standsAlone(text, s) {
+		return text
+	}
+	return doubleQuote(s.new)
 }
 
 // mayBePlain rules out what parses as a scalar, but vanishes, merges or makes a reader fail.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,7 +37,7 @@ func decodeAll(r io.Reader) (documents []*yaml.Node, err error) {
 	}
 }
 
-// parse returns the document nodes of a text, or else a *syntaxError.
+// parse returns the document nodes of a text.
 func parse(text string) ([]*yaml.Node, *syntaxError) {
 	documents, err := decodeAll(strings.NewReader(text))
 	if err == nil {
@@ -88,7 +89,7 @@ func unusedRunes(text string, count int) []rune {
 
 func (m masks) hide(text string) string {
 	var b strings.Builder
-	last := byte('\n') // the last character that was not a space
+	end := 0 // of the last character that was not a space
 	for i := 0; i < len(text); i++ {
 		switch c, rest := text[i], text[i:]; {
 		case strings.HasPrefix(rest, `\\`):
@@ -96,7 +97,7 @@ func (m masks) hide(text string) string {
 			i++
 		case strings.HasPrefix(rest, `\/`):
 			b.WriteString(m.backslash)
-		case c == '?' && continuesScalar(last, i > 0 && text[i-1] != last):
+		case c == '?' && continuesScalar(text[:end], end < i):
 			b.WriteString(m.question)
 		case c == '%' && (i == 0 || text[i-1] == '\n') && isVersionDirective(rest):
 			b.WriteString("%YAML 1.1")
@@ -105,18 +106,19 @@ func (m masks) hide(text string) string {
 			b.WriteByte(c)
 		}
 		if text[i] != ' ' && text[i] != '\t' {
-			last = text[i]
+			end = i + 1
 		}
 	}
 	return b.String()
 }
 
-// continuesScalar reports whether a ? after that character cannot be the mark of a key.
-func continuesScalar(last byte, spaced bool) bool {
-	if spaced && strings.IndexByte(":-?", last) >= 0 {
+// continuesScalar reports whether a ? after that text cannot be the mark of a key.
+func continuesScalar(before string, spaced bool) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	if spaced && strings.ContainsRune(":-?", last) {
 		return false
 	}
-	return strings.IndexByte("\r\n[{,", last) < 0
+	return before != "" && !isBreak(last) && !strings.ContainsRune("[{,", last)
 }
 
 // isVersionDirective reports whether text starts with %YAML 1.x before a ---, where no scalar can be.

@@ -30,6 +30,9 @@ func (t *treeRewrite) asString(v value.Value) value.Value {
 		if v.Style() == value.Bare && codec.NeedsQuotes(v.Text()) {
 			return v.WithStyle(value.AnyStyle)
 		}
+	case value.Date, value.Timestamp:
+		// Kubernetes reads it as the text that was written, which is not how a timestamp would be written again.
+		return withText(v, cmp.Or(v.Spelling(), v.Text())).WithStyle(value.MustQuote)
 	case value.Bool, value.Int, value.Float:
 		f := t.examine(v)
 		t.findings = append(t.findings, f)
@@ -60,9 +63,11 @@ func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
 	if r.spellings == nil {
 		r.spellings = map[string]value.Value{}
 		w := walker{scalar: func(v value.Value, _ place) (value.Value, error) {
-			if codec.LosesSpelling(v) {
-				// Jsonnet makes an integer of 1.00.
-				text := strings.TrimSuffix(canonical(v), ".0")
+			if v.Spelling() == "" {
+				return v, nil
+			}
+			// Jsonnet makes an integer of 1.0.
+			if text, whole := strings.CutSuffix(canonical(v), ".0"); codec.LosesSpelling(v) || whole && v.Kind() == value.Float {
 				r.spellings[text] = cmp.Or(r.spellings[text], v)
 			}
 			return v, nil

@@ -2,7 +2,10 @@ package document
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -10,7 +13,6 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/pyfmt"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -127,7 +129,7 @@ var scalarKinds = []string{
 	"a: |\n  @\nz: end\n", "a: |-\n  x\n  @\n\n # c\nz: end\n", "a: |+\n  @ @\n\n\nz: end\n", "- a: |2\n      x @\n    @\n  z: end\n", "a: |\n  @", "|\n @\n",
 	"a: >\n  @\nz: end\n", "a: >- # @\n  x\n  @ y\n\n   @\n  z\nz: end\n", "a:\n- >+\n\n  @\n\n",
 	"a: [@, x@, {k: @}, @ ]\n", "{@: 1, é: '@'}\n", "@: 1\n", "? @\n: @\n", "'k@': 1 # @\n# @\nz: end\n",
-	"é日: &n !!str # c\n  @\nb: *n\n", "a: @\n---\n- @\n...\n",
+	"a: @\n  \t\nb:\n|\n @\n", "é日: &n !!str # c\n  @\nb: *n\n", "a: @\n---\n- @\n...\n",
 }
 
 var valueParts = []string{
@@ -145,18 +147,27 @@ func randomValue(r *rand.Rand) (text string) {
 // content reads YAML with every scalar as text, and with old replaced in each. It reports false for what is not plain data.
 func content(text, old, replacement string) (string, bool) {
 	documents, err := codec.ReadYAMLStream([]byte(text), codec.ReadOptions{AllText: true})
-	replace := func(v value.Value) (value.Value, error) {
-		return value.NewString(strings.ReplaceAll(v.Text()+v.Spelling(), old, replacement)), nil
+	var show func(v value.Value) string
+	show = func(v value.Value) string {
+		var parts []string
+		for _, item := range v.Items() {
+			parts = append(parts, show(item))
+		}
+		for _, entry := range v.Entries() {
+			parts = append(parts, show(entry.Key)+": "+show(entry.Value))
+		}
+		if v.Kind() >= value.List {
+			return fmt.Sprint(v.Kind(), parts)
+		}
+		return strconv.Quote(strings.ReplaceAll(v.Text()+v.Spelling(), old, replacement))
 	}
-	w := walker{key: replace, scalar: func(v value.Value, _ place) (value.Value, error) { return replace(v) }}
-	v, errKeys := w.walk(value.NewList(documents...), outside)
-	return pyfmt.Repr(v), err == nil && errKeys == nil
+	return show(value.NewList(documents...)), err == nil
 }
 
 // checkArrivesWhole compares Text's result with the template's own content, in which the tag is replaced.
 func checkArrivesWhole(t *testing.T, template, text string) (string, bool) {
 	t.Helper()
-	const stand = "x?TAG" // the walker visits a key if it has a ?
+	const stand = "§"
 	want, ok := content(strings.ReplaceAll(template, "@", stand), stand, text)
 	if !ok {
 		return "", false
@@ -177,7 +188,7 @@ func TestAValueArrivesWholeInEachKindOfYAMLScalar(t *testing.T) {
 			}
 			text := randomValue(r)
 			filled, checked := checkArrivesWhole(t, template, text)
-			if !checked && text != "é" {
+			if !checked {
 				t.Fatalf("%q is not YAML", template)
 			}
 			if _, err := k8syaml.YAMLToJSON([]byte(filled)); err != nil {
@@ -221,14 +232,19 @@ func FuzzText(f *testing.F) {
 		r := newFixture(refs.Options{}, variables{"x": text})
 		_, errYAML := r.Text(t.Context(), "f.yml", withTag(template), AllTags)
 		_, _ = r.Text(t.Context(), "f.json", withTag(template), AllTags) // it must not panic
-		// Left out: other tags, Kubernetes' rules, keys that collide or grow too long, and an escape or YAML tag that runs into the stand-in.
-		if !utf8.ValidString(template+" "+text) || strings.ContainsAny(template, `!\`) || strings.Contains(template, "kind") ||
-			strings.Contains(template, "?{") || strings.Contains(template, "?<") || strings.Contains(template+text, "TAG") ||
-			errYAML != nil && strings.Contains(errYAML.Error(), "equal") || len(template)*(len(text)+2) > 4000 {
-			return
+		collides := errYAML != nil && strings.Contains(errYAML.Error(), "equal")
+		mayOverlongKey := len(template)+strings.Count(template, "@")*(6*len(text)+8) > 1000
+		if !collides && !mayOverlongKey && isComparable(template, text) {
+			checkArrivesWhole(t, template, text)
 		}
-		checkArrivesWhole(t, template, text)
 	})
+}
+
+// isComparable leaves out what changes the content by design: other tags, Kubernetes' rules, merges, null keys and byte order marks.
+func isComparable(template, text string) bool {
+	holds := func(part string) bool { return strings.Contains(template, part) }
+	return utf8.ValidString(template) && utf8.ValidString(text) && !strings.Contains(text, "§") && text != "~" && !strings.EqualFold(text, "null") &&
+		!slices.ContainsFunc([]string{"§", `\x`, `\u`, `\U`, "?{", "?<", "kind", "<<", "\ufeff"}, holds)
 }
 
 func BenchmarkText(b *testing.B) {

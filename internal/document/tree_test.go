@@ -92,18 +92,18 @@ func TestPlaceholders(t *testing.T) {
 
 func TestBareScalarsStayBareOutsideStringOnlyFields(t *testing.T) {
 	f := newFixture(refs.Options{}, variables{"x": "1e3"})
-	got := f.write(t, configMap(t, "{a: 1e+06, b: y}\nc: 1e+06\nd: ?{env:x}\ne: '1e+06'"))
-	expectParts(t, got, `a: "1e+06"`, `b: "y"`, "c: 1e+06", `d: "1e3"`, `e: "1e+06"`)
+	got := f.write(t, configMap(t, "{a: 1e+06, b: y, t: 2024-05-06T07:08:09Z}\nc: 1e+06\nd: ?{env:x}\ne: '1e+06'"))
+	expectParts(t, got, `a: "1e+06"`, `b: "y"`, `t: "2024-05-06T07:08:09Z"`, "c: 1e+06", `d: "1e3"`, `e: "1e+06"`)
 }
 
 func TestNotesAndWarnings(t *testing.T) {
 	f := newFixture(refs.Options{}, nil)
-	f.Parameters = read(t, "umask: 0022\ncountry: NO\nversion: 1.10\nport: 80\n")
-	got := f.write(t, configMap(t, "{umask: 18, country: false, version: 1.1, ratio: 0.5, port: 80, mode: 0644, answer: yes}"))
-	expectParts(t, got, "umask: 18", `country: "false"`, "version: 1.1", "ratio: 0.5", `port: "80"`, `mode: "0644"`, `answer: "yes"`)
+	f.Parameters = read(t, "umask: 0022\ncountry: NO\nversion: 1.10\nport: 80\nrelease: 2.0\n")
+	got := f.write(t, configMap(t, "{umask: 18, country: false, version: 1.1, ratio: 0.5, port: 80, mode: 0644, answer: yes, release: 2}"))
+	expectParts(t, got, "umask: 18", `country: "false"`, "version: 1.1", "ratio: 0.5", `port: "80"`, `mode: "0644"`, `answer: "yes"`, "release: 2\n")
 	expectParts(t, f.said.String(),
 		"warning: in.yml:1:8: 0022 is read as the number 18", "warning: in.yml:3:10: 1.10", "warning: out.yaml: data.ratio is the number 0.5",
-		"data.port: 80\n", "data.country: false (in.yml:2:10 has NO")
+		"in.yml:5:10: 2.0 is read as the number 2,", "data.port: 80\n", "data.country: false (in.yml:2:10 has NO")
 	if notes := strings.Count(f.said.String(), "note: "); notes != 1 {
 		t.Errorf("%d notes", notes)
 	}

@@ -21,6 +21,7 @@ type node struct {
 	items   []Value
 	entries []Entry
 	big     *big.Int
+	written string // a timestamp's spelling
 	index   atomic.Pointer[map[string]int]
 }
 

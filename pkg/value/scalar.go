@@ -96,18 +96,23 @@ func (v Value) Text() string {
 	return v.text
 }
 
-// Spelling returns how a null, boolean or number was written, such as NO or 0022, if that is known.
+// Spelling returns how a null, boolean, number or timestamp was written, such as NO or 0022, if that is known.
 func (v Value) Spelling() string {
+	if v.kind == Timestamp && v.node != nil {
+		return v.node.written
+	}
 	if v.kind >= String {
 		return ""
 	}
 	return v.text
 }
 
-// WithSpelling returns a null, boolean or number that remembers how it was written.
+// WithSpelling returns a null, boolean, number or timestamp that remembers how it was written.
 func (v Value) WithSpelling(text string) Value {
 	if v.kind < String {
 		v.text = text
+	} else if v.kind == Timestamp {
+		v.node = &node{written: text}
 	}
 	return v
 }
