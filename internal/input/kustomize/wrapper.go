@@ -101,12 +101,12 @@ func readKustomization(host input.Host, path string) (value.Value, error) {
 
 // dependOnOverlay records an overlay and the local bases and components that it leads to, for --watch.
 func dependOnOverlay(host input.Host, path string, seen map[string]bool) {
+	host.Depend(path)
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil || seen[resolved] {
 		return // a remote resource, or a fault that kustomize reports
 	}
 	seen[resolved] = true
-	host.Depend(path)
 	for _, name := range []string{kustomizationFile, "kustomization.yml", "Kustomization"} {
 		kustomization, _ := readKustomization(host, filepath.Join(path, name))
 		for _, key := range []string{"resources", "bases", "components"} {
