@@ -43,7 +43,7 @@ func (s *sandbox) unprivileged(args ...string) *process {
 	s.check(err)
 	data, err := os.ReadFile(program)
 	s.check(err)
-	program = filepath.Join(s.cache, "purser")
+	program = filepath.Join(s.cache, "program")
 	syscall.ForkLock.RLock() // a child that inherited the open file would make it "busy"
 	err = os.WriteFile(program, data, 0o755)
 	syscall.ForkLock.RUnlock()
@@ -163,7 +163,7 @@ func TestRevealedSecretsAreOwnerOnlyAndStayOutOfTheCache(t *testing.T) {
 `,
 		"inventory/targets/env.yml": strings.ReplaceAll(jsonnetTarget, "main", "env"),
 		"main.jsonnet":              `{direct: '?{base64:password}', public: 'hello'}`,
-		"computed.jsonnet":          `{computed: std.asciiUpper((import 'lib/purser.libsonnet').reveal('?{base64:password}'))}`,
+		"computed.jsonnet":          `{computed: std.md5((import 'lib/purser.libsonnet').reveal('?{base64:password}'))}`,
 		"second-hand.jsonnet":       `{read: importstr 'compiled/app/direct'}`,
 		"env.jsonnet":               `{'?{env:name}': '?{env:name}'}`,
 		"refs/password":             "data: aHVudGVyMg==\n",

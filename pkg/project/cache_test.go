@@ -34,7 +34,7 @@ func readers() map[string]string {
 		"plain":    `'?{plain:word}'`,
 		"secret":   `'?{base64:secret}'`,
 		"env":      `'?{env:word}'`,
-		"computed": `std.asciiUpper((import 'lib/purser.libsonnet').reveal('?{env:word}'))`,
+		"computed": `std.md5((import 'lib/purser.libsonnet').reveal('?{env:word}'))`,
 		"template": `kap.jinja2_template('page.j2', {})`,
 		"styles":   `{y: 'y', lines: 'a\nb', none: null, list: [{a: 1}]}`,
 		"warning":  `{apiVersion: 'v1', kind: 'ConfigMap', data: {size: kap.inventory().parameters.size}}`,
