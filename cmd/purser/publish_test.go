@@ -43,7 +43,7 @@ func (s *sandbox) unprivileged(args ...string) *process {
 	s.check(err)
 	data, err := os.ReadFile(program)
 	s.check(err)
-	program = filepath.Join(s.cache, "program")
+	program = filepath.Join(s.t.TempDir(), "purser")
 	syscall.ForkLock.RLock() // a child that inherited the open file would make it "busy"
 	err = os.WriteFile(program, data, 0o755)
 	syscall.ForkLock.RUnlock()
