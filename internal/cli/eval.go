@@ -6,6 +6,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/input/jinja2"
 	"github.com/purser-dev/purser/internal/input/jsonnet"
 )
 
@@ -41,19 +42,33 @@ func runEval(ctx context.Context, in *invocation) error {
 		return err
 	}
 	var printed []byte
-	err = in.withHost(map[string]input.Type{}, func(host input.Host) error {
-		if in.String("output") == "json" {
-			text, err := jsonnet.EvaluateJSON(ctx, host, in.Args().First(), vars)
-			printed = []byte(text + "\n")
+	err = in.withHost(map[string]input.Type{"jinja2": jinja2.New()}, func(host input.Host) error {
+		// An evaluation cannot be cancelled, so a signal leaves it behind.
+		done := make(chan error, 1)
+		go func() {
+			var err error
+			printed, err = evaluate(ctx, in, host, vars)
+			done <- err
+		}()
+		select {
+		case err := <-done:
 			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
 		}
-		result, err := jsonnet.Evaluate(ctx, host, in.Args().First(), vars)
-		printed = codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: in.quoting()}, result)
-		return err
 	})
 	if err != nil {
 		return err
 	}
 	_, err = in.Out.Write(printed)
 	return err
+}
+
+func evaluate(ctx context.Context, in *invocation, host input.Host, vars map[string]string) ([]byte, error) {
+	if in.String("output") == "json" {
+		text, err := jsonnet.EvaluateJSON(ctx, host, in.Args().First(), vars)
+		return []byte(text + "\n"), err
+	}
+	result, err := jsonnet.Evaluate(ctx, host, in.Args().First(), vars)
+	return codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: in.quoting()}, result), err
 }

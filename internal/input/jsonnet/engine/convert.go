@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -100,16 +99,26 @@ func fromJsonnet(result any) value.Value {
 		}
 		return value.NewList(items...)
 	case map[string]any:
-		var few [16]string
-		names := slices.AppendSeq(few[:0], maps.Keys(v))
-		slices.Sort(names)
-		entries := make([]value.Entry, len(names))
-		for i, name := range names {
-			entries[i] = value.Field(name, fromJsonnet(v[name]))
-		}
-		return value.NewMap(entries...)
+		return fromObject(v)
 	}
 	return value.Value{}
+}
+
+func fromObject(object map[string]any) value.Value {
+	type member struct {
+		name  string
+		value any
+	}
+	members := make([]member, 0, 16) // on the stack, and a third of the size of an entry to sort
+	for name, v := range object {
+		members = append(members, member{name, v})
+	}
+	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
+	entries := make([]value.Entry, len(members))
+	for i, m := range members {
+		entries[i] = value.Field(m.name, fromJsonnet(m.value))
+	}
+	return value.NewMap(entries...)
 }
 
 // fromDouble makes a whole double an integer with its exact digits.

@@ -46,7 +46,7 @@ func (e *Engine) describe(r *run, failure jsonnet.RuntimeError, at *ast.Location
 		d.Hint = "look for a function that never stops calling itself, or a value defined by itself"
 	case strings.HasPrefix(message, "couldn't manifest function"):
 		d.Message, d.Hint = "a function cannot be written out", "call it, or hide its field with ::"
-	case strings.HasPrefix(message, "Missing argument: ") && !at.IsSet():
+	case strings.HasPrefix(message, "Missing argument: ") && !at.IsSet() && outputPath(failure.StackTrace) == "":
 		d.Hint = "a top-level function is called without arguments, so give " + subject + " a default"
 	case message == "Unexpected type null, expected function":
 		d.Hint = "std.native gives null for a name that it does not know"

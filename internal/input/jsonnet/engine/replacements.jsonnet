@@ -1,6 +1,7 @@
 // Faster forms of std functions, with the same parameters. Each takes the usual
 // arguments, and leaves the rest to stock.NAME, which is go-jsonnet's function.
-// $NAME functions are written in Go. The fields are used one by one, so they cannot use self.
+// formatString(str, vals) is the code of format.go, and the $NAME natives are in replacements.go.
+// The fields are used one by one, so they cannot use self.
 local stock = null, formatString = null;
 {
   mod(a, b):: if std.isString(a) then formatString(a, b) else std.modulo(a, b),

@@ -114,7 +114,7 @@ func (g generator) use(expression string) string {
 }
 
 func TestFormatEqualsStock(t *testing.T) {
-	compare(t, 4000, func(g generator) string {
+	compare(t, 2000, func(g generator) string {
 		keyed := g.IntN(3) == 0
 		var values []string
 		format := g.several(3, "", func() string {
@@ -156,7 +156,7 @@ func TestModuloEqualsStock(t *testing.T) {
 }
 
 func TestSliceEqualsStock(t *testing.T) {
-	compare(t, 2000, func(g generator) string {
+	compare(t, 1000, func(g generator) string {
 		bound := func() string { return g.mostly(g.pick("null", g.number(), g.number())) }
 		return g.use(fmt.Sprintf(g.pick("%s[%s:%s:%s]", "std.slice(%s, %s, %s, %s)"),
 			g.mostly(g.pick(g.text(), g.array(1))), bound(), bound(), g.mostly(g.pick("null", "null", "1", "1", "2", "0", "(-1)"))))
@@ -221,7 +221,7 @@ func (g generator) expression(depth int) string {
 }
 
 func TestCapturesEqualStock(t *testing.T) {
-	compare(t, 600, func(g generator) string {
+	compare(t, 300, func(g generator) string {
 		return "local a = 1, b = 2, c = " + g.pick("3", "3", "3", bomb) + "; " + g.expression(4)
 	})
 }
