@@ -176,7 +176,11 @@ func (h *host) Warn(d *diag.Diagnostic) {
 func (h *host) presentable(d *diag.Diagnostic) *diag.Diagnostic {
 	clean := *d
 	for _, text := range []*string{&clean.Message, &clean.Detail, &clean.Hint} {
-		*text = h.world.Refs.Redact(strings.ReplaceAll(*text, h.staging.Dir+"/", ""))
+		*text = strings.ReplaceAll(*text, h.staging.Dir+"/", "")
+		// The path of a missing ref stays readable when an env value, such as prod, is part of it.
+		if !errors.Is(d, refs.ErrNotFound) {
+			*text = h.world.Refs.Redact(*text)
+		}
 	}
 	// The published file of that name is an older one, and may hold revealed values.
 	if stage.Within(clean.Pos.File, stage.Compiled) {

@@ -76,7 +76,7 @@ func TestBadTagsAreNamedWithoutTheirSecrets(t *testing.T) {
 		"?{box:../outside}":                    {`"../outside" leaves`},
 		"?{plain:a||reveal:../outside}":        {`"../outside" leaves`},
 		"?{base64:eyJkYXRhHUNTER2:embedded}":   {"damaged"},
-		"?{base64:eyJkYXRhHUNTER2:embeded}":    {"must end in :embedded"},
+		"?{base64:eyJkYXRhHUNTER2:embedde}":    {"must end in :embedded"},
 		"?{file:a||random}":                    {"missing mount"},
 		"?{file:a:0a0a0a0a}":                   {"no hash"},
 		"?{file:a}":                            {"no file secrets/a, nor a folder secrets"},

@@ -90,11 +90,12 @@ func slowTags(text string) []string {
 		}
 		opener, end := text[i+1], i+len(head[0])
 		for depth := 0; head[2] == ":" && end < len(text) && (depth > 0 || text[end] != closerOf(opener)); end++ {
-			if skip(text, end, isSpaceRune) > end {
+			switch {
+			case skip(text, end, isSpaceRune) > end:
 				end = len(text) - 1
-			} else if text[end] == opener {
+			case text[end] == opener:
 				depth++
-			} else if text[end] == closerOf(opener) {
+			case text[end] == closerOf(opener):
 				depth--
 			}
 		}

@@ -25,6 +25,12 @@ func (*absence) Error() string { return ErrNotFound.Error() }
 
 func (a *absence) waiting() bool { return a.neededBy.path != "" }
 
+type noValueError string
+
+func (e noValueError) Error() string { return string(e) }
+
+func (noValueError) Unwrap() error { return ErrNotFound }
+
 type unresolved struct {
 	tag     Tag
 	missing *absence
@@ -51,6 +57,7 @@ func (s *Session) postpone(tag Tag, missing *absence) string {
 // Settle runs the generators that were waiting for their sources. It returns, and forgets, the problems
 // of all the tags that Compile left unresolved. If there was any such tag it returns an error,
 // even when every ref exists by now, since the output is incomplete: see Retry.
+// The error for an absent ref or env value wraps ErrNotFound, and needs no redacting.
 func (s *Session) Settle(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -69,6 +76,10 @@ func (s *Session) Settle(ctx context.Context) error {
 		case !u.missing.harmless:
 			problem := s.explain(ctx, u, pending)
 			s.place(problem, u.tag)
+			if _, written := holderOf(s.parameters, u.tag.text); !written && !s.parameters.IsNull() {
+				// The path may have been computed from a revealed value.
+				problem.Message, problem.Hint = s.store.Redact(problem.Message), s.store.Redact(problem.Hint)
+			}
 			problems = append(problems, problem)
 		}
 	}
@@ -113,7 +124,7 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 			WithHint("give one of these refs another generator, or store it with purser refs --write")
 	}
 	if missing.problem != nil {
-		return missing.problem
+		return diag.Errorf(diag.Pos{}, "%w", noValueError(missing.problem.Message)).WithHint(missing.problem.Hint)
 	}
 	subject := u.tag.String()
 	if missing.waiting() {
