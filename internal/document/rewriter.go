@@ -72,6 +72,9 @@ func (r *Rewriter) envScalar(ctx context.Context, v value.Value) (value.Value, e
 
 // Prefetch starts on all the refs in v that this run reveals, so that their backends work concurrently.
 func (r *Rewriter) Prefetch(ctx context.Context, v value.Value) {
+	if !r.Session.Reveals(refs.Tag{}) {
+		return // the run reveals env tags at most, which need no backend
+	}
 	var tags []refs.Tag
 	w := walker{scalar: func(v value.Value, at place) (value.Value, error) {
 		tags = append(tags, r.Session.Tags(cmp.Or(secretContent(v, at), v.Text()))...)
