@@ -161,13 +161,15 @@ func TestRevealedSecretsAreOwnerOnlyAndStayOutOfTheCache(t *testing.T) {
       - {input_type: copy, input_paths: [compiled/app/direct], output_path: copied}
       - {input_type: external, input_paths: [/bin/sh], output_path: ., args: [-c, "'cat $0/direct > $0/piped'", '\${compiled_target_dir}']}
 `,
-		"inventory/targets/env.yml": strings.ReplaceAll(jsonnetTarget, "main", "env"),
-		"main.jsonnet":              `{direct: '?{base64:password}', public: 'hello'}`,
-		"computed.jsonnet":          `{computed: std.md5((import 'lib/purser.libsonnet').reveal('?{base64:password}'))}`,
-		"second-hand.jsonnet":       `{read: importstr 'compiled/app/direct'}`,
-		"env.jsonnet":               `{'?{env:name}': '?{env:name}'}`,
-		"refs/password":             "data: aHVudGVyMg==\n",
-		".env":                      "KAPITAN_VAR_name=marmalade\n",
+		"inventory/targets/env.yml":  strings.ReplaceAll(jsonnetTarget, "main", "env"),
+		"inventory/targets/path.yml": strings.ReplaceAll(jsonnetTarget, "main", "path"),
+		"path.jsonnet":               `{a: std.toString(std.native('file_exists')((import 'lib/purser.libsonnet').reveal('?{env:name}')))}`,
+		"main.jsonnet":               `{direct: '?{base64:password}', public: 'hello'}`,
+		"computed.jsonnet":           `{computed: std.md5((import 'lib/purser.libsonnet').reveal('?{base64:password}'))}`,
+		"second-hand.jsonnet":        `{read: importstr 'compiled/app/direct'}`,
+		"env.jsonnet":                `{'?{env:name}': '?{env:name}'}`,
+		"refs/password":              "data: aHVudGVyMg==\n",
+		".env":                       "KAPITAN_VAR_name=marmalade\n",
 	})
 	compile := func(flag string) {
 		p := s.command("sh", "-c", "umask 022 && exec purser compile "+flag)

@@ -52,6 +52,7 @@ type host struct {
 	facts    map[Fact]bool
 	writers  map[string]writer
 	step     step
+	computed bool // some step was given a revealed value
 	outcome  Outcome
 }
 
@@ -160,6 +161,10 @@ func (h *host) finish(err error) Outcome {
 	switch {
 	case usage.Secrets > 0:
 		o.Unrepeated = "it reveals secrets"
+	case usage.Kept:
+		o.Unrepeated = "it uses a ref plugin"
+	case h.computed && h.readsByRevealedName(o.Reads):
+		o.Unrepeated = "it reads a file whose name holds a revealed value"
 	case usage.Generated || len(usage.WouldGenerate) > 0:
 		o.Unrepeated = "it generated a ref"
 	}

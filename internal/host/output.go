@@ -29,7 +29,9 @@ type encoder func(dst []byte, name string) ([]byte, error)
 var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (h *host) WriteValues(ctx context.Context, files value.Value) error {
-	h.rewriter.Prefetch(ctx, files)
+	if h.world.Reveal {
+		h.rewriter.Prefetch(ctx, files)
+	}
 	style := h.yaml
 	style.KeepBare = h.step.entry.Get("input_type").Text() == "kadet" // it passes on what a HelmChart rendered
 	for _, file := range files.Entries() {

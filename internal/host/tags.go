@@ -2,12 +2,18 @@ package host
 
 import (
 	"context"
+	"slices"
 
 	"github.com/purser-dev/purser/internal/document"
+	"github.com/purser-dev/purser/internal/source"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 func (h *host) Reveal(ctx context.Context, text string) (string, error) {
+	// Another value could lead to other reads, and a survey must hold for every value.
+	if h.world.Mode == Survey && slices.ContainsFunc(h.session.Tags(text), h.session.Reveals) {
+		return "", h.Untracked("the value of an env ref")
+	}
 	defer h.computing()()
 	return h.rewriter.String(ctx, text, document.RevealedTags)
 }
@@ -24,7 +30,19 @@ func (h *host) computing() func() {
 	before := h.session.Usage()
 	return func() {
 		after := h.session.Usage()
-		h.step.sawRevealed = h.step.sawRevealed || after.Revealed > before.Revealed
+		if after.Revealed > before.Revealed {
+			h.computed, h.step.sawRevealed = true, true
+		}
 		h.step.sawSecret = h.step.sawSecret || after.Secrets > before.Secrets
 	}
+}
+
+// readsByRevealedName reports whether a record of these reads would hold a revealed value.
+func (h *host) readsByRevealedName(reads map[source.Read]source.Digest) bool {
+	for read := range reads {
+		if name := h.Display(read.Path); h.world.Refs.Redact(name) != name {
+			return true
+		}
+	}
+	return false
 }

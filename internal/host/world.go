@@ -35,6 +35,7 @@ type World struct {
 	Inputs     map[string]input.Type
 	Inventory  func() (*inventory.Inventory, error)
 	Selected   map[string]bool
+	Reveal     bool   // secrets are revealed
 	Partial    bool   // not every target is selected
 	Published  string // compiled/, absolute
 	SearchFlag []string

@@ -69,7 +69,7 @@ func (c *Compiler) newRun(options Options, mode host.Mode) *run {
 		workspace: w, options: options, reader: reader,
 		result: &Result{dir: w.Dir, reads: map[source.Read]source.Digest{}},
 		world: &host.World{
-			Mode: mode, Tree: tree, Refs: refs.NewStore(w.Refs), Inputs: w.Inputs(),
+			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: refs.NewStore(w.Refs), Inputs: w.Inputs(),
 			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
 			InventoryPath: w.Inventory.Path,
 			Published:     tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),

@@ -45,6 +45,7 @@ func (s *Session) compile(ctx context.Context, tag Tag) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	s.usage.Kept = s.usage.Kept || p.keeper != nil
 	if _, hashed := tag.hash(); tag.functions != "" && !hashed && !tag.embedded() && !s.store.options.NoGenerate {
 		if err := s.ensure(ctx, tag, p); err != nil {
 			return "", err

@@ -47,6 +47,7 @@ type Usage struct {
 	Revealed      int                // tags that were revealed, env tags too
 	Secrets       int                // of those, the ones that are neither env nor plain
 	Generated     bool               // some ref was absent and was stored
+	Kept          bool               // some tag belongs to a Keeper, so more than files decided its fate
 	EnvPaths      []string           // the env refs that were looked up, sorted
 	Notes         []*diag.Diagnostic // env refs that are empty or use their default, and warnings
 	WouldGenerate []string           // under ReadOnly, each absent ref with a generator, as TYPE:PATH, sorted
