@@ -72,6 +72,7 @@ func TestCredentialsThatDoNotWork(t *testing.T) {
 	}
 	for _, c := range []struct{ file, timeout, want string }{
 		{"absent.json", "", "found no credentials"},
+		{`{"private_key": "` + bt.Marker + `"}`, "", "holds JSON"},
 		{changed("test-refresh-token", bt.Marker), "", "invalid_grant"},
 		{changed(vars["GCE_METADATA_HOST"], bt.Hung(t)), "50ms", "did not answer"},
 	} {

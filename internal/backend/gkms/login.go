@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"os"
+	"strings"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
@@ -13,8 +15,9 @@ import (
 )
 
 const (
-	scope           = "https://www.googleapis.com/auth/cloud-platform"
-	credentialsHint = "set GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login"
+	scope               = "https://www.googleapis.com/auth/cloud-platform"
+	credentialsVariable = "GOOGLE_APPLICATION_CREDENTIALS"
+	credentialsHint     = "set " + credentialsVariable + ", or run: gcloud auth application-default login"
 )
 
 type login struct {
@@ -43,6 +46,10 @@ func (c *cipher) logIn() (*login, error) {
 	timeout, err := c.service.Env.Timeout(c.service.Timeout)
 	if err != nil {
 		return nil, err
+	}
+	// The library would quote the key as a file's name.
+	if strings.HasPrefix(strings.TrimSpace(os.Getenv(credentialsVariable)), "{") {
+		return nil, backend.Errorf("%s holds JSON, and %s needs the path of that file", credentialsVariable, c.service.Name)
 	}
 	// The token source keeps this context for later refreshes, so it cannot be one call's.
 	ctx := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: timeout})

@@ -63,7 +63,11 @@ func connect(ctx context.Context, env backend.Env, target connection) (*client, 
 	name := "Vault at " + withoutPassword(target.addr)
 	library, err := newLibraryClient(env, target)
 	if err != nil {
-		return nil, backend.Errorf("cannot set up the connection to %s: %w", name, err).
+		reason := err.Error()
+		if holdsKey(reason) {
+			reason = "a VAULT_* variable holds a private key, not a path"
+		}
+		return nil, backend.Errorf("cannot set up the connection to %s: %s", name, reason).
 			WithHint("check cacert, capath, client_cert and client_key, and the VAULT_* variables")
 	}
 	c := &client{api: library, service: &backend.Service{

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/backend"
@@ -55,11 +56,11 @@ func (k *KV) Seal(ctx context.Context, draft refs.Draft) (refs.Record, error) {
 
 // checkDraft refuses what could be written but never revealed.
 func checkDraft(draft refs.Draft, path, key string) error {
-	switch {
+	switch readPath, readKey, ok := splitPointer(path + ":" + key); {
 	case key == "":
 		return backend.Errorf("no key in the Vault secret is named").
 			WithHint("generate with ?{vaultkv:PATH:MOUNT:VAULT_PATH:KEY||…}, where only PATH and KEY are needed, or pass --vault-key to purser refs")
-	case strings.Contains(path+key, ":") || strings.TrimSpace(path+":"+key) != path+":"+key:
+	case !ok || readPath != path || readKey != key:
 		return backend.Errorf("the Vault path %q and key %q cannot be stored in a ref", path, key).WithHint("leave out colons, and white space at either end")
 	case len(draft.Value) == 0:
 		return backend.Errorf("an empty value in Vault counts as missing, so it was not written")
@@ -93,8 +94,8 @@ func (k *KV) Open(ctx context.Context, record refs.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, key, found := strings.Cut(strings.TrimSpace(string(pointer)), ":")
-	if !found || strings.Contains(key, ":") {
+	path, key, ok := splitPointer(string(pointer))
+	if !ok {
 		return nil, backend.Errorf("its data is not the VAULT_PATH:KEY of a secret in Vault").WithHint(backend.DamagedHint)
 	}
 	source, err := newSecret(p, path)
@@ -108,6 +109,13 @@ func (k *KV) Open(ctx context.Context, record refs.Record) ([]byte, error) {
 		}
 		return pick(keys, key, record.Base64, source.path+" in "+c.service.Name)
 	})
+}
+
+// splitPointer reads VAULT_PATH:KEY, which old refs end with a newline.
+func splitPointer(text string) (path, key string, ok bool) {
+	text = strings.TrimSpace(text)
+	path, key, _ = strings.Cut(text, ":")
+	return path, key, strings.Count(text, ":") == 1 && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 // pick returns one key's value. A value that is not a string gives its JSON text.

@@ -108,7 +108,7 @@ func TestValuesThatOthersWrote(t *testing.T) {
 	for key, want := range map[string]string{"port": "5432", "on": "true", "map": `{"a":1}`, "password\n": bt.Marker} {
 		bt.WantOpen(t, kv, pointer("a b?c:"+key, "{auth: token}"), want)
 	}
-	for key, want := range map[string]string{"empty": "is empty", "null": "is empty", "pasword": `did you mean "password"?`, "a:b": "VAULT_PATH:KEY"} {
+	for key, want := range map[string]string{"empty": "is empty", "null": "is empty", "pasword": `did you mean "password"?`, "a:b": "VAULT_PATH:KEY", "\x00": "damaged"} {
 		bt.WantOpenError(t, kv, pointer("a b?c:"+key, "{auth: token}"), want)
 	}
 	record := pointer("a b?c:password", "{auth: token}")

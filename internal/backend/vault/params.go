@@ -82,6 +82,8 @@ func coerce(key, name string, v value.Value) (value.Value, error) {
 		return v, nil
 	case v.Kind() == value.List || v.Kind() == value.Map:
 		return v, invalid(v, "the Vault setting %s cannot be a %s", name, v.Kind())
+	case holdsKey(v.Text()):
+		return v, invalid(v, "%s holds a private key", name).WithHint("give the path of the key's file")
 	case !isBool:
 		return value.NewString(backend.Text(v)).WithPosOf(v), nil
 	}
@@ -95,6 +97,9 @@ func coerce(key, name string, v value.Value) (value.Value, error) {
 	}
 	return v, invalid(v, "%s must be true or false", name)
 }
+
+// holdsKey spots a key where its path belongs, which would otherwise be shown and stored.
+func holdsKey(text string) bool { return strings.Contains(text, "PRIVATE KEY-----") }
 
 // invalid never shows the source line: old settings may have a token beside the fault.
 func invalid(at value.Value, format string, args ...any) *diag.Diagnostic {

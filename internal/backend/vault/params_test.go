@@ -59,6 +59,14 @@ func TestBadSettings(t *testing.T) {
 	}
 }
 
+func TestAKeyInPlaceOfItsPathIsNeitherShownNorEmbedded(t *testing.T) {
+	vars := bt.Vars{"VAULT_ADDR": "http://" + bt.Down(t), "VAULT_CLIENT_CERT": "cert.pem", "VAULT_CLIENT_KEY": "-----BEGIN PRIVATE KEY-----\n" + bt.Marker}
+	_, err := newKV(vars).Embed(t.Context(), pointer("a:b", "{auth: token}"))
+	bt.WantError(t, err, "VAULT_CLIENT_KEY holds a private key")
+	vars.With("VAULT_CLIENT_CERT", bt.WriteFile(t, "cert.pem", nil)).Export(t) // for the library
+	bt.WantOpenError(t, newKV(vars), pointer("a:b", "{auth: token, client_key: key.pem}"), "holds a private key")
+}
+
 func TestEmbeddedSettingsAreCompleteAndInOrder(t *testing.T) {
 	transit := newTransit(bt.Vars{"VAULT_NAMESPACE": "ci", "VAULT_CACERT": "ca.pem"})
 	record := pointer("", "{crypto_key: 0819, cacert: null, auth: token, VAULT_ADDR: 'https://vault.example'}\nnote: dropped")
