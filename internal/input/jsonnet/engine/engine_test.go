@@ -146,14 +146,14 @@ func TestTraceIsReportedOnceWhenTheEvaluationFails(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	project := files{
-		"lib":    "{\n  name(svc)::\n    'é' + svc.nmae,\n}",
+		"lib":    "{\n  name(svc)::\n    'é' + svc.nane,\n}",
 		"broken": "{a: 1\n b: 2}",
 		"latin1": "'a'\n'\xe9'",
 	}
 	for _, c := range []struct{ source, message, detail, hint string }{
-		{"local lib = import 'lib';\n{out: [lib.name({name: 1})]}", `lib:3:15: the object has no field "nmae"`, "from main:2:8\nwhile evaluating out[0]", `did you mean "name"?`},
+		{"local lib = import 'lib';\n{out: [lib.name({name: 1})]}", `lib:3:15: the object has no field "nane"`, "from main:2:8\nwhile evaluating out[0]", `did you mean "name"?`},
 		{"{a: {x: 1, y: 2}}.a.missing", `main:1:21: the object has no field "missing"`, "", "it has x, y"},
-		{"std.lenght([])", `main:1:5: the object has no field "lenght"`, "", `did you mean "length"?`},
+		{"std.lenth([])", `main:1:5: the object has no field "lenth"`, "", `did you mean "length"?`},
 		{"{a: null}.a.b", "main:1:1: a value of type null has no fields or items", "", "is null"},
 		{"{a: '%d' % 'x'}", "main:1:5: format required number at 0, got string", "while evaluating a", ""},
 		{"'%(a)s' % {}", "main:1:1: no such field: a", "", ""},

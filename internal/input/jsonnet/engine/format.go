@@ -106,7 +106,7 @@ func parseCode(s string) (code formatCode, rest string, ok bool) {
 	if strings.HasPrefix(rest, ".") {
 		rest = strings.TrimLeft(rest[1:], digits)
 	}
-	if rest == "" || !strings.Contains("diuoxXeEfFgGcs", rest[:1]) {
+	if rest == "" || !strings.ContainsAny(rest[:1], "diuoxXeEfFgGcs") {
 		return code, "", false
 	}
 	code.spec = s[:len(s)-len(rest)+1]

@@ -111,7 +111,7 @@ func (r *run) noteFields(names any) error {
 
 // syntaxError converts an error of the parser, whose type is not exported.
 func syntaxError(err error, name string) error {
-	static, ok := err.(interface{ Loc() ast.LocationRange }) //nolint:errorlint // the parser returns it unwrapped
+	static, ok := err.(interface{ Loc() ast.LocationRange })
 	if !ok {
 		return diag.Errorf(diag.Pos{File: name}, "%w", err)
 	}
