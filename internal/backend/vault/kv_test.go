@@ -19,7 +19,7 @@ func wantStored(t *testing.T, vars bt.Vars, path, want string) {
 		t.Fatal(err)
 	}
 	var versioned struct{ Data json.RawMessage }
-	if json.Unmarshal(reply.Data, &versioned); versioned.Data != nil {
+	if json.Unmarshal(reply.Data, &versioned) == nil && versioned.Data != nil {
 		reply.Data = versioned.Data
 	}
 	if string(reply.Data) != want {
