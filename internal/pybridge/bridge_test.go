@@ -158,6 +158,7 @@ def main(expression):
 		{`inventory().parameters.name, type(inventory()) is Dict`, `['a', True]`, []string{"a"}},
 		{`json.dumps(copied["c"])`, `'{"parameters": {"name": "c"}}'`, []string{"a", "c"}},
 		{`[dict.get(t, "parameters").name for t in everything.values()]`, `['a', 'b', 'c']`, []string{"a", "c", "b"}},
+		{`dict(dict.items(inventory_global(True))) == copied`, `True`, []string{"a", "c", "b", "a", "b", "c"}},
 	}
 	for _, step := range steps {
 		got, err := run(value.NewString(step.expression))

@@ -24,7 +24,7 @@ class UnreadTarget(Dict):  # type: ignore[misc]
 
 
 def _forward(method: str) -> Callable[..., Any]:
-    return lambda self, *args: getattr(_read(self), method)(*args)
+    return lambda self, *args: getattr(_read(self), method)(*map(_read, args))
 
 
 # Operators bypass __getattribute__.
