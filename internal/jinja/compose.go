@@ -21,7 +21,8 @@ func (r *render) renderTemplate(t *template, vars variables) *page {
 func (r *render) runTop(t *template, p *page) {
 	f := &frame{render: r, page: p, file: t.name}
 	f.top = f
-	f.begin(t.Body).locals = append(f.locals, local{"self", self{f}})
+	f.begin(t.Body)
+	f.locals = append(f.locals, local{"self", self{f}})
 	if f.run(t.Body.Stmts); f.parent != nil {
 		r.at = f.extendedAt
 		r.enter("extended")
@@ -76,6 +77,8 @@ func (f *frame) include(s *syntax.Include) {
 	f.mark(s.Template.At())
 	if _, one := py.AsText(choice); one {
 		choice = py.NewList(choice)
+	} else if !py.Truth(choice) {
+		choice = py.NewList()
 	}
 	var tried []string
 	for name := range py.Each(choice) {
@@ -88,7 +91,11 @@ func (f *frame) include(s *syntax.Include) {
 		}
 		tried = append(tried, py.Text(name))
 	}
-	if !s.IgnoreMissing {
+	switch {
+	case s.IgnoreMissing:
+	case tried == nil:
+		panic(py.Errorf("include was given no template's name"))
+	default:
 		panic(notFound(tried...))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/purser-dev/purser/internal/jinja/py"
 	"github.com/purser-dev/purser/internal/jinja/syntax"
@@ -20,6 +21,9 @@ const (
 	MaxCalls = 250        // macros, includes, blocks, recursive loops and generators inside one another
 	MaxSteps = 10_000_000 // loop iterations and calls, in all
 )
+
+// cacheBytes bounds the texts whose parse is kept, since each target's earlier output may be a template too.
+const cacheBytes = 16 << 20
 
 // A Source is a template's text, and its name in messages.
 type Source struct {
@@ -49,7 +53,8 @@ type Engine struct {
 	tests   map[string]builtin
 	globals map[string]py.Value
 	// parsed is keyed by a template's whole text, on which alone a parse depends, so it is never stale.
-	parsed sync.Map
+	parsed      sync.Map
+	parsedBytes atomic.Int64
 }
 
 // A builtin is a filter or a test.
@@ -92,7 +97,9 @@ func (e *Engine) parse(source Source) *syntax.Template {
 		err.Pos = position(source.Name, fault.Pos)
 		panic(err)
 	}
-	e.parsed.Store(text, tree)
+	if e.parsedBytes.Add(int64(len(text))) <= cacheBytes {
+		e.parsed.Store(text, tree)
+	}
 	return tree
 }
 

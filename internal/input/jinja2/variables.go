@@ -18,10 +18,22 @@ func (r *renderer) variables(step input.Step) (*py.Dict, error) {
 	vars.Set(py.Str("inventory_global"), py.Lazy(func() py.Value { return r.allTargets(target, inventory) }))
 	vars.Set(py.Str("input_params"), py.From(step.Params()))
 	vars.Set(py.Str("topics"), &py.Func{Name: "topics", Run: r.topics})
-	for _, entry := range document.Get("parameters").Get("kapitan").Get("vars").Entries() {
-		vars.Set(py.From(entry.Key), py.From(entry.Value))
+	for name, v := range section(inventory, "parameters", "kapitan", "vars").All() {
+		vars.Set(name, v)
 	}
 	return vars, nil
+}
+
+// section returns the dict at a path, or an empty one.
+func section(v py.Value, path ...string) *py.Dict {
+	d, ok := v.(*py.Dict)
+	switch {
+	case !ok:
+		return &py.Dict{}
+	case len(path) == 0:
+		return d
+	}
+	return section(d.Field(path[0]), path[1:]...)
 }
 
 // allTargets returns inventory_global, which resolves a target when it is first read.

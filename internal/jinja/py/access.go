@@ -170,7 +170,7 @@ func Slice(v, start, stop, step Value) Value {
 	picks := sliceIndexes(Len(v), start, stop, step)
 	switch v := v.(type) {
 	case Range:
-		return NewRange(v.at(picks.start), v.at(picks.stop), v.step*picks.step)
+		return NewRange(v.at(picks.start), v.at(picks.stop), Index(Arithmetic("*", Int(v.step), Int(picks.step))))
 	case Bytes:
 		return Bytes(pick([]byte(v), picks))
 	case Str, Markup:

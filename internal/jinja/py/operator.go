@@ -10,7 +10,9 @@ import (
 func operandError(op string, a, b Value) *Error {
 	Defined(a, b)
 	err := Errorf("cannot apply %s to %s and %s", op, a.Type(), b.Type())
-	switch {
+	switch _, isView := a.(view); {
+	case isView:
+		err.Hint = "sets are not supported: use | list, or | reject('in', other)"
 	case a.Type() != "str" && b.Type() != "str":
 	case op == "+":
 		err.Hint = "join text with ~, or convert a string with | int"

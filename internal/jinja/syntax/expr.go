@@ -81,7 +81,8 @@ func (p *parser) comparison() Expr {
 }
 
 func (p *parser) concat() Expr {
-	dynamic, first := p.dynamic, p.product()
+	dynamic := p.dynamic
+	first := p.product()
 	if !p.at("~") {
 		return first
 	}
@@ -95,7 +96,8 @@ func (p *parser) concat() Expr {
 
 func (p *parser) power() Expr {
 	defer p.restore(p.depth)
-	start, e := p.dynamic, p.applied(p.signed())
+	start := p.dynamic
+	e := p.applied(p.signed())
 	for p.at("**") {
 		p.deeper()
 		constantBase := p.dynamic == start

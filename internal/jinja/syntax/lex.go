@@ -32,18 +32,18 @@ type lexer struct {
 	tokens []token
 }
 
-func lex(source string) []token {
+// lex returns the tokens up to the end of the source, or up to a fault.
+func lex(source string) ([]token, *Error) {
 	source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	l := &lexer{source: strings.TrimSuffix(source, "\n"), pos: Pos{1, 1}}
-	for {
-		start := findTag(l.rest())
-		if start < 0 {
-			l.text(len(l.rest()), len(l.rest()))
-			return append(l.tokens, token{Pos: l.pos})
+	fault := catch(func() {
+		for start := findTag(l.rest()); start >= 0; start = findTag(l.rest()) {
+			l.textBeforeTag(start)
+			l.tag()
 		}
-		l.textBeforeTag(start)
-		l.tag()
-	}
+		l.text(len(l.rest()), len(l.rest()))
+	})
+	return append(l.tokens, token{Pos: l.pos}), fault
 }
 
 func findTag(s string) int {
@@ -158,7 +158,7 @@ func (l *lexer) raw(tagLength int) {
 	start := l.pos
 	l.advance(tagLength)
 	s := l.rest()
-	for i := 0; ; i += 2 {
+	for i := 0; s != ""; i += 2 {
 		found := strings.Index(s[i:], "{%")
 		if found < 0 {
 			fail(start, "add {% endraw %}", "this raw block is never closed")
@@ -175,6 +175,10 @@ func (l *lexer) raw(tagLength int) {
 func (l *lexer) comment() {
 	s := l.rest()
 	body := opening(s)
+	if body == len(s) { // Jinja2 forgives an opening that ends the template
+		l.advance(body)
+		return
+	}
 	end := strings.Index(s[body:], "#}")
 	if end < 0 {
 		fail(l.pos, "end it with #}, or put text such as ${#array[@]} between {% raw %} and {% endraw %}", "this comment is never closed")
@@ -206,17 +210,11 @@ func (l *lexer) code(end string) {
 		case ')', ']', '}':
 			depth--
 		}
-		if !l.token() {
-			// The parser reports it, unless it meets a fault that comes earlier and explains more.
-			_, size := utf8.DecodeRuneInString(l.rest())
-			l.emit(tokenOperator, size, nil)
-			l.offset = len(l.source)
-			return
-		}
+		l.token()
 	}
 }
 
-func (l *lexer) token() bool {
+func (l *lexer) token() {
 	s := l.rest()
 	switch c := s[0]; {
 	case isDigit(c):
@@ -227,10 +225,8 @@ func (l *lexer) token() bool {
 		l.emit(tokenName, py.IdentifierLength(s), nil)
 	case len(s) > 1 && (s[1] == '=' && strings.IndexByte("=!<>", c) >= 0 || s[:2] == "//" || s[:2] == "**"):
 		l.emit(tokenOperator, 2, nil)
-	case strings.IndexByte("+-*/%~[](){}<>=.:|,", c) >= 0:
-		l.emit(tokenOperator, 1, nil)
-	default:
-		return false
+	default: // the parser refuses a character that is no operator
+		_, size := utf8.DecodeRuneInString(s)
+		l.emit(tokenOperator, size, nil)
 	}
-	return true
 }

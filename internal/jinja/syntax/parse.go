@@ -17,20 +17,12 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message) }
 
-// fail abandons the parse. Parse recovers.
+// fail abandons the work that catch started.
 func fail(at Pos, hint, format string, args ...any) {
 	panic(&Error{at, fmt.Sprintf(format, args...), hint})
 }
 
-type parser struct {
-	tokens   []token
-	template *Template
-	depth    int
-	names
-}
-
-// Parse parses a template.
-func Parse(source string) (template *Template, fault *Error) {
+func catch(work func()) (fault *Error) {
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			var ok bool
@@ -39,12 +31,39 @@ func Parse(source string) (template *Template, fault *Error) {
 			}
 		}
 	}()
-	p := &parser{tokens: lex(source), template: &Template{Blocks: map[string]*Block{}}}
-	p.open(true)
-	stmts, _ := p.statements(token{})
-	p.template.Body = p.close(stmts)
-	p.settle()
+	work()
+	return nil
+}
+
+type parser struct {
+	tokens   []token
+	cutShort *Error // why the tokens end early, if they do
+	template *Template
+	depth    int
+	names
+}
+
+// Parse parses a template.
+func Parse(source string) (*Template, *Error) {
+	p := &parser{template: &Template{Blocks: map[string]*Block{}}}
+	p.tokens, p.cutShort = lex(source)
+	fault := catch(func() {
+		p.open(true)
+		stmts, _ := p.statements(token{})
+		p.template.Body = p.close(stmts)
+		p.settle()
+	})
+	if fault != nil {
+		return nil, fault
+	}
 	return p.template, nil
+}
+
+// checkEnd reports the lexer's fault once the parser has come that far, so that the first fault is the one shown.
+func (p *parser) checkEnd() {
+	if p.peek().kind == tokenEOF && p.cutShort != nil {
+		panic(p.cutShort)
+	}
 }
 
 func (p *parser) peek() token { return p.tokens[0] }
@@ -87,11 +106,10 @@ func (p *parser) name() token {
 }
 
 func (p *parser) unexpected(wanted string) {
+	p.checkEnd()
 	t := p.peek()
-	found, hint := strconv.Quote(t.text), ""
+	hint := ""
 	switch t.text {
-	case "":
-		found = "the end of the template"
 	case ".", "$":
 		hint = "if this is for Helm or another tool, put it between {% raw %} and {% endraw %}"
 	case "&", "!":
@@ -101,7 +119,7 @@ func (p *parser) unexpected(wanted string) {
 	case "{":
 		hint = "inside a tag, write a variable without {{ }}"
 	}
-	fail(t.Pos, hint, "expected %s, found %s", wanted, found)
+	fail(t.Pos, hint, "expected %s, found %q", wanted, t.text)
 }
 
 // deeper counts one more level of the tree, which bounds the evaluator's stack too.

@@ -12,6 +12,7 @@ func (p *parser) statements(opener token, ends ...string) (stmts []Stmt, end tok
 	defer p.restore(p.depth)
 	p.deeper()
 	for {
+		p.checkEnd()
 		switch t := p.next(); {
 		case t.kind == tokenEOF && ends == nil:
 			return stmts, t
