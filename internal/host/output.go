@@ -29,6 +29,10 @@ type encoder func(dst []byte, name string) ([]byte, error)
 var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (h *host) WriteValues(ctx context.Context, files value.Value) error {
+	if files.Get("apiVersion").Kind() == value.String && files.Get("kind").Kind() == value.String {
+		h.Warn(diag.Warningf(diag.Pos{File: h.Display(h.step.match)}, "the result is itself a Kubernetes object, so apiVersion, kind and its other keys each become a file").
+			WithHint("put it under a file's name: { deployment: { apiVersion: ... } }"))
+	}
 	if h.world.Reveal {
 		h.rewriter.Prefetch(ctx, files)
 	}

@@ -41,6 +41,9 @@ func (r *run) prepare(ctx context.Context) ([]*job, error) {
 	owners := map[string]*job{}
 	for _, j := range jobs {
 		r.world.Selected[j.name] = true
+		if j.loadErr == nil && !j.hasSteps && len(r.options.Targets) > 0 {
+			r.warn(j, diag.Notef(diag.Pos{}, "there is nothing to compile, since parameters.kapitan.compile has no steps"))
+		}
 		if owner := owners[j.folder]; j.hasSteps && owner != nil {
 			j.loadErr = diag.Errorf(j.folderPos, "the targets %s and %s would both be written to compiled/%s", owner.name, j.name, j.folder).
 				WithHint("give each its own kapitan.vars.target, or leave it out to use the target's name")
