@@ -1,10 +1,16 @@
 package inventory_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
@@ -28,11 +34,95 @@ func open(t testing.TB, files map[string]string, o inventory.Options) *inventory
 	t.Helper()
 	o.Dir = write(t, files)
 	if o.LookupEnv == nil {
-		o.LookupEnv = func(string) (string, bool) { return "", false }
+		o.LookupEnv = noVariables
 	}
 	inv, err := inventory.Open(o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return inv
+}
+
+// A scenario is an inventory in txtar form, whose opening text is the target app.
+type scenario struct {
+	name    string
+	files   string
+	options inventory.Options
+	// want is parameters.out of app as Python prints it, or else the pieces of the error or warnings, one a line.
+	want, wantError, wantWarning string
+}
+
+func parseFiles(text string) map[string]string {
+	archive := txtar.Parse([]byte(text))
+	files := map[string]string{"targets/app.yml": string(archive.Comment)}
+	for _, file := range archive.Files {
+		files[file.Name] = string(file.Data)
+	}
+	return files
+}
+
+// render is all that a user would read of diagnostics.
+func render(diagnostics []*diag.Diagnostic) string {
+	var b strings.Builder
+	for _, d := range diagnostics {
+		fmt.Fprintf(&b, "%s: %s: %s\n%s\nhint: %s\n", d.Pos, d.Severity, d.Message, d.Detail, d.Hint)
+	}
+	return b.String()
+}
+
+func checkPieces(t *testing.T, what, got, want string) {
+	t.Helper()
+	if want == "" && got != "" {
+		t.Fatalf("unexpected %s:\n%s", what, got)
+	}
+	for piece := range strings.SplitSeq(want, "\n") {
+		if !strings.Contains(got, piece) {
+			t.Errorf("the %s lacks %q:\n%s", what, piece, got)
+		}
+	}
+}
+
+func run(t *testing.T, scenarios []scenario) {
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			s.options.Dir = write(t, parseFiles(s.files))
+			if s.options.LookupEnv == nil {
+				s.options.LookupEnv = noVariables
+			}
+			var target *inventory.Target
+			inv, err := inventory.Open(s.options)
+			if err == nil {
+				target, err = inv.Load("app")
+			}
+			if checkPieces(t, "error", render(diag.All(err)), s.wantError); err != nil {
+				return
+			}
+			checkPieces(t, "warning", render(append(inv.Warnings(), target.Warnings...)), s.wantWarning)
+			if got := out(target); s.want != "" && got != s.want {
+				t.Errorf("out is\n%s, want\n%s", got, s.want)
+			}
+		})
+	}
+}
+
+func noVariables(string) (string, bool) { return "", false }
+
+func out(target *inventory.Target) string {
+	return pyfmt.Repr(target.Document.Get("parameters").Get("out"))
+}
+
+func load(t testing.TB, inv *inventory.Inventory, name string) *inventory.Target {
+	t.Helper()
+	target, err := inv.Load(name)
+	if err != nil {
+		t.Fatal(render(diag.All(err)))
+	}
+	return target
+}
+
+func symlink(t *testing.T, destination, dir, name string) {
+	t.Helper()
+	if err := os.Symlink(destination, filepath.Join(dir, "inventory", name)); err != nil {
+		t.Fatal(err)
+	}
 }
