@@ -10,7 +10,7 @@ import (
 const (
 	// Jsonnet makes much garbage and keeps little, so by default the collector would run all the time.
 	// This much may be allocated between two collections.
-	headroom = 80 << 20
+	headroom = 64 << 20
 	// The runtime's smallest heap goal is this, times GOGC/100.
 	smallestHeap = 4 << 20
 )
@@ -23,9 +23,14 @@ func tuneCollector() {
 }
 
 func retune() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(max(100, 100*headroom/max(live[0].Value.Uint64(), smallestHeap))))
+	// The percentage applies to the sum of these.
+	parts := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/globals:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	metrics.Read(parts)
+	var live uint64
+	for _, part := range parts {
+		live += part.Value.Uint64()
+	}
+	debug.SetGCPercent(int(max(100, 100*headroom/max(live, smallestHeap))))
 	// The sentinel is garbage at once, so this runs again after the next collection.
 	runtime.AddCleanup(new(*byte), func(struct{}) { retune() }, struct{}{})
 }
