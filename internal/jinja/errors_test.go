@@ -62,20 +62,20 @@ func TestErrorsSayWhereWhatAndHow(t *testing.T) {
 func TestWhatIsNotSupportedIsAnError(t *testing.T) {
 	f := newFixture(t)
 	for template, want := range map[string]string{
-		"{{ nums | map('string') }}":      "cannot be printed",
-		"{{ conf.items }}":                "can be printed",
-		"{{ name.__class__ is defined }}": "not supported",
-		"{{ conf.__len__() }}":            "not supported",
-		"{{ conf.keys() - ['z'] }}":       "not supported",
-		"{{ (-8) ** 0.5 }}":               "not supported",
-		`{{ '\N{BULLET}' }}`:              "not supported",
-		`{{ '\ud800' | length }}`:         "names no character",
-		"{{ name.encode('utf-16') }}":     "not supported",
-		"{{ blob.upper() }}":              "not supported",
-		"{{ '²'.isdigit() }}":             "not supported",
-		"{{ n.to_bytes is defined }}":     "not supported",
-		"{{ moment.tzinfo | default }}":   "not supported",
-		"{{ day.strftime('%Ey') }}":       "not supported",
+		"{{ nums | map('string') }}":    "cannot be printed",
+		"{{ conf.items }}":              "can be printed",
+		"{{ name.__doc__ is defined }}": "not supported",
+		"{{ conf.__iter__() }}":         "not supported",
+		"{{ conf.keys() - ['z'] }}":     "not supported",
+		"{{ (-8) ** 0.5 }}":             "not supported",
+		`{{ '\N{BULLET}' }}`:            "not supported",
+		`{{ '\ud800' | length }}`:       "names no character",
+		"{{ name.encode('utf-16') }}":   "not supported",
+		"{{ blob.upper() }}":            "not supported",
+		"{{ '²'.isdigit() }}":           "not supported",
+		"{{ n.to_bytes is defined }}":   "not supported",
+		"{{ moment.tzinfo | default }}": "not supported",
+		"{{ day.strftime('%Ey') }}":     "not supported",
 	} {
 		if d := f.failure(t, template); !strings.Contains(d.Message+d.Hint, want) {
 			t.Errorf("%s: got %s, want %q", template, d, want)

@@ -23,17 +23,10 @@ func Attribute(v Value, name string) Value {
 	case *Undefined:
 		Defined(v)
 	}
-	if found == nil && len(name) > 4 && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && item(v, Str(name)) == nil {
-		if _, isDict := v.(*Dict); !isDict || isDictSpecial(name) {
-			panic(Errorf("special attributes such as %s are not supported", name))
-		}
+	if found == nil {
+		return special(v, name)
 	}
 	return found
-}
-
-// isDictSpecial tells a dict's own special attributes from keys such as Prometheus's __address__.
-func isDictSpecial(name string) bool {
-	return strings.Contains(" class contains delitem doc eq getitem hash init iter len ne or repr setitem str ", " "+name[2:len(name)-2]+" ")
 }
 
 // unsupported raises an error if name is among the attributes that Python has and this package has not.
