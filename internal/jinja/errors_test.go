@@ -19,7 +19,7 @@ func (f *fixture) failure(t *testing.T, template string) *diag.Diagnostic {
 func TestErrorsSayWhereWhatAndHow(t *testing.T) {
 	f := newFixture(t)
 	for _, c := range []struct{ template, message, hint, detail string }{
-		{"a\né {{ nmae }}", `main:2:6: the variable "nmae" is undefined`, `"name"`, ""},
+		{"a\né {{ naame }}", `main:2:6: the variable "naame" is undefined`, `"name"`, ""},
 		{"{{ users[0].addr.ctiy }}", `main:1:18: users[0].addr has no key "ctiy"`, `"city"`, ""},
 		{"{{ conf.q.deep | default(1) }}", `main:1:9: conf has no key "q"`, "", ""},
 		{"{{ nums[7] }}", `main:1:8: nums (list) has no item 7`, "", ""},

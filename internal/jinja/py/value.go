@@ -5,20 +5,8 @@
 package py
 
 import (
-	"fmt"
 	"math/big"
-	"strings"
 	"unicode/utf8"
-
-	"github.com/purser-dev/purser/pkg/diag"
-)
-
-// The limits on one value.
-const (
-	MaxText    = 64 << 20  // bytes of a string
-	MaxItems   = 5_000_000 // items of a list or dict, and values in a tree that is walked whole
-	MaxDepth   = 1000      // levels of a tree that is walked whole
-	MaxIntBits = 1 << 16
 )
 
 // A Value is a Python object. Where a Value is optional, nil means that there is none.
@@ -96,84 +84,6 @@ func (*Func) Type() string { return "function" }
 func (f *Func) Call(a Args) Value {
 	a.Callee = f.Name
 	return f.Run(a)
-}
-
-// An Error is a failed operation.
-type Error struct {
-	Err  error
-	Hint string
-	Pos  diag.Pos // where the cause lies, if that is not the operation itself
-}
-
-// Errorf returns an error to panic with.
-func Errorf(format string, args ...any) *Error { return &Error{Err: fmt.Errorf(format, args...)} }
-
-// WithHint sets the hint and returns e.
-func (e *Error) WithHint(hint string) *Error {
-	e.Hint = hint
-	return e
-}
-
-// Check raises err, unless it is nil.
-func Check(err error) {
-	if err != nil {
-		panic(&Error{Err: err})
-	}
-}
-
-// Must returns v, or raises err.
-func Must[T any](v T, err error) T {
-	Check(err)
-	return v
-}
-
-// Undefined stands for a variable, key or item that does not exist. Nearly every use of it is an error.
-type Undefined struct {
-	Pos     diag.Pos
-	Explain func() *Error
-	Lenient bool // it is empty and false: the result of an if without an else
-}
-
-// Type implements Value.
-func (*Undefined) Type() string { return "undefined" }
-
-// Absent returns an undefined value with a fixed explanation.
-func Absent(format string, args ...any) *Undefined {
-	return &Undefined{Explain: func() *Error { return Errorf(format, args...) }}
-}
-
-// IsUndefined reports whether v is undefined.
-func IsUndefined(v Value) bool {
-	_, ok := v.(*Undefined)
-	return ok
-}
-
-// Defined raises the error of the first undefined value, if there is one.
-func Defined(values ...Value) {
-	for _, v := range values {
-		if u, ok := v.(*Undefined); ok {
-			err := u.Explain()
-			err.Pos = u.Pos
-			panic(err)
-		}
-	}
-}
-
-// strict is Defined for the uses that a lenient value allows.
-func (u *Undefined) strict() {
-	if !u.Lenient {
-		Defined(u)
-	}
-}
-
-// WrongType returns the error for a value that is not what was wanted.
-func WrongType(v Value, wanted string) *Error {
-	Defined(v)
-	err := Errorf("expected %s, found %s", wanted, v.Type())
-	if f, ok := v.(*Func); ok {
-		err.Hint = fmt.Sprintf("call it, as in %s(); for a key of that name, write ['%[1]s']", f.Name)
-	}
-	return err
 }
 
 // Truth is Python's bool(). An absent optional value is false.
@@ -277,45 +187,3 @@ func Escape(v Value) Markup {
 	}
 	return Markup(s)
 }
-
-// CheckText refuses a string of n bytes if that is over the limit.
-func CheckText(n int) {
-	if n > MaxText {
-		panic(Errorf("the text is longer than the limit of %d MiB", MaxText>>20))
-	}
-}
-
-// CheckItems refuses n items if that is over the limit.
-func CheckItems(n int) {
-	if n > MaxItems {
-		panic(Errorf("the value has more than the limit of %d items", MaxItems))
-	}
-}
-
-// A Builder is a strings.Builder that keeps to MaxText.
-type Builder struct{ text strings.Builder }
-
-// Add appends strings.
-func (b *Builder) Add(parts ...string) {
-	for _, part := range parts {
-		CheckText(b.text.Len() + len(part))
-		b.text.WriteString(part)
-	}
-}
-
-func (b *Builder) String() string { return b.text.String() }
-
-// A Walk bounds one pass over a tree, which may contain itself or share its parts many times over.
-type Walk struct{ depth, visited int }
-
-// Enter starts on a container of n items.
-func (w *Walk) Enter(n int) {
-	if w.depth++; w.depth > MaxDepth {
-		panic(Errorf("the value contains itself, or nests more than %d levels deep", MaxDepth))
-	}
-	w.visited += n
-	CheckItems(w.visited)
-}
-
-// Leave ends what Enter started.
-func (w *Walk) Leave() { w.depth-- }
