@@ -40,7 +40,7 @@ func TestClasses(t *testing.T) {
 		{name: "clashing targets are named", files: "-- targets/eu/app.yml --", wantError: "targets/eu/app.yml: error\nalso defined by inventory/targets/app.yml\n--compose-target-name"},
 		{name: "an upper-case extension warns", files: "-- classes/a.YML --", wantWarning: "classes/a.YML: warning\nrename it to a.yml"},
 		{name: "a repeated key warns", files: "parameters:\n  out: 1\n  out: 2", want: "2", wantWarning: "app.yml:3:3: warning"},
-		{name: "an unknown top-level key warns", files: "paramters: {}", wantWarning: "app.yml:1:1: warning\n" + `did you mean "parameters"?`},
+		{name: "an unknown top-level key warns", files: "parametres: {}", wantWarning: "app.yml:1:1: warning\n" + `did you mean "parameters"?`},
 	})
 }
 

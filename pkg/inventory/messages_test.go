@@ -44,7 +44,7 @@ func TestLikelyMistakesSayHowToFixThem(t *testing.T) {
 		scenarios = append(scenarios, scenario{name: text, files: text + class, wantError: "app.yml:1:\n" + hint})
 	}
 	run(t, append(scenarios,
-		scenario{name: "a failure keeps the warning that explains it", files: "paramters: {v: 1}\nparameters: {out: '${v}'}", wantError: "cannot resolve ${v}\nwarning: the unknown top-level key \"paramters\""},
+		scenario{name: "a failure keeps the warning that explains it", files: "parametres: {v: 1}\nparameters: {out: '${v}'}", wantError: "cannot resolve ${v}\nwarning: the unknown top-level key \"parametres\""},
 	))
 }
 

@@ -39,9 +39,10 @@ func (g generator) value(kind byte, complete bool) value.Value {
 		return value.Value{}
 	case roll < 6:
 		reference := "${" + g.pick("", "m1:", "m2:", "m3:") + string(kind) + g.pick("1", "2") + "}"
-		if kind == 's' {
+		switch kind {
+		case 's':
 			reference = g.pick("", "text-") + reference
-		} else if kind == 'm' {
+		case 'm':
 			reference = g.pick("${m1}", "${m2}", "${m3}")
 		}
 		return value.NewString(reference)

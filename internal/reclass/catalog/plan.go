@@ -145,8 +145,9 @@ func (p *planner) apply(application value.Value) {
 }
 
 func (p *planner) include(file *File, parent string, inc *include) {
-	name, ok := inc.name.Text(), true
+	name := inc.name.Text()
 	if inc.template != nil {
+		var ok bool
 		if name, ok = p.resolveName(inc); !ok {
 			return
 		}

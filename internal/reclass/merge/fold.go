@@ -68,7 +68,8 @@ func (r *Resolver) apply(c *cell, f *folding, next source) bool {
 			c.operand = operand{value: value.NewList(c.value).WithPosOf(c.value)}
 		}
 		if f.sources == nil {
-			f.sources = append(r.sources.take(2)[:0], source{c.operand, c.since})
+			f.sources = r.sources.take(2)[:1]
+			f.sources[0] = source{c.operand, c.since}
 		}
 		f.sources = append(f.sources, next)
 		c.operand = operand{value: next.value}
