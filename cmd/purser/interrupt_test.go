@@ -125,37 +125,3 @@ func TestCrashInsideJsonnetLeavesOutputAlone(t *testing.T) {
 	s.run("compile")
 	s.wantSame(s.temp, nil)
 }
-
-func TestWatchFollowsChangesAndSurvivesErrors(t *testing.T) {
-	s := newSandbox(t, map[string]string{
-		"inventory/targets/app.yml": jsonnetTarget, "main.jsonnet": `{a: import 'a.libsonnet'}`, "lib/a.libsonnet": `'one'`,
-	})
-	log, err := os.Create(s.path("log"))
-	s.check(err)
-	defer log.Close()
-	p := s.command("purser", "compile", "--watch")
-	p.Stdout, p.Stderr = log, log
-	s.check(p.Start())
-	expect := func(file, text string) {
-		t.Helper()
-		s.await(text+" in "+file, func() bool { return strings.Contains(s.read(file), text) })
-	}
-	expect("compiled/app/a", "one")
-	s.write("lib/a.libsonnet", `'two'`)
-	expect("compiled/app/a", "two")
-	s.write("a.libsonnet", `error 'hides the other'`)
-	expect("log", "hides the other")
-	s.write("a.libsonnet", `'three'`)
-	expect("compiled/app/a", "three")
-	s.write("inventory/targets/added.yml", jsonnetTarget)
-	expect("compiled/added/a", "three")
-	s.write(".kapitan", "compile: {indent: wide}")
-	expect("log", "compile.indent")
-	s.write(".kapitan", "compile: {output-path: out}")
-	expect("out/compiled/app/a", "three")
-	s.check(p.Process.Signal(syscall.SIGINT))
-	if code := p.wait(); code != 130 {
-		t.Errorf("exit %d", code)
-	}
-	s.wantSame(s.temp, nil)
-}

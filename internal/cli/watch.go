@@ -11,25 +11,29 @@ import (
 
 const pollInterval = 250 * time.Millisecond
 
-// watch compiles once and waits for a change. Polling also works on network file systems, which send no events.
+// watch compiles after each change, until .kapitan changes. Polling also works on network file systems, which send no events.
 func watch(ctx context.Context, in *invocation, options compile.Options) error {
-	result, err := compileOnce(ctx, in, options)
-	if ctx.Err() != nil {
-		return errReported
-	}
-	if err != nil && !errors.Is(err, errReported) {
-		in.report(diag.All(err)...)
-	}
-	in.say("watching for changes; press Ctrl-C to stop")
-	return waitForChange(ctx, in.reporter, func() (string, bool) {
-		if in.settings.changed() {
-			return settingsFile, true
+	var previous *compile.Result
+	for {
+		result, err := compileOnce(ctx, in, options)
+		if ctx.Err() != nil {
+			return errReported
 		}
-		if result == nil {
-			return "", false
+		if err != nil && !errors.Is(err, errReported) {
+			in.report(diag.All(err)...)
 		}
-		return result.Changed()
-	})
+		in.say("watching for changes; press Ctrl-C to stop")
+		err = waitForChange(ctx, in.reporter, func() (string, bool) {
+			if changed := in.settings.changed(); changed || result == nil {
+				return settingsFile, changed
+			}
+			return result.Changed(previous)
+		})
+		if !errors.Is(err, errAgain) || in.settings.changed() {
+			return err
+		}
+		previous = result
+	}
 }
 
 // waitForChange returns errAgain once changed names a file.

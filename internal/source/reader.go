@@ -103,13 +103,16 @@ func (r *Reader) read(read Read) *observation {
 	o := r.observe(read)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// The first answer stays: if a later one differs, the record matches no state and the target runs again.
-	if first, ok := r.reads[read]; !ok {
-		r.reads[read] = o.digest
-	} else if first != o.digest {
-		r.reads[read] = Digest{2}
-	}
+	Note(r.reads, read, o.digest)
 	return o
+}
+
+// Note adds an answer to a record. A read that had two answers matches no state of the files.
+func Note(reads map[Read]Digest, read Read, answer Digest) {
+	if first, ok := reads[read]; ok && first != answer {
+		answer = Digest{2}
+	}
+	reads[read] = answer
 }
 
 func (r *Reader) inScratch(read Read) bool {

@@ -15,6 +15,7 @@ type Result struct {
 
 	dir   string
 	reads map[source.Read]source.Digest
+	seen  map[source.Read]source.Digest // the answers that the last call of Changed got
 }
 
 // A Change is a file that is new, different or gone.
@@ -24,12 +25,24 @@ type Change struct {
 }
 
 // Changed looks again at everything that the compile read, and names something that differs now.
-func (r *Result) Changed() (path string, changed bool) {
-	now := source.NewTree(r.dir)
+//
+// previous is the result whose change led to this compile, or nil. It shows which differences are
+// the compile's own doing, such as a file that one step makes, another reads and a third removes.
+func (r *Result) Changed(previous *Result) (path string, changed bool) {
+	var before map[source.Read]source.Digest
+	if previous != nil && r.seen == nil {
+		before = previous.seen
+	}
+	tree := source.NewTree(r.dir)
+	r.seen = make(map[source.Read]source.Digest, len(r.reads))
 	for read, digest := range r.reads {
-		if now.Current(read) != digest {
-			return now.Display(read.Path), true
+		now := tree.Current(read)
+		r.seen[read] = now
+		if earlier, known := before[read]; known && earlier == now {
+			r.reads[read] = now
+		} else if now != digest {
+			path, changed = tree.Display(read.Path), true
 		}
 	}
-	return "", false
+	return path, changed
 }

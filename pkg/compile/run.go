@@ -3,7 +3,6 @@ package compile
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -152,7 +151,10 @@ func (r *run) gather(jobs []*job) error {
 func (r *run) keepReads(reads map[source.Read]source.Digest) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.over {
-		maps.Copy(r.result.reads, reads)
+	if r.over {
+		return
+	}
+	for read, answer := range reads {
+		source.Note(r.result.reads, read, answer)
 	}
 }

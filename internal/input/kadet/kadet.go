@@ -34,6 +34,7 @@ func (k *kadet) Compile(ctx context.Context, step input.Step) error {
 			return diag.Errorf(diag.Pos{}, "%s is not a kadet component", k.host.Display(folder)).
 				WithHint("an input path of kadet names a folder that has an __init__.py")
 		}
+		k.host.Depend(folder) // for --watch
 		component := diag.Pos{File: k.host.Display(entryPoint)}
 		files, err := k.python.RunComponent(ctx, folder, step.Params())
 		if err != nil {
