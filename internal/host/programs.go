@@ -21,6 +21,7 @@ func (h *host) Run(ctx context.Context, command proc.Command) ([]byte, error) {
 
 func (h *host) Untracked(what string) error {
 	h.untrack(what)
+	h.noteRead(h.staging.Dir) // nobody knows that it does not
 	if h.world.Mode == Survey {
 		return input.ErrNotRun
 	}

@@ -61,7 +61,7 @@ func (r *run) each(ctx context.Context, jobs []*job, work func(*job)) error {
 	for range min(r.options.workers(), len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				guard(jobs[i], work)
+				r.guard(jobs[i], work)
 			}
 		})
 	}
@@ -82,11 +82,12 @@ func (r *run) each(ctx context.Context, jobs []*job, work func(*job)) error {
 }
 
 // guard turns a bug into a failed target, so that the run still cleans up.
-func guard(j *job, work func(*job)) {
+func (r *run) guard(j *job, work func(*job)) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			j.retry = nil
-			j.err = &diag.Diagnostic{Message: fmt.Sprint("internal error: ", fault), Detail: string(debug.Stack()), Hint: "this is a bug in purser; please report it"}
+			message := r.world.Refs.Redact(fmt.Sprint("internal error: ", fault))
+			j.err = &diag.Diagnostic{Message: message, Detail: string(debug.Stack()), Hint: "this is a bug in purser; please report it"}
 		}
 	}()
 	work(j)
