@@ -32,10 +32,14 @@ func (h *host) Depend(path string) {
 }
 
 func (h *host) Glob(pattern string) []string {
-	matches := h.reader.Glob(h.settings.Dir, pattern)
+	base := h.settings.Dir
+	if staged, outdated := h.stagedInstead(h.reader.Abs(pattern)); outdated && staged == filepath.Join(h.staging.Dir, pattern) {
+		base = h.staging.Dir
+	}
+	matches := h.reader.Glob(base, pattern)
 	if !filepath.IsAbs(pattern) {
 		for i, match := range matches {
-			matches[i] = strings.TrimPrefix(match, h.settings.Dir+string(os.PathSeparator))
+			matches[i] = strings.TrimPrefix(match, base+string(os.PathSeparator))
 		}
 	}
 	return matches
