@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/purser-dev/purser/internal/source"
 )
@@ -12,8 +13,11 @@ import (
 // The Go linker puts a hash of the whole program within this many bytes of the start.
 const buildIDWithin = 64 << 10
 
-// ThisBuild stands for the running program. Hashing all of it would cost more than most compiles.
-func ThisBuild() (digest source.Digest, err error) {
+// ThisBuild stands for the running program. Its first answer is kept, since an upgrade may replace the file under a watch.
+var ThisBuild = sync.OnceValues(readBuild)
+
+// Hashing all of the program would cost more than most compiles.
+func readBuild() (digest source.Digest, err error) {
 	path, err := os.Executable()
 	if err != nil {
 		return digest, err

@@ -19,13 +19,22 @@ const cacheBytes = 64 << 20
 // Its answers are cached, which is valid as long as nothing changes files during the run.
 // Whoever does, by running a program or writing a ref, calls Forget.
 type Tree struct {
-	dir    string
-	seen   sync.Map // Read to *observation
-	cached atomic.Int64
+	dir   string
+	cache atomic.Pointer[cache]
+}
+
+// Forget replaces the cache whole, so a look that began earlier cannot put its old answer into the new one.
+type cache struct {
+	seen  sync.Map // Read to *observation
+	bytes atomic.Int64
 }
 
 // NewTree returns a Tree in which relative paths start at dir, which must be absolute.
-func NewTree(dir string) *Tree { return &Tree{dir: dir} }
+func NewTree(dir string) *Tree {
+	t := &Tree{dir: dir}
+	t.Forget()
+	return t
+}
 
 // Dir returns the project folder.
 func (t *Tree) Dir() string { return t.dir }
@@ -48,10 +57,7 @@ func (t *Tree) Display(path string) string {
 }
 
 // Forget drops all cached answers.
-func (t *Tree) Forget() {
-	t.seen.Clear()
-	t.cached.Store(0)
-}
+func (t *Tree) Forget() { t.cache.Store(&cache{}) }
 
 // Current returns what read gives now, to compare with what a Reader recorded.
 func (t *Tree) Current(read Read) Digest { return t.observe(read).digest }
@@ -66,15 +72,16 @@ func Below(dir, path string) (rel string, ok bool) {
 }
 
 func (t *Tree) observe(read Read) *observation {
-	if known, ok := t.seen.Load(read); ok {
+	c := t.cache.Load()
+	if known, ok := c.seen.Load(read); ok {
 		return known.(*observation)
 	}
 	fresh := look(read)
-	if size := int64(len(fresh.data)); size > 0 && t.cached.Add(size) > cacheBytes {
-		t.cached.Add(-size)
+	if size := int64(len(fresh.data)); size > 0 && c.bytes.Add(size) > cacheBytes {
+		c.bytes.Add(-size)
 		return fresh
 	}
-	known, _ := t.seen.LoadOrStore(read, fresh)
+	known, _ := c.seen.LoadOrStore(read, fresh)
 	return known.(*observation)
 }
 
