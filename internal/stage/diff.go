@@ -13,6 +13,12 @@ import (
 	"github.com/purser-dev/purser/internal/dirlock"
 )
 
+// Permissions of the group and of others.
+const (
+	othersRead  = 0o044
+	othersWrite = 0o022
+)
+
 // Compare calls visit with each file that publishing p would change, and its unified diff.
 func (p Publication) Compare(ctx context.Context, visit func(change Change, diff string)) error {
 	if _, err := os.Stat(p.Dir); err == nil {
@@ -28,7 +34,7 @@ func (p Publication) Compare(ctx context.Context, visit func(change Change, diff
 	}
 	for _, change := range changes {
 		// Git keeps no empty folders, so they are no drift.
-		if !change.IsFile() {
+		if !change.IsFile() || p.onlyUmaskDiffers(change) {
 			continue
 		}
 		text, err := p.diff(change)
@@ -40,6 +46,16 @@ func (p Publication) Compare(ctx context.Context, visit func(change Change, diff
 	return nil
 }
 
+// onlyUmaskDiffers is true of a checkout made under another umask, as GitLab's runners make it.
+func (p Publication) onlyUmaskDiffers(c Change) bool {
+	if c.Old == nil || c.New == nil || (c.Old.Mode()^c.New.Mode)&^othersWrite != 0 {
+		return false
+	}
+	asCheckedOut := *c.New
+	asCheckedOut.Mode = c.Old.Mode()
+	return holds(p.Dir, c.Old, asCheckedOut)
+}
+
 func (p Publication) diff(c Change) (string, error) {
 	name := Compiled + "/" + c.Name
 	hasOld := c.Old != nil && !c.Old.IsDir()
@@ -49,7 +65,7 @@ func (p Publication) diff(c Change) (string, error) {
 		return name + " would be removed\n", nil
 	case hasOld && !c.Old.Mode().IsRegular():
 		return name + " would be replaced by a file\n", nil
-	case c.New.Revealed || hasOld && c.Old.Mode() == ownerOnly(c.Old.Mode()):
+	case c.New.Revealed || hasOld && c.Old.Mode()&othersRead == 0:
 		return name + " differs; it is not shown, because it may hold revealed values\n", nil
 	}
 	var old []byte
