@@ -48,7 +48,7 @@ func compileCommand() command {
 			},
 			pathFlags(), refsFlags(), inventoryFlags(),
 			[]flag{
-				{name: "force", ignored: true},
+				{name: "force", unlisted: true},
 				{name: "use-go-jsonnet", ignored: true},
 				{name: "yaml-use-rapidyaml", ignored: true},
 				{name: "inventory-pool-cache", kind: textFlag, ignored: true},
@@ -139,8 +139,8 @@ func (in *invocation) compileOptions() (compile.Options, error) {
 	if options.Indent == 0 {
 		options.Indent = -1
 	}
-	if in.IsSet("parallelism") && options.Parallelism < 1 {
-		return options, usageErrorf("--parallelism must be at least 1")
+	if options.Parallelism < 0 {
+		return options, usageErrorf("--parallelism must be at least 1, or 0 for one target a CPU")
 	}
 	var err error
 	options.Selection, err = in.selection()

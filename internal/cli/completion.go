@@ -91,7 +91,7 @@ func commandNames() []string {
 
 func flagNames(flags []flag) []string {
 	return texts(slices.DeleteFunc(spellings(flags), func(s spelling) bool {
-		return s.flag.ignored || !strings.HasPrefix(s.text, "--")
+		return !s.flag.isListed() || !strings.HasPrefix(s.text, "--")
 	}))
 }
 

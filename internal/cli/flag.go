@@ -34,10 +34,13 @@ type flag struct {
 	keys      []string // SECTION.KEY places in .kapitan, if not the command's sections and then global
 	lineOnly  bool     // never read from .kapitan
 	ignored   bool     // accepted for Kapitan's sake, and left out of the help
+	unlisted  bool     // it works, and is left out of the help
 	own       bool     // not Kapitan's, so it loses a tie between prefixes
 }
 
 func (f flag) isList() bool { return f.kind == listFlag || f.kind == optionalListFlag }
+
+func (f flag) isListed() bool { return !f.ignored && !f.unlisted }
 
 // check returns the value in the form that urfave/cli reads correctly.
 func (f flag) check(text string) (string, error) {

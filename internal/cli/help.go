@@ -50,7 +50,7 @@ func (c command) writeHelp(w io.Writer) error {
 func writeFlags(b *strings.Builder, flags []flag) {
 	b.WriteString("\nFlags:\n")
 	for _, f := range flags {
-		if !f.ignored {
+		if f.isListed() {
 			fmt.Fprintf(b, "  %s\t%s\n", f.synopsis(), f.description())
 		}
 	}

@@ -26,6 +26,7 @@ func targetsCommand() command {
 				{name: "affected-by", kind: optionalListFlag, meta: "FILE", lineOnly: true,
 					usage: "only the targets that read or looked for one of these files, or whose reads cannot be known"},
 				jsonFlag(),
+				{name: "reveal", unlisted: true}, // for compile's setting, which changes what targets read
 			},
 			pathFlags(), refsFlags(), inventoryFlags(),
 		),
@@ -69,5 +70,6 @@ func listTargets(ctx context.Context, in *invocation) ([]string, error) {
 		SearchPaths:   in.StringSlice("search-paths"),
 		OutputPath:    in.String("output-path"),
 		Jinja2Filters: in.String("jinja2-filters"),
+		Reveal:        in.Bool("reveal"),
 	})
 }
