@@ -35,6 +35,7 @@ func (h *host) Glob(pattern string) []string {
 	base := h.settings.Dir
 	if staged, outdated := h.stagedInstead(h.reader.Abs(pattern)); outdated && staged == filepath.Join(h.staging.Dir, pattern) {
 		base = h.staging.Dir
+		h.noteLook(staged)
 	}
 	matches := h.reader.Glob(base, pattern)
 	if !filepath.IsAbs(pattern) {
@@ -62,6 +63,7 @@ func (h *host) Find(name string) (string, bool) {
 		if staged, outdated := h.stagedInstead(filepath.Clean(path)); outdated {
 			path = staged
 		}
+		h.noteLook(path)
 		if _, err := h.reader.Stat(path); err == nil {
 			return path, true
 		}
@@ -73,8 +75,9 @@ func (h *host) Find(name string) (string, bool) {
 func (h *host) current(path string) string {
 	path = h.reader.Abs(path)
 	if staged, outdated := h.stagedInstead(path); outdated {
-		return staged
+		path = staged
 	}
+	h.noteLook(path)
 	return path
 }
 

@@ -54,6 +54,8 @@ type host struct {
 	step     step
 	computed bool // some step was given a revealed value
 	outcome  Outcome
+
+	unwritten []string // in a survey, the output folders of programs that did not run
 }
 
 var _ input.Host = (*host)(nil)

@@ -3,13 +3,16 @@ package host
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/proc"
+	"github.com/purser-dev/purser/internal/source"
 )
 
 func (h *host) Run(ctx context.Context, command proc.Command) ([]byte, error) {
 	if h.world.Mode == Survey {
+		h.unwritten = append(h.unwritten, filepath.Join(h.staging.Dir, h.step.dir))
 		return nil, input.ErrNotRun
 	}
 	if command.Dir == "" {
@@ -26,6 +29,16 @@ func (h *host) Untracked(what string) error {
 		return input.ErrNotRun
 	}
 	return nil
+}
+
+// noteLook gives up a survey when code looks at output that a program would have written, since it could go on to read anything.
+func (h *host) noteLook(path string) {
+	if len(h.unwritten) == 0 || h.step.kind() != "jsonnet" && h.step.kind() != "jinja2" {
+		return
+	}
+	if slices.ContainsFunc(h.unwritten, source.Read{Path: filepath.Clean(path)}.Covers) {
+		h.untrack("the output of a program")
+	}
 }
 
 // untrack stops trusting what is known about files.

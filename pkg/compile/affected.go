@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/purser-dev/purser/internal/host"
 	"github.com/purser-dev/purser/internal/source"
@@ -25,6 +26,10 @@ func (c *Compiler) AffectedBy(ctx context.Context, files []string, options Optio
 			changed.paths = append(changed.paths, r.world.Tree.Abs(file), resolveLinks(r.world.Tree.Abs(file)))
 		}
 		changed.paths = slices.Compact(changed.paths)
+		// Preparing has read every target, also through links that lead out of the inventory's folder.
+		inventoryReads := r.reader.Reads()
+		inventoryReads[source.Read{Op: source.OpList, Path: r.world.Tree.Abs(r.world.InventoryPath)}] = source.Digest{}
+		changed.touchesInventory = sync.OnceValue(func() bool { return changed.touchesReads(inventoryReads) })
 		err = r.each(ctx, jobs, func(j *job) {
 			j.skipped = j.loadErr == nil && !r.isAffected(ctx, j, changed)
 			j.target = nil
@@ -46,28 +51,30 @@ func (r *run) isAffected(ctx context.Context, j *job, changed changeSet) bool {
 	if outcome.Err != nil || outcome.Untracked != "" || outcome.Forgiven {
 		return true
 	}
-	for read := range outcome.Reads {
-		if changed.touchesRead(read) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(outcome.Facts, changed.touchesFact)
+	return changed.touchesReads(outcome.Reads) || slices.ContainsFunc(outcome.Facts, changed.touchesFact)
 }
 
 // A changeSet is the files that changed, as absolute paths.
 type changeSet struct {
 	world *host.World
 	paths []string
+
+	touchesInventory func() bool
 }
 
 func (c changeSet) touchesTarget(target *inventory.Target) bool {
 	return slices.ContainsFunc(c.paths, target.DependsOn)
 }
 
-// touchesRead also looks behind links, since version control names the file and not the link.
-func (c changeSet) touchesRead(read source.Read) bool {
-	resolved := source.Read{Op: read.Op, Path: resolveLinks(read.Path)}
-	return slices.ContainsFunc(c.paths, read.Covers) || slices.ContainsFunc(c.paths, resolved.Covers)
+// touchesReads also looks behind links, since version control names the file and not the link.
+func (c changeSet) touchesReads(reads map[source.Read]source.Digest) bool {
+	for read := range reads {
+		resolved := source.Read{Op: read.Op, Path: resolveLinks(read.Path)}
+		if slices.ContainsFunc(c.paths, read.Covers) || slices.ContainsFunc(c.paths, resolved.Covers) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c changeSet) touchesFact(fact host.Fact) bool {
@@ -76,7 +83,7 @@ func (c changeSet) touchesFact(fact host.Fact) bool {
 		target, err := c.world.Target(fact.Name)
 		return err != nil || c.touchesTarget(target)
 	case host.FactNames, host.FactTopics:
-		return c.touchesRead(source.Read{Op: source.OpList, Path: c.world.Tree.Abs(c.world.InventoryPath)})
+		return c.touchesInventory()
 	default:
 		return false
 	}
