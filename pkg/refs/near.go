@@ -59,15 +59,18 @@ func nearTag(text string, registry *Registry) (nearMiss, bool) {
 	name, _, _ := strings.Cut(text[typeEnd+1:end], ":")
 	near := nearMiss{found: text[:end+size], start: text[:typeEnd+1] + name + "..."}
 	closer := string(closerOf(text[1]))
+	// A plugin's type is not known here, and a slip in the functions is plain enough without.
+	anyType := typ != "" && (braces || registry.has(typ))
 	switch {
 	case typeStart > 2:
 		near.reason, near.hint = "a tag cannot hold a space", "remove the spaces"
 	case strings.HasPrefix(text[end:], "||") && name != "":
-		near.reason, near.hint = "its generator functions do not end properly", "write ||NAME:ARGUMENT|NAME"+closer+", with no spaces and with brackets in pairs"
+		near.reason = "its generator functions do not end properly"
+		near.hint = "write ||NAME:ARGUMENT|NAME" + closer + "; an argument has no space or |, and its brackets come in pairs"
+		return near, anyType
 	case next == '|' && name != "":
 		near.reason, near.hint = "it has one | before its generator functions", "write || there"
-		// A plugin's type is not known here, and this slip is plain enough without.
-		return near, typ != "" && (braces || registry.has(typ))
+		return near, anyType
 	case end == typeEnd+1 && strings.ContainsRune(closer+"|", next):
 		near.reason, near.hint = "its path is empty", pathRule
 	case size == 0 || strings.ContainsRune("\r\n\"'", next):

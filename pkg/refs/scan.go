@@ -24,20 +24,19 @@ func (s *Session) Tags(text string) []Tag {
 // candidates yields what starts at each ?{ or ?< outside a tag, and whether it is a tag. If not, only Start is set.
 func candidates(text string, registry *Registry) iter.Seq2[Tag, bool] {
 	return func(yield func(Tag, bool) bool) {
-		sc := scanner{text: text, registry: registry}
 		for at := 0; ; {
 			i := strings.IndexByte(text[at:], '?')
 			if at += i + 1; i < 0 || at == len(text) {
 				return
 			}
-			if text[at] != '{' && text[at] != '<' {
-				continue
-			}
-			tag, fits := sc.tagAt(at - 1)
-			if fits {
+			tag, fits := tagAt(text, at-1, registry)
+			switch {
+			case fits:
 				at = tag.End
-			} else {
+			case text[at] == '{' || text[at] == '<':
 				tag = Tag{Start: at - 1}
+			default:
+				continue
 			}
 			if !yield(tag, fits) {
 				return
@@ -46,20 +45,14 @@ func candidates(text string, registry *Registry) iter.Seq2[Tag, bool] {
 	}
 }
 
-type scanner struct {
-	text     string
-	registry *Registry
-
-	// The brackets that a search for the end of some arguments found never to close, in order.
-	// Tags that start there fail without another search, which keeps the scan linear.
-	unclosedBraces, unclosedAngles []int
-}
-
-func (sc *scanner) tagAt(start int) (Tag, bool) {
-	text, opener := sc.text, sc.text[start+1]
+func tagAt(text string, start int, registry *Registry) (Tag, bool) {
+	opener := text[start+1]
+	if opener != '{' && opener != '<' {
+		return escapedTagAt(text, start, registry)
+	}
 	typeEnd := skip(text, start+2, isWordRune)
 	typ := text[start+2 : typeEnd]
-	if typ == "" || !strings.HasPrefix(text[typeEnd:], ":") || opener == '<' && !sc.registry.has(typ) {
+	if typ == "" || !strings.HasPrefix(text[typeEnd:], ":") || opener == '<' && !registry.has(typ) {
 		return Tag{}, false
 	}
 	tokenEnd := skip(text, typeEnd+1, isPathRune)
@@ -72,9 +65,11 @@ func (sc *scanner) tagAt(start int) (Tag, bool) {
 	}
 	end, functions := tokenEnd, ""
 	if strings.HasPrefix(text[tokenEnd:], "||") {
-		if end, functions = sc.functionsAt(tokenEnd+2, start+1); functions == "" {
+		if end = functionsEnd(text, tokenEnd+2, opener); end < 0 {
 			return Tag{}, false
 		}
+		functions = text[tokenEnd+2 : end]
+		end = skip(text, end, func(r rune) bool { return r == '=' })
 	}
 	if tokenEnd == typeEnd+1 || end == len(text) || text[end] != closerOf(opener) {
 		return Tag{}, false
@@ -82,53 +77,58 @@ func (sc *scanner) tagAt(start int) (Tag, bool) {
 	return newTag(text, start, end+1, typ, text[typeEnd+1:tokenEnd], functions), true
 }
 
-// functionsAt returns the functions that start at from, or "", and where the bracket at opener must close.
-func (sc *scanner) functionsAt(from, opener int) (end int, functions string) {
-	for at := from; ; at = end + 1 {
-		end = skip(sc.text, at, isWordRune)
-		switch {
-		case end == at || end == len(sc.text):
-			return 0, ""
-		case sc.text[end] == ':':
-			if end = sc.argumentsEnd(end, opener); end < 0 {
-				return 0, ""
-			}
-			return end, sc.text[from:end]
-		case sc.text[end] != '|':
-			return skip(sc.text, end, func(r rune) bool { return r == '=' }), sc.text[from:end]
-		}
+// escapedTagAt reads a tag whose angle brackets were escaped, as Jinja2's tojson and Helm's toJson do.
+func escapedTagAt(text string, start int, registry *Registry) (Tag, bool) {
+	const opener, closer = `?\u003c`, `\u003e`
+	rest, opens := strings.CutPrefix(text[start:], opener)
+	if !opens {
+		return Tag{}, false
 	}
+	inner, _, _ := strings.Cut(rest, `\`)
+	if !strings.HasPrefix(rest[len(inner):], closer) {
+		return Tag{}, false
+	}
+	unescaped := "?<" + inner + ">"
+	tag, fits := tagAt(unescaped, 0, registry)
+	fits = fits && tag.End == len(unescaped)
+	tag.Start, tag.End = start, start+len(opener)+len(inner)+len(closer)
+	tag.text = text[tag.Start:tag.End]
+	return tag, fits
 }
 
-// argumentsEnd returns the bracket that closes the one at opener, or -1 if white space comes first.
-func (sc *scanner) argumentsEnd(from, opener int) int {
-	opening, unclosed := sc.text[opener], &sc.unclosedBraces
-	if opening == '<' {
-		unclosed = &sc.unclosedAngles
-	}
-	for len(*unclosed) > 0 && (*unclosed)[0] < opener {
-		*unclosed = (*unclosed)[1:]
-	}
-	if len(*unclosed) > 0 && (*unclosed)[0] == opener {
-		return -1
-	}
-	var open []int
-	for i, r := range sc.text[from:] {
-		if isSpaceRune(r) {
-			break
-		}
+// functionsEnd returns the end of the functions that start at from, or -1 if they do not fit.
+// It never passes the || of a later tag, which keeps the scan linear.
+func functionsEnd(text string, from int, opener byte) int {
+	depth := 0 // of the brackets that the arguments have opened
+	isArgumentRune := func(r rune) bool {
 		switch r {
-		case rune(opening):
-			open = append(open, from+i)
-		case rune(closerOf(opening)):
-			if len(open) == 0 {
-				return from + i
+		case rune(opener):
+			depth++
+		case rune(closerOf(opener)):
+			if depth == 0 {
+				return false
 			}
-			open = open[:len(open)-1]
+			depth--
+		}
+		return r != '|' && !isSpaceRune(r)
+	}
+	for at := from; ; {
+		end := skip(text, at, isWordRune)
+		if end == at {
+			return -1
+		}
+		if strings.HasPrefix(text[end:], ":") {
+			end = skip(text, end, isArgumentRune)
+		}
+		switch {
+		case strings.HasPrefix(text[end:], "|"):
+			at = end + 1
+		case depth > 0:
+			return -1
+		default:
+			return end
 		}
 	}
-	*unclosed = open
-	return -1
 }
 
 func closerOf(opener byte) byte {

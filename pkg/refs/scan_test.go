@@ -22,16 +22,19 @@ func tagTexts(text string) []string {
 
 func TestTags(t *testing.T) {
 	for text, want := range map[string][]string{
-		"x?{plain:a}??{gpg:é/b-1.c=@d:0a}?":       {"?{plain:a}", "?{gpg:é/b-1.c=@d:0a}"},
-		"?{plain:a||random:str:4}-?{plain:b}":     {"?{plain:a||random:str:4}", "?{plain:b}"},
-		`{"p":"?{plain:a||basicauth:u:p}"}`:       {"?{plain:a||basicauth:u:p}"},
-		"?{plain:a||random:special:8:{}!|base64}": {"?{plain:a||random:special:8:{}!|base64}"},
-		"?{plain:a||f:?{plain:b}":                 {"?{plain:b}"},
-		"?{vaultkv:app/db:::password||random}":    {"?{vaultkv:app/db:::password||random}"},
-		"?{gpg:ab+c=:embedded} ?{gpg:ab+c}":       {"?{gpg:ab+c=:embedded}"},
-		"<a>?<env:x>?<plain:a||f:<b>>></a>":       {"?<env:x>", "?<plain:a||f:<b>>"},
-		"(?<year>.)(?<=a) ?<box:x> ?{box:x}":      {"?{box:x}"},
-		"?<env:x} ?{env:x> ?{plain:a||} ?{:a} ?{": nil,
+		"x?{plain:a}??{gpg:é/b-1.c=@d:0a}?":         {"?{plain:a}", "?{gpg:é/b-1.c=@d:0a}"},
+		"?{plain:a||random:str:4}-?{plain:b}":       {"?{plain:a||random:str:4}", "?{plain:b}"},
+		`{"p":"?{plain:a||basicauth:u:p}"}`:         {"?{plain:a||basicauth:u:p}"},
+		"?{plain:a||random:special:8:{}!|base64}":   {"?{plain:a||random:special:8:{}!|base64}"},
+		"?{plain:a||f:?{plain:b}":                   {"?{plain:b}"},
+		"?{vaultkv:app/db:::password||random}":      {"?{vaultkv:app/db:::password||random}"},
+		"?{gpg:ab+c=:embedded} ?{gpg:ab+c}":         {"?{gpg:ab+c=:embedded}"},
+		"<a>?<env:x>?<plain:a||f:<b>>></a>":         {"?<env:x>", "?<plain:a||f:<b>>"},
+		"(?<year>.)(?<=a) ?<box:x> ?{box:x}":        {"?{box:x}"},
+		`"?\u003cenv:x\u003e ?\u003cbox:x\u003e"`:   {`?\u003cenv:x\u003e`},
+		"?{a:b||f:x|} ?{a:b||f:x||g} ?{a:b||f:!|$}": nil,
+		"?{a:b||f:?{c:d||g}}":                       {"?{c:d||g}"},
+		"?<env:x} ?{env:x> ?{plain:a||} ?{:a} ?{":   nil,
 	} {
 		if got := tagTexts(text); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)
@@ -45,6 +48,7 @@ func TestNearTags(t *testing.T) {
 		"?<env:a|random>":                       "one |",
 		"?{box:a|random}":                       "one |",
 		"?{plain:a||basicauth:u:HUNTER2 x}":     "do not end properly",
+		"?{box:a||basicauth:u:HUNTER2|$}":       "do not end properly",
 		"?{plain:a b}":                          "cannot hold ' '",
 		"?{plain:a+b}":                          "cannot hold '+'",
 		"?{ plain:a }":                          "space",
@@ -69,7 +73,7 @@ func TestNearTags(t *testing.T) {
 
 // Each of these would take minutes if a failed tag were scanned again from every later start.
 func TestHostileTextIsScannedInOnePass(t *testing.T) {
-	for _, unit := range []string{"?{a:b||f:", "?<env:b||f:?{a:b||f:", "?{", "?{env:a+"} {
+	for _, unit := range []string{"?{a:b||f:", "?<env:b||f:?{a:b||f:", "?{", "?{env:a+", `?\u003cenv:a`} {
 		text := strings.Repeat(unit, 200_000) + " ?{a:b}"
 		if got := tagTexts(text); !slices.Equal(got, []string{"?{a:b}"}) {
 			t.Errorf("%s: found %d tags", unit, len(got))
@@ -78,29 +82,31 @@ func TestHostileTextIsScannedInOnePass(t *testing.T) {
 	}
 }
 
-var tagHead = regexp.MustCompile(`^\?(?:\{[\pL\pN_]+|<(?:plain|base64|env|file)):(?:[-\pL\pN_.@=/:]*\+[-+\pL\pN_.@=/:]*:embedded|[-\pL\pN_.@=/:]+)(\|(?:\|[\pL\pN_]+)+(:|=*))?`)
+var tagGrammar = regexp.MustCompile(`^\?(?:\{[\pL\pN_]+|<(?:plain|base64|env|file)):(?:[-\pL\pN_.@=/:]*\+[-+\pL\pN_.@=/:]*:embedded|[-\pL\pN_.@=/:]+)` +
+	`(?:\|(?:\|[\pL\pN_]+(?::[^|\t-\r\x1c-\x1f\x{85}\pZ]*)?)+=*)?$`)
 
-// slowTags is the grammar without the scanner's shortcuts.
+// slowTags is the grammar without the scanner's shortcuts: a tag ends at the bracket that closes its own.
 func slowTags(text string) []string {
 	var found []string
-	for i := 0; i < len(text); i++ {
-		head := tagHead.FindStringSubmatch(text[i:])
-		if head == nil {
+	for i := 0; i+1 < len(text); i++ {
+		if text[i] != '?' {
 			continue
 		}
-		opener, end := text[i+1], i+len(head[0])
-		for depth := 0; head[2] == ":" && end < len(text) && (depth > 0 || text[end] != closerOf(opener)); end++ {
-			switch {
-			case skip(text, end, isSpaceRune) > end:
-				end = len(text) - 1
-			case text[end] == opener:
-				depth++
-			case text[end] == closerOf(opener):
-				depth--
+		opener, closer, rest := text[i+1:i+2], string(closerOf(text[i+1])), text[i:]
+		if escaped, ok := strings.CutPrefix(rest, `?\u003c`); ok {
+			inner, _, closed := strings.Cut(escaped, `\u003e`)
+			if plain := "?<" + inner + ">"; closed && !strings.Contains(inner, `\`) && slices.Equal(slowTags(plain), []string{plain}) {
+				tag := `?\u003c` + inner + `\u003e`
+				found, i = append(found, tag), i+len(tag)-1
 			}
+			continue
 		}
-		if end < len(text) && text[end] == closerOf(opener) {
-			found, i = append(found, text[i:end+1]), end
+		end := 2
+		for depth := 1; depth > 0 && end < len(rest); end++ {
+			depth += strings.Count(rest[end:end+1], opener) - strings.Count(rest[end:end+1], closer)
+			if depth == 0 && tagGrammar.MatchString(rest[:end]) {
+				found, i = append(found, rest[:end+1]), i+end
+			}
 		}
 	}
 	return found
@@ -121,7 +127,7 @@ func checkScanner(t *testing.T, text string) {
 
 func TestScannerAgreesWithTheGrammar(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	pieces := []string{"?{a:b", "?<env:é", "?{", "?", "||f", "||f:", "|g", "|", ":", "{", "}", "}", "<", ">", ">", " ", "=", "+", "@x", ":embedded", "\xff"}
+	pieces := []string{"?{a:b", "?<env:é", "?{", "?", "||f", "||f:", "|g", "|", ":", "{", "}", "}", "<", ">", ">", " ", "=", "+", "@x", ":embedded", "\xff", `?\u003cenv:b`, `\u003e`}
 	for range 20_000 {
 		var text string
 		for range random.IntN(12) {
