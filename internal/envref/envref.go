@@ -45,6 +45,9 @@ type Sources struct {
 	Strict    bool // a stored default and an empty value count as no value
 
 	parsed sync.Map // fileContent to *envFile; keyed by content, so it is always valid
+
+	readPipes sync.Once
+	piped     map[string][]byte // by file name
 }
 
 type fileContent struct{ name, text string }
@@ -55,12 +58,45 @@ type envFile struct {
 	warnings []*diag.Diagnostic
 }
 
-// Digest stands for what the process's environment says about a ref.
+func (s *Sources) names() []string {
+	if len(s.Files) == 0 {
+		return []string{defaultFile}
+	}
+	return s.Files
+}
+
+func (s *Sources) abs(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
+}
+
+// pipes returns the content of the env files that are pipes, such as <(sops -d prod.env). A second read would find them empty.
+func (s *Sources) pipes() map[string][]byte {
+	s.readPipes.Do(func() {
+		s.piped = map[string][]byte{}
+		for _, name := range s.names() {
+			if info, err := os.Stat(s.abs(name)); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+				continue
+			}
+			if data, err := os.ReadFile(s.abs(name)); err == nil {
+				s.piped[name] = data
+			}
+		}
+	})
+	return s.piped
+}
+
+// Digest stands for what no file records about a ref: the process's environment, and env files that are pipes.
 func (s *Sources) Digest(refPath string) [sha256.Size]byte {
 	var answers []byte
 	for _, name := range Names(refPath) {
 		text, set := s.LookupEnv(name)
 		answers = fmt.Appendf(answers, "%q %t %q\n", name, set, text)
+	}
+	for _, name := range s.names() {
+		answers = fmt.Appendf(answers, "%q\n", s.pipes()[name])
 	}
 	return sha256.Sum256(answers)
 }
@@ -68,18 +104,14 @@ func (s *Sources) Digest(refPath string) [sha256.Size]byte {
 // Load reads the env files through readFile, which gets absolute paths.
 func (s *Sources) Load(readFile func(string) ([]byte, error)) (*Environment, error) {
 	env := &Environment{sources: s}
-	names := s.Files
-	if len(names) == 0 {
-		names = []string{defaultFile}
-	}
-	for _, name := range names {
-		full := name
-		if !filepath.IsAbs(name) {
-			full = filepath.Join(s.Dir, name)
+	for _, name := range s.names() {
+		var err error
+		data, piped := s.pipes()[name]
+		if !piped {
+			data, err = readFile(s.abs(name))
 		}
-		data, err := readFile(full)
 		if err != nil {
-			if len(s.Files) == 0 && (errors.Is(err, fs.ErrNotExist) || isFolder(full)) {
+			if len(s.Files) == 0 && (errors.Is(err, fs.ErrNotExist) || isFolder(s.abs(name))) {
 				continue
 			}
 			return nil, diag.Errorf(diag.Pos{}, "cannot read the env file %s: %w", name, reffile.Cause(err)).
