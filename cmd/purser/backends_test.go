@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/purser-dev/purser/internal/backend"
 	bt "github.com/purser-dev/purser/internal/backend/backendtest"
+	"github.com/purser-dev/purser/internal/redact"
 )
 
 var servers bt.Servers
@@ -165,7 +165,7 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 func discreet(ts *testscript.TestScript, _ bool, _ []string) {
 	shown := ts.ReadFile("stdout") + ts.ReadFile("stderr")
 	for _, secret := range []string{bt.Marker, ts.Getenv("VAULT_TOKEN"), ts.Getenv("VAULT_SECRET_ID"), ts.Getenv("AWS_SECRET_ACCESS_KEY"), "test-access-token", "AGE-SECRET-KEY"} {
-		if backend.Hide(shown, secret) != shown {
+		if redact.Hide(shown, secret) != shown {
 			ts.Fatalf("the output shows %q", secret)
 		}
 	}

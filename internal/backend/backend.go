@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -52,8 +53,8 @@ func NewRecord(draft refs.Draft, data []byte, field string, v value.Value) refs.
 
 // Decode returns the bytes of a record's data, which an editor may have folded.
 func Decode(data string) ([]byte, error) {
-	decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(data), ""))
-	if err != nil {
+	decoded, ok := reffile.DecodeBase64(data)
+	if !ok {
 		return nil, Errorf("its data is not base64").WithHint(DamagedHint)
 	}
 	return decoded, nil

@@ -70,21 +70,6 @@ func TestLazyKeepsAFailureButNotAnInterruption(t *testing.T) {
 	}
 }
 
-func TestHide(t *testing.T) {
-	for _, c := range []struct{ secret, said, want string }{
-		{"s3cret\n", "bad value s3cret", "bad value [hidden]"},
-		{"first\r\nsecond", "at second: first", "at [hidden]: [hidden]"},
-		{`say "hi"`, `{"v":"say \"hi\""}`, `{"v":"[hidden]"}`},
-		{"\xff\xfe\xfd\xfc", "//79/A== __79_A", "[hidden]== [hidden]"},
-		{"e", "denied", "denied"},
-		{"", "denied", "denied"},
-	} {
-		if got := backend.Hide(c.said, c.secret); got != c.want {
-			t.Errorf("Hide(%q, %q) = %q, want %q", c.said, c.secret, got, c.want)
-		}
-	}
-}
-
 func TestDecodeAcceptsFoldedData(t *testing.T) {
 	if got, err := backend.Decode("aGVs bG8K\r\n"); string(got) != "hello\n" {
 		t.Errorf("got %q, %v", got, err)

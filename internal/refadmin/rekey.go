@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/purser-dev/purser/internal/backend/kms"
 	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -48,6 +49,10 @@ func (a Admin) rekey(ctx context.Context, typ, path string, backend refs.Backend
 		file, err := a.read(path)
 		if err != nil {
 			return nil, err
+		}
+		if kms.IsMock(settings) && !kms.IsMock(file.Fields) {
+			return nil, diag.Errorf(diag.Pos{}, "the key mock encrypts nothing, so the secret would be lost").
+				WithHint("name a real key; to replace the ref by a stand-in, use --write")
 		}
 		secret, err := backend.Open(ctx, recordOf(file))
 		if err != nil {

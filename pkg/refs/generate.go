@@ -78,7 +78,7 @@ func (s *Session) generate(ctx context.Context, tag Tag, p provider) error {
 	if err != nil {
 		return err
 	}
-	s.store.hidden.add(secret.Text)
+	s.store.hidden.Add(secret.Text)
 	return s.store.create(ctx, tag.Type, p, Draft{
 		Path: tag.Path, Value: []byte(secret.Text), Base64: secret.Base64, Generated: true,
 		Settings: s.secrets.Get(tag.Type), Location: tag.location(),

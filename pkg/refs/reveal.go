@@ -22,7 +22,7 @@ func (s *Session) reveal(ctx context.Context, tag Tag, p provider, ref *stored, 
 		secret, err = pick(secret, subvariable)
 	}
 	if err == nil && s.Reveals(tag) {
-		s.store.hidden.add(secret.Text)
+		s.store.hidden.Add(secret.Text)
 	}
 	return secret.Text, err
 }
@@ -71,7 +71,7 @@ func (s *Session) envValue(path string, ref *stored, missing *absence) (string, 
 		return "", missing
 	}
 	s.note(answer.Note())
-	s.store.hidden.add(answer.Value)
+	s.store.hidden.Add(answer.Value)
 	return answer.Value, nil
 }
 
@@ -83,7 +83,7 @@ func (s *Session) fileValue(path string, missing *absence) (string, error) {
 	if !found && err == nil {
 		err = missing
 	}
-	s.store.hidden.add(string(data))
+	s.store.hidden.Add(string(data))
 	return string(data), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/purser-dev/purser/internal/envref"
+	"github.com/purser-dev/purser/internal/redact"
 	"github.com/purser-dev/purser/internal/reffile"
 )
 
@@ -42,7 +43,7 @@ type Store struct {
 	options       Options
 	refs, secrets reffile.Folder
 	env           *envref.Sources
-	hidden        redactor
+	hidden        redact.Secrets
 
 	providers memo[string, provider]
 	confined  memo[string, string]
@@ -111,7 +112,11 @@ func NewStore(o Options) *Store {
 	return s
 }
 
-// EnvDigest stands for what the process's environment says about the env ref at path. It is not salted.
+// Redact hides in text every value that this run revealed or generated: whole or line by line,
+// as it is, escaped or in base64. Values under four bytes are left.
+func (s *Store) Redact(text string) string { return s.hidden.Hide(text) }
+
+// EnvDigest stands for what the process's environment, and any env file that is a pipe, says about the env ref at path. It is not salted.
 func (s *Store) EnvDigest(path string) [32]byte { return s.env.Digest(path) }
 
 func (s *Store) provider(ctx context.Context, typ string) (provider, error) {
@@ -141,7 +146,7 @@ func (s *Store) call(ctx context.Context, fetch func() ([]byte, error)) ([]byte,
 	}
 	secret, err := fetch()
 	if err == nil {
-		s.hidden.add(string(secret))
+		s.hidden.Add(string(secret))
 	}
 	return secret, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/dirlock"
+	"github.com/purser-dev/purser/internal/redact"
 	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -97,10 +98,10 @@ func (s *Store) create(ctx context.Context, typ string, p provider, draft Draft)
 
 // without hides secret in an error from a program or service that was given it.
 func without(secret []byte, err error) error {
-	var hidden redactor
-	hidden.add(string(secret))
+	var hidden redact.Secrets
+	hidden.Add(string(secret))
 	return rewrite(err, func(d *diag.Diagnostic) {
-		d.Message, d.Detail, d.Hint = hidden.redact(d.Message), hidden.redact(d.Detail), hidden.redact(d.Hint)
+		d.Message, d.Detail, d.Hint = hidden.Hide(d.Message), hidden.Hide(d.Detail), hidden.Hide(d.Hint)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/backend"
 	"github.com/purser-dev/purser/internal/backend/kms"
+	"github.com/purser-dev/purser/internal/redact"
 )
 
 const (
@@ -101,7 +102,7 @@ func (c *cipher) failure(err error, verb, key string, plaintext []byte) error {
 		return c.service.Unreachable(err)
 	}
 	return backend.Errorf("AWS KMS refused to %s with %s: %s", verb, key, refusal.ErrorCode()).
-		WithDetail(backend.Hide(refusal.ErrorMessage(), string(plaintext))).WithHint(hint(refusal.ErrorCode()))
+		WithDetail(redact.Hide(refusal.ErrorMessage(), string(plaintext))).WithHint(hint(refusal.ErrorCode()))
 }
 
 func hint(code string) string {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/backend"
 	"github.com/purser-dev/purser/internal/backend/kms"
+	"github.com/purser-dev/purser/internal/redact"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -31,7 +32,7 @@ type Options struct {
 func New(env backend.Env, o Options) *kms.Backend {
 	service := &backend.Service{Env: env, Name: "Azure Key Vault", Check: "check the network and the vault's name in the key", Timeout: backend.DefaultTimeout}
 	c := &cipher{service: service, options: o.Client, credential: &credential{source: o.Credential}}
-	return &kms.Backend{Type: "azkms", Limit: limit, Service: service, Cipher: c}
+	return &kms.Backend{Type: "azkms", Limit: limit, Service: service, Cipher: c, MockHoldsValue: true}
 }
 
 type cipher struct {
@@ -116,7 +117,7 @@ func (c *cipher) failure(err error, action string, plaintext []byte) error {
 		_ = json.Unmarshal(body, &reply) // a proxy's page is left out
 	}
 	return backend.Errorf("%s refused to %s: %d %s", c.service.Name, action, refusal.StatusCode, http.StatusText(refusal.StatusCode)).
-		WithDetail(backend.Hide(reply.Error.Message, string(plaintext))).WithHint(hint(refusal.StatusCode))
+		WithDetail(redact.Hide(reply.Error.Message, string(plaintext))).WithHint(hint(refusal.StatusCode))
 }
 
 func hint(status int) string {

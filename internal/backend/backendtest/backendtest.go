@@ -12,6 +12,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/backend"
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/redact"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -101,7 +102,7 @@ func WantError(t testing.TB, err error, texts ...string) {
 			t.Errorf("the error lacks %q:\n%s", text, said)
 		}
 	}
-	if backend.Hide(said, Marker) != said {
+	if redact.Hide(said, Marker) != said {
 		t.Errorf("the error shows the secret:\n%s", said)
 	}
 }

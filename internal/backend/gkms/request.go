@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/purser-dev/purser/internal/backend"
+	"github.com/purser-dev/purser/internal/redact"
 )
 
 const (
@@ -41,7 +42,7 @@ func (c *cipher) post(ctx context.Context, key, method string, request message) 
 		}
 		transient := status == http.StatusServiceUnavailable || status == http.StatusGatewayTimeout
 		if !transient || attempt == attempts {
-			said := backend.Hide(errorMessage(body), string(request.Plaintext))
+			said := redact.Hide(errorMessage(body), string(request.Plaintext))
 			return message{}, backend.Errorf("%s refused to %s with %s: %d %s", c.service.Name, method, key, status, http.StatusText(status)).
 				WithDetail(said).WithHint(hint(status))
 		}

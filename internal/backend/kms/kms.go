@@ -32,7 +32,12 @@ type Backend struct {
 	Limit   int // the most bytes that any key of the service encrypts
 	Service *backend.Service
 	Cipher  Cipher
+
+	MockHoldsValue bool // a ref with the mock key stores the value itself, as Kapitan's azkms does
 }
+
+// IsMock reports whether a record's fields or a target's settings name the key whose refs cannot be revealed.
+func IsMock(fields value.Value) bool { return fields.Get("key").Text() == mockKey }
 
 // Seal encrypts a draft with the key in its settings.
 func (b *Backend) Seal(ctx context.Context, draft refs.Draft) (refs.Record, error) {
@@ -49,7 +54,10 @@ func (b *Backend) Seal(ctx context.Context, draft refs.Draft) (refs.Record, erro
 
 func (b *Backend) encrypt(ctx context.Context, key string, plaintext []byte) ([]byte, error) {
 	if key == mockKey {
-		return base64.StdEncoding.AppendEncode(nil, []byte(mockKey)), nil
+		if !b.MockHoldsValue {
+			plaintext = []byte(mockKey)
+		}
+		return base64.StdEncoding.AppendEncode(nil, plaintext), nil
 	}
 	if len(plaintext) == 0 || len(plaintext) > b.Limit {
 		return nil, backend.Errorf("%s encrypts 1 to %d bytes, and this value has %d", b.Service.Name, b.Limit, len(plaintext)).

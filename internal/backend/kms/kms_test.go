@@ -19,6 +19,14 @@ func TestTheMockKeyCallsNoService(t *testing.T) {
 		t.Errorf("stored %s", record.Data)
 	}
 	bt.WantOpen(t, withoutService(), record, "mock")
+
+	azure := withoutService()
+	azure.MockHoldsValue = true
+	record = bt.Seal(t, azure, refs.Draft{Value: []byte("a"), Settings: bt.YAML("key: mock")})
+	if record.Data != "WVE9PQ==" {
+		t.Errorf("stored %s", record.Data)
+	}
+	bt.WantOpen(t, azure, record, "mock")
 }
 
 func TestKeys(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/vault/api"
 
 	"github.com/purser-dev/purser/internal/backend"
+	"github.com/purser-dev/purser/internal/redact"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -167,7 +168,7 @@ func (c *client) failure(err error, action, hint string, secret []byte) *diag.Di
 	}
 	said := ""
 	if !refusal.RawError { // a proxy's page is left out
-		said = backend.Hide(strings.Join(refusal.Errors, "\n"), append([]string{string(secret)}, c.credentials...)...)
+		said = redact.Hide(strings.Join(refusal.Errors, "\n"), append([]string{string(secret)}, c.credentials...)...)
 	}
 	switch {
 	case refusal.StatusCode == http.StatusForbidden && c.api.Token() != "":

@@ -162,7 +162,7 @@ func TestOnlyTransientStatusesAreRetried(t *testing.T) {
 			if draft := bt.Draft(t, "{auth: token, crypto_key: first}"); transient {
 				bt.Seal(t, newTransit(vars), draft)
 			} else {
-				bt.WantSealError(t, newTransit(vars), draft, fmt.Sprint(status), "[hidden]")
+				bt.WantSealError(t, newTransit(vars), draft, fmt.Sprint(status), "[redacted]")
 			}
 		})
 	}

@@ -1,4 +1,5 @@
-package refs
+// Package redact hides secrets in messages.
+package redact
 
 import (
 	"encoding/base64"
@@ -19,18 +20,24 @@ const (
 	shortestSecret = 4
 )
 
-// Redact hides in text every value that this run revealed or generated: whole or line by line,
-// as it is, escaped or in base64. Values under four bytes are left.
-func (s *Store) Redact(text string) string { return s.hidden.redact(text) }
+// Hide removes secrets from what a server or program said, which may repeat its request.
+func Hide(said string, secrets ...string) string {
+	var known Secrets
+	for _, secret := range secrets {
+		known.Add(secret)
+	}
+	return known.Hide(said)
+}
 
-// A redactor only collects secrets until it is used, since most runs have nothing to redact.
-type redactor struct {
+// Secrets is a set that is safe for concurrent use. It only collects until it is used, since most runs have nothing to hide.
+type Secrets struct {
 	mu      sync.Mutex
 	secrets map[string]bool // whether its forms are known
 	forms   map[string]bool
 }
 
-func (r *redactor) add(secret string) {
+// Add adds a secret, unless it is under four bytes.
+func (r *Secrets) Add(secret string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.secrets == nil {
@@ -41,7 +48,8 @@ func (r *redactor) add(secret string) {
 	}
 }
 
-func (r *redactor) redact(text string) string {
+// Hide replaces each secret in text: whole or line by line, as it is, escaped or in base64.
+func (r *Secrets) Hide(text string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for secret, expanded := range r.secrets {
@@ -82,22 +90,25 @@ func mark(hide []bool, text, form string) {
 	}
 }
 
-func (r *redactor) addForms(secret string) {
-	r.addForm(secret)
-	r.addForm(base64.StdEncoding.EncodeToString([]byte(secret)))
+func (r *Secrets) addForms(secret string) {
+	r.addPart(secret)
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= shortestSecret {
-			r.addForm(line)
-			r.addForm(base64.StdEncoding.EncodeToString([]byte(line)))
-		}
+		r.addPart(strings.TrimSpace(line))
+	}
+}
+
+func (r *Secrets) addPart(text string) {
+	if len(text) < shortestSecret {
+		return
+	}
+	r.addForm(text)
+	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawStdEncoding, base64.RawURLEncoding} {
+		r.addForm(encoding.EncodeToString([]byte(text)))
 	}
 }
 
 // addForm adds text as it is and as Go, Python and their JSON writers quote it.
-func (r *redactor) addForm(text string) {
-	if len(text) < shortestSecret {
-		return
-	}
+func (r *Secrets) addForm(text string) {
 	r.forms[text] = true
 	goJSON, _ := json.Marshal(text)
 	pythonJSON, _ := codec.AppendJSON(nil, codec.JSONStyle{OneLine: true}, value.NewString(text))
