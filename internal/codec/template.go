@@ -63,6 +63,7 @@ type sourceScalar struct {
 	start, end int // in YAML, start may be that of an anchor or tag, and end is not known
 	style      scalarStyle
 	inBrackets bool
+	marked     bool   // it has a tag or an anchor
 	keyOf      int    // identifies the mapping, if this is a key
 	old, new   string // the content
 	quote      bool
@@ -120,7 +121,16 @@ func (t *Template) markers(text string) []Hole {
 // Set gives a string of Documents other content than its own with the holes filled.
 func (t *Template) Set(scalar value.Value, content string) { t.scalarOf(scalar).new = content }
 
-// Quote forbids a string of Documents to stay bare, if its content changes.
+// Bare returns a string of Documents with the type that it is read as, if it has no quotes, tag or anchor.
+func (t *Template) Bare(scalar value.Value) (typed value.Value, bare bool) {
+	s := t.scalarOf(scalar)
+	if s.style != plainStyle || s.marked {
+		return scalar, false
+	}
+	return parseScalar(plainKind(s.old), s.old)
+}
+
+// Quote forbids a string of Documents to stay bare.
 func (t *Template) Quote(scalar value.Value) { t.scalarOf(scalar).quote = true }
 
 // add records a scalar and returns its number, which Documents carries in place of a line.
@@ -140,7 +150,7 @@ func (t *Template) Fill() (string, error) {
 	var edits []Hole
 	for _, s := range t.scalars {
 		switch {
-		case s.new == s.old:
+		case s.new == s.old && (!s.quote || s.style != plainStyle):
 		case t.format == JSON:
 			edits = append(edits, Hole{Start: s.start, End: s.end, Text: t.rewriteJSON(s)})
 		default:

@@ -37,10 +37,11 @@ func (t *Template) parseYAML() bool {
 
 // record adds the scalars below n. It also drops tags, such as CloudFormation's, which the reader would refuse.
 func (t *Template) record(n *yaml.Node, at *offsetFinder, inBrackets bool, keyOf int) {
+	marked := n.Style&yaml.TaggedStyle != 0 || n.Anchor != ""
 	n.Style &^= yaml.TaggedStyle
 	switch n.Kind {
 	case yaml.ScalarNode:
-		s := sourceScalar{style: styleOfNode(n), inBrackets: inBrackets, keyOf: keyOf, old: n.Value}
+		s := sourceScalar{style: styleOfNode(n), inBrackets: inBrackets, marked: marked, keyOf: keyOf, old: n.Value}
 		if n.Value != "" { // an empty one may be placed at the next token
 			s.start = at.find(n.Line, n.Column)
 		}

@@ -37,6 +37,7 @@ type Rewriter struct {
 	Warn       func(*diag.Diagnostic) // may be nil
 
 	revealed  map[string]bool
+	inert     map[string]bool        // see handOut
 	spellings map[string]value.Value // see inventorySpelling
 }
 
@@ -51,23 +52,16 @@ func (r *Rewriter) Name(ctx context.Context, text string) (string, error) {
 	return r.String(ctx, text, revealedEnvTags)
 }
 
-// Env does what Name does in every key and string of v.
-func (r *Rewriter) Env(ctx context.Context, v value.Value) (value.Value, error) {
-	w := walker{key: func(key value.Value) (value.Value, error) { return r.envScalar(ctx, key) }}
-	w.scalar = func(v value.Value, _ place) (value.Value, error) { return r.envScalar(ctx, v) }
-	v, err := w.walk(v, outside)
-	return v, r.explainKeys(err)
-}
-
-func (r *Rewriter) envScalar(ctx context.Context, v value.Value) (value.Value, error) {
+// envScalar replaces the env tags in a key or string, if this run reveals them.
+func (r *Rewriter) envScalar(ctx context.Context, v value.Value) (value.Value, []hole, error) {
 	if !mayHoldTag(v) {
-		return v, nil
+		return v, nil, nil
 	}
 	holes, err := r.holes(ctx, v.Text(), revealedEnvTags, v.Pos())
 	if err != nil || len(holes) == 0 {
-		return v, err
+		return v, nil, err
 	}
-	return withText(v, fillVerbatim(v.Text(), holes)), checkUTF8(holes)
+	return withText(v, fillVerbatim(v.Text(), holes)), holes, checkUTF8(holes)
 }
 
 // Prefetch starts on all the refs in v that this run reveals, so that their backends work concurrently.
@@ -135,7 +129,7 @@ func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, pos diag
 		tag.Pos = pos
 		written := text[tag.Start:tag.End]
 		h := hole{codec.Hole{Start: tag.Start, End: tag.End, Text: written, Verbatim: true}, tag}
-		if r.inScope(tag, scope) {
+		if r.inScope(tag, scope) && !r.inert[written] {
 			var err error
 			if h.Text, err = r.Session.Compile(ctx, tag); err != nil {
 				return nil, err

@@ -12,16 +12,30 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Text replaces the tags in the text of a file. If it is YAML or JSON, by its name and its syntax, each value
-// arrives whole in one scalar and all other bytes stay. Other text gets the values as they are.
+// Text replaces the tags in the text of a file that a person wrote. If it is YAML or JSON, by its name and its syntax,
+// each value arrives whole in one scalar, placeholders in string-only fields get quotes, and all other bytes stay.
+// Other text gets the values as they are.
 func (r *Rewriter) Text(ctx context.Context, file, text string, scope Scope) (string, error) {
+	return r.text(ctx, file, text, scope, r.checkAuthored)
+}
+
+// Exported is Text for what a program printed. Only revealed tags are replaced, and string-only fields are treated as in Tree.
+func (r *Rewriter) Exported(ctx context.Context, file, text string) (string, error) {
+	return r.text(ctx, file, text, RevealedTags, r.quoteExported)
+}
+
+func (r *Rewriter) text(ctx context.Context, file, text string, scope Scope, bareFields func(string, *codec.Template)) (string, error) {
 	r.warnOfNearTags(text, diag.Pos{File: file})
 	holes, err := r.holes(ctx, text, scope, diag.Pos{})
 	if err != nil {
 		return "", inFile(file, err)
 	}
-	if format, known := formatOf(file); known && r.needsParsing(text, holes) {
-		if source, ok := parse(text, format, holes, r.Quoting == codec.Safe); ok {
+	safe := r.Quoting == codec.Safe
+	if format, known := formatOf(file); known && (r.needsParsing(text, holes) || safe && strings.Contains(text, "apiVersion")) {
+		if source, ok := parse(text, format, holes, safe); ok {
+			if safe {
+				bareFields(file, source.Template)
+			}
 			text, err = r.fillFile(ctx, source, holes)
 			return text, inFile(file, err)
 		}

@@ -257,3 +257,29 @@ func BenchmarkText(b *testing.B) {
 		}
 	}
 }
+
+func TestBareScalarsInStringOnlyFields(t *testing.T) {
+	const text = pod + "replicas: ${N}\nnodeSelector:\n  a: $(X) # c\n  b: 6379\n  c: 1.10\n  d: !!str 1\n  e: &e $E\n  f: '$F'\n"
+	quoted := strings.Replace(text, "$(X)", `"$(X)"`, 1)
+
+	f := newFixture(refs.Options{}, nil)
+	if got, err := f.Text(t.Context(), "f.yml", text, AllTags); err != nil || got != quoted {
+		t.Errorf("a template gives %q, %v", got, err)
+	}
+	expectParts(t, f.said.String(), "warning: f.yml: these values have no quotes", "nodeSelector.b: 6379\nnodeSelector.c: 1.10\nadd")
+
+	f = newFixture(refs.Options{}, nil)
+	if got, err := f.Exported(t.Context(), "f.yml", text); err != nil || got != strings.Replace(quoted, "6379", `"6379"`, 1) {
+		t.Errorf("a program's output gives %q, %v", got, err)
+	}
+	expectParts(t, f.said.String(), "written as strings", "nodeSelector.b: 6379", "nodeSelector.c is the number 1.1")
+
+	f = newFixture(refs.Options{}, nil)
+	if got, err := f.Manifests(t.Context(), text); err != nil || got != text {
+		t.Errorf("standard input gives %q, %v", got, err)
+	}
+	f.Quoting = codec.Kapitan
+	if got, err := f.Text(t.Context(), "f.yml", text, AllTags); err != nil || got != text || f.said.Len() > 0 {
+		t.Errorf("Kapitan's quoting gives %q, %v, %s", got, err, &f.said)
+	}
+}

@@ -20,7 +20,10 @@ import (
 func (r *Rewriter) Tree(ctx context.Context, file string, v value.Value, scope Scope) (value.Value, error) {
 	t := treeRewrite{Rewriter: r, file: file, root: v, scope: scope}
 	t.walker.scalar = func(v value.Value, at place) (value.Value, error) { return t.scalar(ctx, v, at) }
-	t.walker.key = func(key value.Value) (value.Value, error) { return r.envScalar(ctx, key) }
+	t.walker.key = func(key value.Value) (value.Value, error) {
+		key, _, err := r.envScalar(ctx, key)
+		return key, err
+	}
 	result, err := t.walker.walk(v, rootPlace(v))
 	if err != nil {
 		return v, inFile(file, r.explainKeys(err))

@@ -62,11 +62,17 @@ func (h *host) WriteKustomize(ctx context.Context, name string, object value.Val
 }
 
 func (h *host) WriteText(ctx context.Context, name, text string, mode fs.FileMode) error {
-	return h.write(ctx, name, mode, h.textEncoder(ctx, text, document.AllTags))
+	return h.write(ctx, name, mode, func(dst []byte, name string) ([]byte, error) {
+		text, err := h.rewriter.Text(ctx, name, text, document.AllTags)
+		return append(dst, text...), err
+	})
 }
 
 func (h *host) WriteRevealed(ctx context.Context, name, text string) error {
-	return h.write(ctx, name, 0, h.textEncoder(ctx, text, document.RevealedTags))
+	return h.write(ctx, name, 0, func(dst []byte, name string) ([]byte, error) {
+		text, err := h.rewriter.Exported(ctx, name, text)
+		return append(dst, text...), err
+	})
 }
 
 func (h *host) WriteBytes(name string, data []byte, mode fs.FileMode) error {
@@ -142,13 +148,6 @@ func (h *host) encode(dst []byte, format string, v value.Value, style codec.YAML
 		return codec.AppendYAML(dst, style, v.Items()...), nil
 	}
 	return codec.AppendYAML(dst, style, v), nil
-}
-
-func (h *host) textEncoder(ctx context.Context, text string, scope document.Scope) encoder {
-	return func(dst []byte, name string) ([]byte, error) {
-		text, err := h.rewriter.Text(ctx, name, text, scope)
-		return append(dst, text...), err
-	}
 }
 
 func (h *host) write(ctx context.Context, written string, perm fs.FileMode, encode encoder) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/document"
 	"github.com/purser-dev/purser/internal/source"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -15,7 +14,7 @@ func (h *host) Reveal(ctx context.Context, text string) (string, error) {
 		return "", h.Untracked("the value of an env ref")
 	}
 	defer h.computing()()
-	return h.rewriter.String(ctx, text, document.RevealedTags)
+	return h.rewriter.Reveal(ctx, text)
 }
 
 func (h *host) RevealEnv(ctx context.Context, v value.Value) (value.Value, error) {
