@@ -65,7 +65,7 @@ func edits() []edit {
 		{"parts/b.jsonnet", []string{"", "{c: 1}", "{c: 2}"}},
 		{"lib/parts/c.jsonnet", []string{"", "{d: 1}"}},
 		{"lib/outer.libsonnet", []string{"[import 'inner.libsonnet']"}},
-		{"lib/inner.libsonnet", []string{"1", "2", "x"}},
+		{"lib/inner.libsonnet", []string{"1", "2"}},
 		{"outer.libsonnet", []string{"", "3"}},
 		{"vendor/outer.libsonnet", []string{"4", "5"}},
 		{"data/a.txt", []string{"one", "two"}},
@@ -118,6 +118,7 @@ func (w twin) outcome(env map[string]string, options compile.Options) (text stri
 	for _, d := range slices.Concat(result.Warnings, diag.All(err)) {
 		fmt.Fprintln(&b, d.Severity, d.Error(), d.Detail, d.Targets)
 	}
+	fmt.Fprintln(&b, result.Changes)
 	_ = fs.WalkDir(os.DirFS(w.dir), "compiled", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil {
 			info, _ := entry.Info()
@@ -129,81 +130,143 @@ func (w twin) outcome(env map[string]string, options compile.Options) (text stri
 	return b.String(), len(result.Skipped)
 }
 
-func TestSkippingEqualsNoCache(t *testing.T) {
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	for seed := range uint64(2) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { editAtRandom(t, rand.New(rand.NewPCG(seed, 7))) })
-	}
+// A trial makes the same changes to both twins, and compares what they compile to.
+type trial struct {
+	*testing.T
+	rng           *rand.Rand
+	cached, plain twin
+	targets       []string
+	env           map[string]string
+	options       compile.Options
+
+	compiles, skipped int
 }
 
-func editAtRandom(t *testing.T, rng *rand.Rand) {
-	cached, plain := twin{t, t.TempDir()}, twin{t, t.TempDir()}
-	put := func(name, text string) {
-		cached.put(name, text)
-		plain.put(name, text)
+func (t *trial) put(name, text string) {
+	t.cached.put(name, text)
+	t.plain.put(name, text)
+}
+
+func (t *trial) compare(did string, options compile.Options) {
+	got, skipped := t.cached.outcome(t.env, options)
+	options.NoCache = true
+	if want, _ := t.plain.outcome(t.env, options); got != want {
+		t.Fatalf("compile %d, after %s:\n%s\nwithout the cache:\n%s", t.compiles, did, got, want)
+	}
+	t.compiles++
+	t.skipped += skipped
+}
+
+// Each pass makes every change once, in a random order, and no change is idle.
+func TestSkippingEqualsNoCache(test *testing.T) {
+	test.Setenv("HOME", test.TempDir())
+	test.Setenv("XDG_CACHE_HOME", test.TempDir())
+	t := &trial{
+		T: test, rng: rand.New(rand.NewPCG(1, 7)), cached: twin{test, test.TempDir()}, plain: twin{test, test.TempDir()},
+		targets: slices.Sorted(maps.Keys(readers())), env: map[string]string{},
 	}
 	for name, read := range readers() {
-		put("inventory/targets/"+name+".yml", "classes: [base]\nparameters: {kapitan: {compile: [{input_type: jsonnet, input_paths: [read/"+name+".jsonnet], output_path: .}]}}")
-		put("read/"+name+".jsonnet", "local kap = import 'lib/kapitan.libjsonnet'; {out: ["+read+"]}")
+		t.put("inventory/targets/"+name+".yml", "classes: [base]\nparameters: {kapitan: {compile: [{input_type: jsonnet, input_paths: [read/"+name+".jsonnet], output_path: .}]}}")
+		t.put("read/"+name+".jsonnet", "local kap = import 'lib/kapitan.libjsonnet'; {out: ["+read+"]}")
 	}
 	for _, e := range edits() {
-		put(e.file, e.contents[0])
+		t.put(e.file, e.contents[0])
 	}
-	targets := slices.Sorted(maps.Keys(readers()))
-	env, options, skipped := map[string]string{}, compile.Options{}, 0
-	const rounds = 120
-	for round := range rounds {
-		var did string
-		switch output := "compiled/" + pick(rng, targets) + "/"; rng.IntN(10) {
-		case 0:
-			did = changeOption(rng, &options, targets)
-		case 1:
-			did = pick(rng, []string{"KAPITAN_VAR_word", "KAPITAN_VAR_WORD"})
-			if env[did] = pick(rng, []string{"red", "tan", "unset"}); env[did] == "unset" {
-				delete(env, did)
+	t.compare("nothing", t.options)
+	changes := slices.Concat(t.fileChanges(), t.optionChanges(), t.mishaps())
+	for range 3 {
+		t.rng.Shuffle(len(changes), func(i, j int) { changes[i], changes[j] = changes[j], changes[i] })
+		for _, c := range changes {
+			c.make()
+			t.compare(c.name, t.options)
+		}
+	}
+	if t.skipped < t.compiles*len(t.targets)/3 {
+		t.Errorf("only %d targets were skipped in %d compiles", t.skipped, t.compiles)
+	}
+}
+
+type change struct {
+	name string
+	make func()
+}
+
+// cycle returns a change that moves on to the next of the states each time. The first is the present one.
+func cycle[T any](name string, set func(T), states ...T) change {
+	at := 0
+	return change{name, func() {
+		at++
+		set(states[at%len(states)])
+	}}
+}
+
+func (t *trial) fileChanges() []change {
+	var all []change
+	for _, e := range edits() {
+		if len(e.contents) > 1 {
+			all = append(all, cycle(e.file, func(text string) { t.put(e.file, text) }, e.contents...))
+		}
+	}
+	for _, name := range []string{"data/a.txt", "templates/a"} {
+		all = append(all, change{"chmod " + name, func() { t.flipMode(name) }})
+	}
+	for _, name := range []string{"KAPITAN_VAR_word", "KAPITAN_VAR_WORD"} {
+		all = append(all, cycle(name, func(text string) {
+			if t.env[name] = text; text == "" {
+				delete(t.env, name)
 			}
-		case 2:
-			did = output + pick(rng, []string{"out.yaml", "stray"})
-			old, _ := os.ReadFile(filepath.Join(plain.dir, did))
-			put(did, pick(rng, []string{"", "stray", strings.Repeat("x", len(old))}))
-		case 3:
-			did = pick(rng, []string{output + "out.yaml", "data/a.txt", "templates/a"})
-			mode := pick(rng, []fs.FileMode{0o644, 0o755})
-			_, _ = os.Chmod(filepath.Join(cached.dir, did), mode), os.Chmod(filepath.Join(plain.dir, did), mode) // both fail or neither
-		default:
-			e := pick(rng, edits())
-			did = e.file
-			put(did, pick(rng, e.contents))
-		}
-		noCache := options
-		noCache.NoCache = true
-		got, n := cached.outcome(env, options)
-		if want, _ := plain.outcome(env, noCache); got != want {
-			t.Fatalf("round %d, after changing %s:\n%s\nwithout the cache:\n%s", round, did, got, want)
-		}
-		skipped += n
+		}, "", name[len(name)-4:], "tan"))
 	}
-	if skipped < rounds*len(targets)/3 {
-		t.Errorf("only %d targets were skipped in %d rounds", skipped, rounds)
+	return all
+}
+
+func (t *trial) flipMode(name string) {
+	for _, w := range []twin{t.cached, t.plain} {
+		if info, err := os.Stat(filepath.Join(w.dir, name)); err == nil {
+			_ = os.Chmod(filepath.Join(w.dir, name), info.Mode()^0o111) // both fail or neither
+		}
 	}
 }
 
-func changeOption(rng *rand.Rand, o *compile.Options, targets []string) string {
-	changes := map[string]func(){
-		"reveal":     func() { o.Reveal = !o.Reveal },
-		"reveal-env": func() { o.NoRevealEnv = !o.NoRevealEnv },
-		"embed":      func() { o.EmbedRefs = !o.EmbedRefs },
-		"quoting":    func() { o.KapitanQuoting = !o.KapitanQuoting },
-		"null":       func() { o.NullAsEmpty = !o.NullAsEmpty },
-		"indent":     func() { o.Indent = 2 + rng.IntN(3) },
-		"multiline":  func() { o.MultilineStyle = pick(rng, []string{"literal", "folded"}) },
-		"search":     func() { o.SearchPaths = pick(rng, [][]string{nil, {"vendor", ".", "lib"}}) },
-		"selection":  func() { o.Targets = pick(rng, [][]string{nil, targets}) },
+func (t *trial) optionChanges() []change {
+	o := &t.options
+	flip := func(name string, option *bool) change { return change{name, func() { *option = !*option }} }
+	return []change{
+		flip("reveal", &o.Reveal), flip("reveal-env", &o.NoRevealEnv), flip("embed", &o.EmbedRefs),
+		flip("quoting", &o.KapitanQuoting), flip("null", &o.NullAsEmpty),
+		cycle("indent", func(n int) { o.Indent = n }, 2, 4, 3),
+		cycle("multiline", func(style string) { o.MultilineStyle = style }, "literal", "folded"),
+		cycle("search", func(paths []string) { o.SearchPaths = paths }, nil, []string{"vendor", ".", "lib"}),
 	}
-	name := pick(rng, slices.Sorted(maps.Keys(changes)))
-	changes[name]()
-	return name
 }
 
-func pick[T any](rng *rand.Rand, from []T) T { return from[rng.IntN(len(from))] }
+// mishaps tamper with the output, or compile in a way that publishes little or nothing.
+func (t *trial) mishaps() []change {
+	output := func(name string) string { return "compiled/" + t.targets[t.rng.IntN(len(t.targets))] + "/" + name }
+	between := func(name string, vary func(*compile.Options)) change {
+		return change{name, func() {
+			options := t.options
+			vary(&options)
+			t.put("data/c.yml", fmt.Sprint("a: ", t.compiles))
+			t.compare(name, options)
+		}}
+	}
+	return []change{
+		{"a removed output", func() { t.put(output("out.yaml"), "") }},
+		{"a stray output", func() { t.put(output("stray"), "stray") }},
+		{"an output's mode", func() { t.flipMode(output("out.yaml")) }},
+		{"an edited output", func() {
+			name := output("out.yaml")
+			old, _ := os.ReadFile(filepath.Join(t.plain.dir, name)) // a missing one is removed again
+			t.put(name, strings.Repeat("x", len(old)))
+		}},
+		between("a check", func(o *compile.Options) { o.Check = true }),
+		between("a partial compile", func(o *compile.Options) { o.Targets = t.targets }),
+		{"a failure", func() {
+			t.put("data/c.yml", fmt.Sprint("a: ", t.compiles))
+			t.put("inventory/targets/broken.yml", "classes: [absent]")
+			t.compare("a broken target", t.options)
+			t.put("inventory/targets/broken.yml", "")
+		}},
+	}
+}
