@@ -21,18 +21,29 @@ import (
 // generators read the target's name on import, and keep registries in globals.
 type Bridge struct {
 	host    input.Host
-	purpose string
+	purpose string  // for messages
+	parent  *Parent // may be nil
 	child   *child
 	// The errors that the child was given, by the id with which it reports one that nothing caught.
 	raised []error
 }
 
-// New returns a Bridge. Its purpose, such as "kadet", appears in messages.
-func New(host input.Host, purpose string) *Bridge { return &Bridge{host: host, purpose: purpose} }
+// New returns a Bridge for kadet components. The targets of a run share parent.
+func New(host input.Host, parent *Parent) *Bridge {
+	return &Bridge{host: host, purpose: "kadet", parent: parent}
+}
 
 // RunComponent runs the kadet component in folder, and returns what its main function returns.
 func (b *Bridge) RunComponent(ctx context.Context, folder string, params value.Value) (value.Value, error) {
-	return b.call(ctx, "run_component", value.NewString(folder), params)
+	result, err := b.call(ctx, "run_component", value.NewString(folder), params)
+	if err != nil || b.parent == nil {
+		return result, err
+	}
+	file, err := b.call(ctx, "kadet_file")
+	if file.Text() != "" {
+		b.parent.kadetFile.CompareAndSwap(nil, &file)
+	}
+	return result, err
 }
 
 // Close ends the child, and reports what it printed as a note.
@@ -68,13 +79,12 @@ func (b *Bridge) start(ctx context.Context) error {
 		return err
 	}
 	settings := b.host.Settings()
-	c, err := startChild(settings.Dir)
-	if err != nil {
-		return err
+	var err error
+	if b.child = b.parent.fork(ctx, settings.Dir); b.child == nil {
+		b.child, err = startChild(ctx, settings.Dir)
 	}
-	b.child = c
-	defer context.AfterFunc(ctx, c.kill)()
-	if err = c.boot(); err == nil {
+	if err == nil {
+		defer context.AfterFunc(ctx, b.child.kill)()
 		_, err = b.exchange(ctx, "begin",
 			value.NewString(settings.Target), stringList(settings.SearchPaths), stringList(settings.SearchFlag))
 	}
@@ -88,8 +98,7 @@ func (b *Bridge) start(ctx context.Context) error {
 // discard drops a child that cannot go on, so that a later step gets a new one.
 func (b *Bridge) discard() {
 	if b.child != nil {
-		b.child.kill()
-		b.child.stop()
+		b.child.discard()
 		b.child = nil
 	}
 }
@@ -97,7 +106,7 @@ func (b *Bridge) discard() {
 // exchange sends a call, and answers the child's own calls until the reply comes.
 func (b *Bridge) exchange(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
 	c := b.child
-	message := value.NewMap(value.Field("call", value.NewString(name)), value.Field("args", value.NewList(args...)))
+	message := request(name, args...)
 	var enc encoder
 	for {
 		reply, err := roundTrip(c, enc, message)
@@ -115,22 +124,23 @@ func (b *Bridge) exchange(ctx context.Context, name string, args ...value.Value)
 	}
 }
 
+func request(name string, args ...value.Value) value.Value {
+	return value.NewMap(value.Field("call", value.NewString(name)), value.Field("args", value.NewList(args...)))
+}
+
 func roundTrip(c *child, enc encoder, message value.Value) (value.Value, error) {
-	line, err := enc.encode(message)
-	if err == nil {
-		err = c.send(line)
+	if err := c.send(enc, message); err != nil {
+		return value.Value{}, err
 	}
-	if err == nil {
-		line, err = c.receive()
-	}
+	line, err := c.receive()
 	if err != nil {
 		return value.Value{}, err
 	}
 	return decode(line)
 }
 
-func (b *Bridge) answer(ctx context.Context, request value.Value) value.Value {
-	result, err := b.serve(ctx, request.Get("call").Text(), request.Get("args"))
+func (b *Bridge) answer(ctx context.Context, call value.Value) value.Value {
+	result, err := b.serve(ctx, call.Get("call").Text(), call.Get("args"))
 	if err == nil {
 		return value.NewMap(value.Field("result", result))
 	}

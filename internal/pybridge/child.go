@@ -18,6 +18,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 //go:embed python/boot.py
@@ -60,7 +61,7 @@ var bootLines = sync.OnceValues(func() ([]byte, error) {
 type child struct {
 	command proc.Command
 	stdin   io.WriteCloser
-	stdout  *io.PipeReader
+	stdout  io.Closer
 	lines   *bufio.Reader
 	kill    context.CancelFunc
 
@@ -69,18 +70,23 @@ type child struct {
 	printed tail
 }
 
-func startChild(dir string) (*child, error) {
-	c := &child{exited: make(chan struct{}), command: proc.Command{
+func newChild(dir string) *child {
+	return &child{exited: make(chan struct{}), command: proc.Command{
 		Program:     cmp.Or(os.Getenv("PURSER_PYTHON"), "python3"),
 		Args:        []string{"-B", "-u", "-c", starter}, // -B: no __pycache__ in the project
 		Dir:         dir,
 		InstallHint: "kadet components and Python filters need Python 3.9 or later: install it as python3, or name it in PURSER_PYTHON",
 	}}
+}
+
+// startChild starts an interpreter, which gets files as its descriptors from 3 on, and waits until it is ready for calls.
+func startChild(ctx context.Context, dir string, files ...*os.File) (*child, error) {
+	c := newChild(dir)
 	lifetime, kill := context.WithCancel(context.Background())
 	cmd := c.command.Prepare(lifetime)
 	// Unlike StdoutPipe, this ends when the child does, even if a process that it forked lives on.
 	reader, writer := io.Pipe()
-	cmd.Stdout, cmd.Stderr = writer, &c.printed
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = writer, &c.printed, files
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -95,10 +101,15 @@ func startChild(dir string) (*child, error) {
 		close(c.exited)
 		writer.Close()
 	}()
+	defer context.AfterFunc(ctx, kill)()
+	if err := c.boot(); err != nil {
+		c.discard()
+		return nil, err
+	}
 	return c, nil
 }
 
-// boot sends the embedded packages, and waits until the child is ready for calls.
+// boot sends the embedded packages.
 func (c *child) boot() error {
 	lines, err := bootLines()
 	if err != nil {
@@ -114,7 +125,11 @@ func (c *child) boot() error {
 	}
 }
 
-func (c *child) send(line []byte) error {
+func (c *child) send(enc encoder, message value.Value) error {
+	line, err := enc.encode(message)
+	if err != nil {
+		return err
+	}
 	if _, err := c.stdin.Write(line); err != nil {
 		return c.death()
 	}
@@ -137,6 +152,12 @@ func (c *child) death() error {
 		status = errors.New("it exited without an answer")
 	}
 	return c.command.Failure(status, printed)
+}
+
+// discard ends the child at once.
+func (c *child) discard() {
+	c.kill()
+	c.stop()
 }
 
 // stop ends the child, and returns what it printed if that was not returned before.

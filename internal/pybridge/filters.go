@@ -24,7 +24,7 @@ type Filters struct {
 
 // NewFilters returns Filters. It reads nothing and starts nothing.
 func NewFilters(host input.Host) *Filters {
-	return &Filters{bridge: New(host, "a Python filter file")}
+	return &Filters{bridge: &Bridge{host: host, purpose: "a Python filter file"}}
 }
 
 // Has reports whether the file defines that filter. It starts Python only if the file's text might.

@@ -63,7 +63,7 @@ func component(t testing.TB, source string) (*Bridge, *testHost, func(params val
 	t.Helper()
 	testenv.Need(t, "python3")
 	host := newHost(t, map[string]string{"c/__init__.py": source})
-	bridge := New(host, "kadet")
+	bridge := New(host, nil)
 	t.Cleanup(func() { bridge.Close() })
 	return bridge, host, func(params value.Value) (value.Value, error) {
 		return bridge.RunComponent(t.Context(), filepath.Join(host.dir, "c"), params)

@@ -68,7 +68,7 @@ func (c *Compiler) newRun(options Options, mode host.Mode) *run {
 		workspace: w, options: options, reader: reader,
 		result: &Result{dir: w.Dir, reads: map[source.Read]source.Digest{}},
 		world: &host.World{
-			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: refs.NewStore(w.Refs), Inputs: w.Inputs(),
+			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: refs.NewStore(w.Refs),
 			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
 			InventoryPath: w.Inventory.Path,
 			Published:     tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),
@@ -87,6 +87,9 @@ func (r *run) withArea(work func() error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.world.Area.Close()) }()
+	var done func()
+	r.world.Inputs, done = r.workspace.Inputs()
+	defer done()
 	return work()
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/purser-dev/purser/internal/input/remove"
 )
 
-func inputTypes() map[string]input.Type {
+func inputTypes() (types map[string]input.Type, done func()) {
+	components, done := kadet.New()
 	return map[string]input.Type{
 		"copy":      copyfiles.New(),
 		"cuelang":   cuelang.New(),
@@ -21,8 +22,8 @@ func inputTypes() map[string]input.Type {
 		"helm":      helm.New(),
 		"jinja2":    jinja2.New(),
 		"jsonnet":   jsonnet.New(),
-		"kadet":     kadet.New(),
+		"kadet":     components,
 		"kustomize": kustomize.New(),
 		"remove":    remove.New(),
-	}
+	}, done
 }

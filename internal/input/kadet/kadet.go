@@ -15,11 +15,12 @@ import (
 
 const resultHint = "return a dict, BaseObj or BaseModel whose keys are file names"
 
-// New returns the kadet input type.
-func New() input.Type {
+// New returns the kadet input type, and a function to call when its last target has ended.
+func New() (input.Type, func()) {
+	parent := &pybridge.Parent{}
 	return func(host input.Host) input.Input {
-		return &kadet{host: host, python: pybridge.New(host, "kadet")}
-	}
+		return &kadet{host: host, python: pybridge.New(host, parent)}
+	}, parent.Close
 }
 
 type kadet struct {

@@ -36,6 +36,16 @@ def connect() -> None:
     _send(GREETING)
 
 
+def reconnect(stdin: int, stdout: int, stderr: int) -> None:
+    """Moves a forked child to streams of its own. The buffers are empty, since the two sides take turns."""
+    os.dup2(stdin, _incoming.fileno(), inheritable=False)
+    os.dup2(stdout, _outgoing.fileno(), inheritable=False)
+    os.dup2(stderr, 1)
+    os.dup2(stderr, 2)
+    for descriptor in (stdin, stdout, stderr):
+        os.close(descriptor)
+
+
 def call(name: str, *args: object, raises: type[Exception] = CompileError) -> Any:
     """Calls purser, and returns its result."""
     request = wire.dumps({"call": name, "args": [wire.tag(arg) for arg in args]})

@@ -1,7 +1,8 @@
-"""The calls that purser makes: run a component, list filters, apply a filter."""
+"""The calls that purser makes: run a component, list or apply filters, fork."""
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from types import FunctionType
@@ -49,10 +50,22 @@ def apply_filter(name: str, args: list[Any], keywords: dict[str, Any] | None) ->
     return function(*args, **(keywords or {}))
 
 
+def kadet_file() -> str | None:
+    return getattr(sys.modules.get("kadet"), "__file__", None)
+
+
+def become_parent(kadet_file: str) -> None:
+    from . import fork
+
+    fork.prepare(kadet_file)
+    channel.handlers["serve_forks"] = fork.serve
+
+
 def main() -> None:
-    channel.handlers.update(
-        begin=begin, run_component=run_component, load_filters=load_filters, apply_filter=apply_filter
-    )
+    for handler in (begin, run_component, load_filters, apply_filter, kadet_file, become_parent):
+        channel.handlers[handler.__name__] = handler
+    # Imports make many objects and little garbage, and the default looks for it after every 700.
+    gc.set_threshold(50_000)
     sys.meta_path.insert(0, libraries.Adjuster())
     channel.connect()
     channel.serve()
