@@ -18,6 +18,8 @@ const (
 	redacted = "[redacted]"
 	// Shorter text occurs everywhere by chance, and hiding it would tell what it is.
 	shortestSecret = 4
+	// So much of a secret's start is hidden even if the rest was cut off.
+	shortestStart = 16
 )
 
 // Hide removes secrets from what a server or program said, which may repeat its request.
@@ -48,7 +50,8 @@ func (r *Secrets) Add(secret string) {
 	}
 }
 
-// Hide replaces each secret in text: whole or line by line, as it is, escaped or in base64.
+// Hide replaces each secret in text: whole or line by line, as it is, escaped or in base64,
+// and also a long start of one, or a part of one in single quotes or backticks.
 func (r *Secrets) Hide(text string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -66,6 +69,7 @@ func (r *Secrets) Hide(text string) string {
 	for form := range r.forms {
 		mark(hide, text, form)
 	}
+	r.markQuotedParts(hide, text)
 	var out strings.Builder
 	for i, hidden := range hide {
 		if !hidden {
@@ -78,16 +82,41 @@ func (r *Secrets) Hide(text string) string {
 }
 
 func mark(hide []bool, text, form string) {
+	start := form[:min(len(form), shortestStart)]
 	for at, marked := 0, 0; ; at++ {
-		i := strings.Index(text[at:], form)
+		i := strings.Index(text[at:], start)
 		if i < 0 {
 			return
 		}
 		at += i
-		for marked = max(marked, at); marked < at+len(form); marked++ {
+		for marked = max(marked, at); marked < min(at+len(form), len(text)) && text[marked] == form[marked-at]; marked++ {
 			hide[marked] = true
 		}
 	}
+}
+
+// markQuotedParts finds what YAML parsers repeat of their input, as in unknown anchor 'part' and cannot unmarshal `part...`.
+func (r *Secrets) markQuotedParts(hide []bool, text string) {
+	for at := range len(text) {
+		if text[at] != '\'' && text[at] != '`' {
+			continue
+		}
+		part, _, closed := strings.Cut(text[at+1:], text[at:at+1])
+		if part = strings.TrimSuffix(part, "..."); closed && len(part) >= shortestSecret && r.hasPart(part) {
+			for i := range len(part) {
+				hide[at+1+i] = true
+			}
+		}
+	}
+}
+
+func (r *Secrets) hasPart(part string) bool {
+	for secret := range r.secrets {
+		if strings.Contains(secret, part) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Secrets) addForms(secret string) {

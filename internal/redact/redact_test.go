@@ -8,6 +8,9 @@ func TestHide(t *testing.T) {
 		{"first\r\nsecond", "at second: first", "at [redacted]: [redacted]"},
 		{`say "hi"`, `{"v":"say \"hi\""}`, `{"v":"[redacted]"}`},
 		{"\xff\xfe\xfd\xfc", "//79/A== __79_A", "[redacted] [redacted]"},
+		{"*s3cret!9", "it's an unknown anchor 's3cret' in 'values'", "it's an unknown anchor '[redacted]' in 'values'"},
+		{"s3cret-and-more", "cannot unmarshal `s3cret-...`", "cannot unmarshal `[redacted]...`"},
+		{"a-long-token-that-was-cut-off", `bad "a-long-token-that-wa"... a-long-t`, `bad "[redacted]"... a-long-t`},
 		{"e", "denied", "denied"},
 		{"", "denied", "denied"},
 	} {
