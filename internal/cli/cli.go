@@ -171,6 +171,11 @@ func (c command) invoke(ctx context.Context, typed commandLine, streams Streams,
 }
 
 func (c command) strayArgument(word string) error {
+	if c.name == "refs" {
+		err := usageErrorf("refs takes only flags; the extra argument is not shown, since it may be a secret")
+		err.hint = "give a value with -f FILE, or -f - for standard input; a target with -t; a tag with --tag"
+		return err
+	}
 	err := usageErrorf("unexpected argument %q", word)
 	if len(c.positionals) == 0 && slices.ContainsFunc(c.flags, func(f flag) bool { return f.short == "t" }) {
 		err.hint = fmt.Sprintf("to name a target, write `purser %s -t %s`", c.name, word)
