@@ -13,9 +13,6 @@ import (
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-// A compile that ends sooner than this shows no progress line.
-const progressDelay = 200 * time.Millisecond
-
 func compileCommand() command {
 	return command{
 		name: "compile", alias: "c",
@@ -95,11 +92,13 @@ func compileOnce(ctx context.Context, in *invocation, options compile.Options) (
 	}
 	start := time.Now()
 	quiet := in.Bool("quiet") && !in.Bool("verbose")
+	progress := &progress{out: in.reporter, verbose: in.Bool("verbose")}
 	if !quiet {
-		options.OnTarget, options.OnDownload = in.progress(start)
+		progress.start()
+		options.OnTarget, options.OnDownload = progress.onTarget, progress.onDownload
 	}
 	result, err := project.Compile(ctx, options)
-	in.write("")
+	progress.stop()
 	if err == nil && options.Check {
 		err = reportDrift(in, result)
 	}
@@ -171,31 +170,6 @@ func (in *invocation) selection() (s compile.Selection, err error) {
 		return s, usageErrorf("--shard takes I/N with I from 1 to N, such as 2/4, not %q", in.String("shard"))
 	}
 	return s, nil
-}
-
-func (in *invocation) progress(start time.Time) (func(compile.Progress), func(source string, done, total int64)) {
-	verbose := in.Bool("verbose")
-	onTarget := func(p compile.Progress) {
-		switch {
-		case !verbose:
-		case p.Reason == "":
-			in.say("%s: skipped, nothing changed", p.Target)
-		default:
-			in.say("%s: ran in %s, because %s", p.Target, p.Took.Round(time.Millisecond), p.Reason)
-		}
-		if time.Since(start) > progressDelay {
-			in.status(fmt.Sprintf("compiling %d/%d  %s", p.Done, p.Total, p.Target))
-		}
-	}
-	onDownload := func(source string, done, total int64) {
-		const megabyte = 1e6
-		amount := fmt.Sprintf("%.1f", float64(done)/megabyte)
-		if total > 0 {
-			amount += fmt.Sprintf("/%.1f", float64(total)/megabyte)
-		}
-		in.status(fmt.Sprintf("fetching %s MB  %s", amount, source))
-	}
-	return onTarget, onDownload
 }
 
 func summary(result *compile.Result, check bool, took time.Duration) string {
