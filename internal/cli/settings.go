@@ -124,11 +124,15 @@ func settingValues(f flag, key string, v value.Value) ([]string, error) {
 	values := []string{}
 	for _, item := range items {
 		text, want, hint := item.Text(), value.String, "put the value in quotes"
-		switch f.kind {
-		case switchFlag:
+		switch {
+		case f.kind == switchFlag:
 			text, want, hint = strconv.FormatBool(item.Bool()), value.Bool, "write true or false, without quotes"
-		case numberFlag:
+		case f.kind == numberFlag:
 			text, want, hint = item.Digits(), value.Int, "write a whole number, without quotes"
+		case f.isList() && item.Kind() == value.Map:
+			hint = "write a list, as in [" + f.meta + "]"
+		case item.Kind() == value.List || item.Kind() == value.Map:
+			hint = "write one value"
 		}
 		if item.Kind() != want {
 			return nil, diag.Errorf(item.Pos(), "%s has the wrong type: %s instead of %s", key, item.Kind(), want).WithHint(hint)
