@@ -130,6 +130,23 @@ func (w twin) outcome(env map[string]string, options compile.Options) (text stri
 	return b.String(), len(result.Skipped)
 }
 
+func TestOutputThatChangesAfterItsTargetWasSkippedIsWrittenAgain(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	w := twin{t, t.TempDir()}
+	w.put("inventory/targets/app.yml", "parameters: {kapitan: {compile: [{input_type: copy, input_paths: [a], output_path: .}]}}")
+	w.put("a", "one")
+	w.outcome(nil, compile.Options{})
+	got, _ := w.outcome(nil, compile.Options{OnTarget: func(p compile.Progress) {
+		if p.Reason == "" {
+			w.put("compiled/app/a", "two")
+		}
+	}})
+	if !strings.HasPrefix(got, "[{app/a }]") || !strings.Contains(got, `"one"`) {
+		t.Errorf("the changes and the output are:\n%s", got)
+	}
+}
+
 // A trial makes the same changes to both twins, and compares what they compile to.
 type trial struct {
 	*testing.T
