@@ -71,7 +71,7 @@ func (r *Reader) leadsBack(path string) bool {
 	path = r.Abs(path)
 	target, err := filepath.EvalSymlinks(path)
 	for dir := filepath.Dir(path); err == nil && dir != path; path, dir = dir, filepath.Dir(dir) {
-		if real, _ := filepath.EvalSymlinks(dir); real == target {
+		if resolved, _ := filepath.EvalSymlinks(dir); resolved == target {
 			return true
 		}
 	}
