@@ -42,7 +42,7 @@ func runSearchvar(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	sources, warnings, err := folder.List(folder.Root())
+	sources, warnings, err := folder.ListAll()
 	in.report(warnings...)
 	errs := []error{err}
 	var hits []searchHit

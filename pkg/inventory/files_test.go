@@ -99,11 +99,40 @@ parameters: {q: '$[ exports:x ]'}
 		"reclass-config.yml": {true, true}, "targets/app.yml": {true, true}, "targets/eu/app.yaml": {true, true},
 		"classes/used.yml": {true, true}, "classes/used/init.yml": {true, true}, "classes/optional.yaml": {true, true},
 		"classes/addon/new.yml": {true, true}, "classes/unused.yml": {false, true}, "targets/new.yml": {false, true},
+		"classes/optional": {true, true}, "classes/addon/gone": {true, true}, "classes/other": {false, true}, "targets/eu": {false, true},
 		"classes/README.md": {false, false}, "../used.yml": {false, false},
 	} {
 		full := filepath.Join(dir, "inventory", path)
 		if got := [2]bool{app.DependsOn(full), asks.DependsOn(full)}; got != want {
 			t.Errorf("app and asks depend on %s: %v, want %v", path, got, want)
+		}
+	}
+}
+
+func TestDependsOnLooksBehindLinks(t *testing.T) {
+	dir := write(t, parseFiles(`classes: [base, 'vendor.*']
+-- ../shared/base.yml --
+-- ../shared/unused.yml --
+-- ../module/classes/a.yml --
+-- ../settings.yml --
+`))
+	symlink(t, "../shared", dir, "classes")
+	symlink(t, "../module/classes", dir, "classes/vendor")
+	symlink(t, "../settings.yml", dir, "reclass-config.yml")
+	inv, err := inventory.Open(inventory.Options{Dir: dir, ClassWildcards: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	app := load(t, inv, "app")
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]bool{
+		"shared/base.yml": true, "settings.yml": true, "module": true, "module/classes/removed.yml": true,
+		"shared/unused.yml": false, "module/README.md": false,
+	} {
+		if got := app.DependsOn(filepath.Join(dir, path)); got != want {
+			t.Errorf("app depends on %s: %v, want %v", path, got, want)
 		}
 	}
 }

@@ -123,4 +123,5 @@ func join(diagnostics []*diag.Diagnostic) error {
 }
 
 // DependsOn reports whether the target read the inventory file at that absolute path, or would have if it existed.
+// The path may also be a folder, or the place to which a link in the inventory leads.
 func (t *Target) DependsOn(path string) bool { return t.reads.Covers(path) }

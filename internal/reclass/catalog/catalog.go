@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/purser-dev/purser/internal/reclass/merge"
 	"github.com/purser-dev/purser/internal/suggest"
@@ -26,6 +27,9 @@ type Catalog struct {
 	classNames       []string
 	warnings         []*diag.Diagnostic
 	pool             merge.Pool
+
+	links        []string // among the targets and classes
+	destinations func() map[string]string
 }
 
 // Open reads reclass-config.yml and lists the targets and classes.
@@ -36,6 +40,7 @@ func Open(o Options) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{Folder: folder}
+	c.destinations = sync.OnceValue(c.followLinks)
 	if err := c.readConfig(); err != nil {
 		return nil, err
 	}
@@ -51,8 +56,9 @@ func Open(o Options) (*Catalog, error) {
 }
 
 func (c *Catalog) index(dir, role string, nameOf func(stem string) string) (map[string]*Source, error) {
-	sources, warnings, err := c.List(dir)
-	c.warnings = append(c.warnings, warnings...)
+	l := lister{Folder: c.Folder}
+	sources, warnings, err := l.run(dir)
+	c.warnings, c.links = append(c.warnings, warnings...), append(c.links, l.links...)
 	errs := []error{err}
 	byName := make(map[string]*Source, len(sources))
 	for _, s := range sources {

@@ -17,7 +17,6 @@ type Source struct {
 
 	folder   *listedFolder
 	fileName string
-	linked   bool // it is a link, or lies behind one
 
 	once sync.Once
 	file *File // kept for classes only
@@ -27,7 +26,6 @@ type listedFolder struct {
 	path   string
 	prefix string // the path from the top folder, with a slash after each name
 	parent *listedFolder
-	linked bool
 }
 
 // Path returns the absolute path.
@@ -56,14 +54,24 @@ func isSkippedFolder(name string) bool { return name[0] == '.' || name == "CVS" 
 
 type lister struct {
 	*Folder
-	sources  []*Source
-	warnings []*diag.Diagnostic
-	errs     []error
+	everywhere bool // no folder is skipped for its name
+	sources    []*Source
+	links      []string
+	warnings   []*diag.Diagnostic
+	errs       []error
 }
 
 // List returns the YAML files below the absolute dir, following links. A dir that does not exist has none.
 func (f *Folder) List(dir string) ([]*Source, []*diag.Diagnostic, error) {
-	l := lister{Folder: f}
+	return (&lister{Folder: f}).run(dir)
+}
+
+// ListAll is List for the whole inventory folder, with the folders that hold no targets or classes, such as dot folders.
+func (f *Folder) ListAll() ([]*Source, []*diag.Diagnostic, error) {
+	return (&lister{Folder: f, everywhere: true}).run(f.root)
+}
+
+func (l *lister) run(dir string) ([]*Source, []*diag.Diagnostic, error) {
 	l.list(&listedFolder{path: dir})
 	return l.sources, l.warnings, errors.Join(l.errs...)
 }
@@ -80,18 +88,19 @@ func (l *lister) list(folder *listedFolder) {
 		}
 		if isLink {
 			// A broken link counts as a file, so that whoever needs it learns why it cannot be read.
-			info, err := l.options.Files.Stat(filepath.Join(folder.path, name))
+			path := filepath.Join(folder.path, name)
+			info, err := l.options.Files.Stat(path)
 			if isDir = err == nil && info.IsDir(); isDir && l.isAbove(folder, info) {
 				continue
 			}
+			l.links = append(l.links, path)
 		}
-		linked := folder.linked || isLink
 		switch _, isYAML := cutExtension(name); {
-		case isDir && isSkippedFolder(name):
+		case isDir && !l.everywhere && isSkippedFolder(name):
 		case isDir:
-			l.list(&listedFolder{filepath.Join(folder.path, name), folder.prefix + name + "/", folder, linked})
+			l.list(&listedFolder{filepath.Join(folder.path, name), folder.prefix + name + "/", folder})
 		case isYAML:
-			l.sources = append(l.sources, &Source{folder: folder, fileName: name, linked: linked})
+			l.sources = append(l.sources, &Source{folder: folder, fileName: name})
 		default:
 			l.warnOfCase(folder, name)
 		}
