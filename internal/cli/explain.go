@@ -32,6 +32,9 @@ func runExplain(ctx context.Context, in *invocation) error {
 	if target == "" {
 		return &usageError{message: "explain needs a target", hint: "write `purser explain -t TARGET " + path + "`"}
 	}
+	if path == "" {
+		return &usageError{message: "explain needs a parameter", hint: "name it by its keys, as in db.replicas"}
+	}
 	inv, err := in.openInventory()
 	if err != nil {
 		return err

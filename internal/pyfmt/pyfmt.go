@@ -3,11 +3,13 @@ package pyfmt
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -42,37 +44,61 @@ func Repr(v value.Value) string {
 		return reprTime(v)
 	case value.List, value.Map:
 		var b strings.Builder
-		writeContainer(&b, v)
+		writeRepr(&b, v)
 		return b.String()
 	default:
 		return "None"
 	}
 }
 
-func writeContainer(b *strings.Builder, v value.Value) {
+// ReprWithin is Repr, unless that is longer than limit. It finds that out before it allocates the text.
+func ReprWithin(v value.Value, limit int) (text string, fits bool) {
+	var length counter
+	if writeRepr(&length, v); int(length) > limit {
+		return "", false
+	}
+	var b strings.Builder
+	b.Grow(int(length))
+	writeRepr(&b, v)
+	return b.String(), true
+}
+
+type counter int
+
+func (c *counter) WriteString(s string) (int, error) {
+	*c += counter(len(s))
+	return len(s), nil
+}
+
+// write is for a strings.Builder or a counter, neither of which fails.
+func write(to io.StringWriter, s string) { _, _ = to.WriteString(s) }
+
+func writeRepr(to io.StringWriter, v value.Value) {
 	switch v.Kind() {
 	case value.List:
-		b.WriteByte('[')
+		write(to, "[")
 		for i, item := range v.Items() {
 			if i > 0 {
-				b.WriteString(", ")
+				write(to, ", ")
 			}
-			writeContainer(b, item)
+			writeRepr(to, item)
 		}
-		b.WriteByte(']')
+		write(to, "]")
 	case value.Map:
-		b.WriteByte('{')
+		write(to, "{")
 		for i, entry := range v.Entries() {
 			if i > 0 {
-				b.WriteString(", ")
+				write(to, ", ")
 			}
-			b.WriteString(Repr(entry.Key))
-			b.WriteString(": ")
-			writeContainer(b, entry.Value)
+			writeRepr(to, entry.Key)
+			write(to, ": ")
+			writeRepr(to, entry.Value)
 		}
-		b.WriteByte('}')
+		write(to, "}")
+	case value.String:
+		writeQuoted(to, v.Text(), unicode.IsPrint)
 	default:
-		b.WriteString(Repr(v))
+		write(to, Repr(v))
 	}
 }
 
@@ -107,36 +133,46 @@ func QuoteBytes(s string) string {
 }
 
 func quote(text string, printable func(rune) bool) string {
-	mark := '\''
-	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
-		mark = '"'
-	}
 	var b strings.Builder
-	b.Grow(len(text) + strings.Count(text, `\`) + 2)
-	b.WriteRune(mark)
-	for _, r := range text {
-		switch {
-		case r == mark || r == '\\':
-			b.WriteByte('\\')
-			b.WriteRune(r)
-		case r == '\n':
-			b.WriteString(`\n`)
-		case r == '\r':
-			b.WriteString(`\r`)
-		case r == '\t':
-			b.WriteString(`\t`)
-		case printable(r):
-			b.WriteRune(r)
-		case r <= 0xff:
-			fmt.Fprintf(&b, `\x%02x`, r)
-		case r <= 0xffff:
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			fmt.Fprintf(&b, `\U%08x`, r)
+	b.Grow(len(text) + 2)
+	writeQuoted(&b, text, printable)
+	return b.String()
+}
+
+func writeQuoted(to io.StringWriter, text string, printable func(rune) bool) {
+	mark := "'"
+	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
+		mark = `"`
+	}
+	write(to, mark)
+	written := 0
+	for i, r := range text {
+		if r == rune(mark[0]) || r == '\\' || !printable(r) {
+			write(to, text[written:i])
+			writeEscape(to, r)
+			written = i + utf8.RuneLen(r)
 		}
 	}
-	b.WriteRune(mark)
-	return b.String()
+	write(to, text[written:])
+	write(to, mark)
+}
+
+func writeEscape(to io.StringWriter, r rune) {
+	const named, names, hex = "\\'\n\r\t", `\\\'\n\r\t`, "0123456789abcdef"
+	if i := strings.IndexRune(named, r); i >= 0 {
+		write(to, names[2*i:2*i+2])
+		return
+	}
+	prefix, bits := `\U`, 32
+	if r <= 0xff {
+		prefix, bits = `\x`, 8
+	} else if r <= 0xffff {
+		prefix, bits = `\u`, 16
+	}
+	write(to, prefix)
+	for bits -= 4; bits >= 0; bits -= 4 {
+		write(to, hex[r>>bits&0xf:][:1])
+	}
 }
 
 // Time returns the moment of a date or timestamp, and whether it was written with a zone.

@@ -14,6 +14,7 @@ func TestReprIsPythons(t *testing.T) {
 		`"it's"`: value.NewString("it's"), `'\'"'`: value.NewString(`'"`), `'é\xa0\u200b\n'`: value.NewString("é\u00a0\u200b\n"),
 		`b'a\xff'`:                  value.NewBytes([]byte("a\xff")),
 		"{'z': [1, True, None]}":    value.NewMap(value.Field("z", value.NewList(value.NewInt(1), value.NewBool(true), value.Value{}))),
+		`'\\\t\r\x00\U000e0001'`:    value.NewString("\\\t\r\x00\U000e0001"),
 		"datetime.date(2024, 5, 6)": value.NewDate("2024-05-06"),
 
 		"datetime.datetime(2024, 5, 6, 7, 8)": value.NewTimestamp("2024-05-06 07:08:00"),
@@ -22,6 +23,12 @@ func TestReprIsPythons(t *testing.T) {
 	} {
 		if got := Repr(v); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+		if got, fits := ReprWithin(v, len(want)); got != want || !fits {
+			t.Errorf("within its own length, %s is %q", want, got)
+		}
+		if _, fits := ReprWithin(v, len(want)-1); fits {
+			t.Errorf("%s fits in less than its length", want)
 		}
 	}
 }

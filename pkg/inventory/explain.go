@@ -55,15 +55,15 @@ func (inv *Inventory) Explain(target, path string) (*Explanation, error) {
 	}
 	resolver := inv.resolver(plan)
 	defer resolver.Close()
-	accounts, notFound := resolver.Explain(path)
+	accounts, truncated, notFound := resolver.Explain(path)
 	if other := inv.respell(path); notFound != nil && other != path {
 		path = other
-		accounts, notFound = resolver.Explain(path)
+		accounts, truncated, notFound = resolver.Explain(path)
 	}
 	if err := resolver.Err(); err != nil {
 		return nil, withWarnings(err, plan.Warnings)
 	}
-	explanation := &Explanation{Truncated: len(accounts) >= merge.MaxAccounts, Warnings: plan.Warnings}
+	explanation := &Explanation{Truncated: truncated, Warnings: plan.Warnings}
 	for _, account := range accounts {
 		explanation.Parameters = append(explanation.Parameters, inv.parameter(account))
 	}
@@ -78,11 +78,11 @@ func (inv *Inventory) Explain(target, path string) (*Explanation, error) {
 	return explanation, nil
 }
 
-// respell accepts a path as a reference or inventory -p would write it.
+// respell accepts a path as a reference, inventory -p or Jsonnet would write it.
 func (inv *Inventory) respell(path string) string {
 	rules := inv.catalog.Rules()
 	path = strings.TrimSuffix(strings.TrimPrefix(path, rules.RefOpen), rules.RefClose)
-	return strings.TrimPrefix(strings.ReplaceAll(path, rules.Delimiter, "."), "parameters.")
+	return strings.TrimPrefix(strings.NewReplacer(rules.Delimiter, ".", "[", ".", "]", "").Replace(path), "parameters.")
 }
 
 // setting returns what is at path once the kapitan settings have their defaults, if path leads into those.

@@ -43,13 +43,27 @@ func TestLimits(t *testing.T) {
 		{name: "just enough text", files: "parameters:" + megabyte + copies(254, "big")},
 		{name: "too much text", files: "parameters:" + megabyte + copies(256, "big"), wantError: text},
 		{name: "one string that is too long", files: "parameters:" + megabyte + "  out: " + strings.Repeat("${big}", 257), wantError: "out expands the target " + text},
+		{name: "the digits of huge integers are text", files: "parameters:" + ladder(strings.Repeat("9", 4000), tenTimes, 6), wantError: text},
+		{name: "escapes count when a list is printed", files: "parameters:" + ladder(`"\0\0\0\0"`, "PREVIOUSPREVIOUS", 18) + copies(33, "a18") + "  out: x${copies}", wantError: "out expands the target " + text},
 		{name: "just deep enough", files: "parameters:" + ladder("1", "{k: 'PREVIOUS'}", 998)},
 		{name: "too deep", files: "parameters:" + ladder("1", "{k: 'PREVIOUS'}", 1001), wantError: depth},
 		{name: "references nested too deep", files: "parameters:\n  out: " + strings.Repeat("${", 1001), wantError: "app.yml:2:8\n1000 levels"},
 		{name: "a long chain", files: "parameters:" + ladder("1", "PREVIOUS", 49_000) + "  out: ${a49000}", want: "1"},
 		{name: "too long a chain", files: "parameters:" + ladder("1", "PREVIOUS", 50_001), wantError: "a50001 needs a chain of references past the limit"},
+		{name: "nested references are links of a chain", files: "parameters:" + ladder("''", strings.Repeat("${e", 500)+"PREVIOUS"+strings.Repeat("}", 500), 101) + "  e: ''", wantError: "a101 needs a chain"},
 		{name: "a long cycle is cut short", files: "parameters:" + ladder("${a500}", "PREVIOUS${a500}", 500), wantError: "a0 -> a500 -> a499\n(471 more) -> a0"},
 	})
+}
+
+func TestAnExplanationIsBoundedByTheSizeOfItsValues(t *testing.T) {
+	text := "parameters:" + ladder(strings.Repeat("x", 1<<20), "PREVIOUS", 300)
+	explanation, err := open(t, parseFiles(text), inventory.Options{}).Explain("app", "a300")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !explanation.Truncated || len(explanation.Parameters) != 256 {
+		t.Errorf("%d parameters of 1 MiB, truncated: %v", len(explanation.Parameters), explanation.Truncated)
+	}
 }
 
 func TestALongChainOfClasses(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxChain bounds how many keys may wait for each other, and with it the Go stack.
+	// maxChain bounds how many keys and nested references may wait for each other, and with it the Go stack.
 	maxChain = 50_000
 	// maxErrors ends the search for further faults in one file or target.
 	maxErrors = 1000

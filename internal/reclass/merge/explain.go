@@ -1,18 +1,17 @@
 package merge
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// MaxAccounts bounds one explanation, which nobody would read further.
-const MaxAccounts = 2000
+// maxAccounts bounds one explanation, which nobody would read further.
+const maxAccounts = 2000
 
 // Effect is what became of a layer.
 type Effect string
@@ -52,24 +51,13 @@ type Reference struct {
 	Defaulted bool
 }
 
-// A ghost is a layer whose mapping was replaced, so that the merge never read it.
-type ghost struct {
-	layer layer
-	by    diag.Pos
-}
-
-// A subject is a cell to explain, under the path by which it was reached.
-type subject struct {
-	path   []string
-	cell   *cell
-	ghosts []ghost
-}
-
 type explainer struct {
 	*Resolver
-	accounts []Account
-	seen     map[string]bool
-	pending  [][]string // the paths that references lead to, the next one last
+	accounts  []Account
+	shown     size // of the values of all accounts, each of which may repeat the one before
+	truncated bool
+	seen      map[string]bool
+	pending   [][]string // the paths that references lead to, the next one last
 }
 
 // note tells explain about a reference of the layer that it is looking at.
@@ -81,11 +69,11 @@ func (r *Resolver) note(written string, path []string, found *cell, defaulted bo
 
 // Explain accounts for the parameter at a dotted path, then for its parts, then for all that references lead to.
 // It resolves only what those need. The error is for a path that does not exist; other faults are in Err.
-func (r *Resolver) Explain(dotted string) ([]Account, error) {
+func (r *Resolver) Explain(dotted string) (accounts []Account, truncated bool, err error) {
 	e := explainer{Resolver: r, seen: map[string]bool{}}
 	asked, err := e.find(dotted)
 	if err != nil || asked.cell == nil {
-		return nil, err
+		return nil, false, err
 	}
 	e.explain(asked)
 	for len(e.pending) > 0 && r.errs == nil {
@@ -99,82 +87,7 @@ func (r *Resolver) Explain(dotted string) ([]Account, error) {
 			e.explain(s)
 		}
 	}
-	return e.accounts, nil
-}
-
-// find follows a dotted path. A key may itself hold dots; the longest that fits wins.
-func (e *explainer) find(dotted string) (subject, error) {
-	s := subject{cell: e.parameters}
-	parts := strings.Split(dotted, ".")
-	for len(parts) > 0 {
-		if !e.fold(s.cell) {
-			return subject{}, nil
-		}
-		n := len(parts)
-		for n > 1 && e.child(s.cell, strings.Join(parts[:n], ".")) == nil {
-			n--
-		}
-		next := e.step(s, strings.Join(parts[:n], "."))
-		if next.cell == nil {
-			return subject{}, e.notFound(s, next, parts)
-		}
-		s, parts = next, parts[n:]
-	}
-	return s, nil
-}
-
-func (e *explainer) notFound(above, missing subject, rest []string) error {
-	problem := diag.Errorf(diag.Pos{}, "there is no parameter %s", strings.Join(slices.Concat(above.path, rest), "."))
-	if len(missing.ghosts) > 0 {
-		g := missing.ghosts[len(missing.ghosts)-1]
-		problem.Pos = g.by
-		return problem.WithDetail(fmt.Sprintf("%s sets %s, but the mapping around it is replaced here", g.layer.pos(), strings.Join(missing.path, ".")))
-	}
-	switch kind := above.cell.value.Kind(); kind {
-	case value.Map:
-	case value.List:
-		return problem.WithHint(fmt.Sprintf("%s is a list of %d; items count from 0", strings.Join(above.path, "."), e.count(above.cell.actual())))
-	default:
-		return problem.WithHint(strings.Join(above.path, ".") + " is " + article(kind))
-	}
-	if name, ok := suggest.Nearest(rest[0], e.keys(above.cell)); ok {
-		return problem.WithHint(fmt.Sprintf("did you mean %q?", strings.Join(slices.Concat(above.path, []string{name}, rest[1:]), ".")))
-	}
-	return problem
-}
-
-// step goes from the folded s to one key or item. The result has no cell if there is none.
-func (e *explainer) step(s subject, part string) subject {
-	next := subject{path: append(slices.Clip(s.path), part), cell: e.child(s.cell, part)}
-	for _, g := range e.replaced(s) {
-		if g.layer.from != nil || g.layer.written.Kind() != value.Map {
-			continue
-		}
-		for i, entry := range g.layer.written.Entries() {
-			if entry.Key.Text() == part {
-				next.ghosts = append(next.ghosts, ghost{writtenMember(operand{value: *g.layer.written, code: g.layer.code}, i), g.by})
-			}
-		}
-	}
-	// A mapping that is one reference has no keys of its own, so its key gets the layer that a merge would give it.
-	if next.cell != nil && s.cell.isReference() {
-		next.cell = e.newCell(s.cell, layer{key: next.cell.first.key, written: s.cell.since.written, from: next.cell})
-	}
-	return next
-}
-
-// isReference reports whether the folded c is a list or mapping that comes whole from one reference.
-func (c *cell) isReference() bool {
-	return c.target != nil && c.since.next == nil && c.since.written.Kind() == value.String
-}
-
-// replaced returns the layers of s that were dropped or overridden.
-func (e *explainer) replaced(s subject) []ghost {
-	ghosts := slices.Clip(s.ghosts)
-	for l := &s.cell.first; s.cell.since != nil && l != s.cell.since; l = l.next {
-		ghosts = append(ghosts, ghost{*l, s.cell.since.pos()})
-	}
-	return ghosts
+	return e.accounts, e.truncated, nil
 }
 
 func (e *explainer) explain(s subject) {
@@ -186,15 +99,21 @@ func (e *explainer) explain(s subject) {
 // account explains s and then all that it holds.
 func (e *explainer) account(s subject) {
 	id := strings.Join(s.path, "\x00")
-	if e.seen[id] || len(e.accounts) >= MaxAccounts || !e.resolve(s.cell) {
+	if e.seen[id] || e.truncated || !e.resolve(s.cell) {
 		return
 	}
-	e.seen[id] = true
+	e.shown.add(s.cell.size)
+	if e.truncated = len(e.accounts) == maxAccounts || e.shown.values > codec.MaxValues || e.shown.text > codec.MaxTextBytes; e.truncated {
+		return
+	}
+	if e.seen[id] = true; s.query != nil {
+		e.pending = append(e.pending, s.query)
+	}
 	e.accounts = append(e.accounts, Account{Path: s.path, Value: s.cell.value, Layers: e.layersOf(s)})
 	if s.cell.isReference() {
 		return // the account of what it refers to has its parts
 	}
-	for i := 0; i < s.cell.value.Len() && len(e.accounts) < MaxAccounts; i++ {
+	for i := 0; i < s.cell.value.Len() && !e.truncated; i++ {
 		part := strconv.Itoa(i)
 		if s.cell.value.Kind() == value.Map {
 			part = stringKey(s.cell.value.Entries()[i].Key).Text()
@@ -210,7 +129,11 @@ func (e *explainer) account(s subject) {
 func (e *explainer) layersOf(s subject) []Layer {
 	var layers []Layer
 	for _, g := range s.ghosts {
-		layers = append(layers, describeLayer(&g.layer, Dropped, g.by))
+		described := describeLayer(&g.layer, Dropped, g.by)
+		if from := g.layer.from; from != nil {
+			described.References = []Reference{{Path: from.finalPath(e.Resolver), Found: true}}
+		}
+		layers = append(layers, described)
 	}
 	pending := len(e.pending)
 	for l := &s.cell.first; l != s.cell.since; l = l.next {

@@ -3,6 +3,7 @@ package merge
 import (
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/pyfmt"
 	"github.com/purser-dev/purser/internal/reclass/expr"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -51,7 +52,10 @@ func (r *Resolver) evaluatePart(c *cell, l *layer, part *expr.Part) (operand, []
 	case ref.Inner == nil:
 		return r.lookUp(c, l, ref.Written, ref.Lookup, nil)
 	default:
-		return r.nested(c, l, ref)
+		r.nesting++
+		result, absent, ok := r.nested(c, l, ref)
+		r.nesting--
+		return result, absent, ok
 	}
 }
 
@@ -155,22 +159,35 @@ func (r *Resolver) str(c *cell, o *operand) (string, bool) {
 		return pyfmt.Str(o.value), true
 	}
 	if o.target == nil {
-		if !r.spend(c, measure(&o.value)) {
-			return "", false
-		}
-		return pyfmt.Str(o.value), true
+		return r.repr(c, o.value, measure(&o.value))
 	}
 	if text, ok := r.printed[o.target]; ok {
 		return text, true
 	}
-	if !r.resolve(o.target) || !r.spend(c, o.target.size) {
+	if !r.resolve(o.target) {
 		return "", false
 	}
-	if r.printed == nil {
-		r.printed = map[*cell]string{}
+	text, ok := r.repr(c, o.target.value, o.target.size)
+	if ok {
+		if r.printed == nil {
+			r.printed = map[*cell]string{}
+		}
+		r.printed[o.target] = text
 	}
-	r.printed[o.target] = pyfmt.Str(o.target.value)
-	return r.printed[o.target], true
+	return text, ok
+}
+
+// repr prints a list or mapping of size s. Escapes can make that several times as long as the text in it.
+func (r *Resolver) repr(c *cell, container value.Value, s size) (string, bool) {
+	if !r.spend(c, size{values: s.values}) {
+		return "", false
+	}
+	// The text is held twice: here, and in the string that it becomes a part of.
+	text, ok := pyfmt.ReprWithin(container, (codec.MaxTextBytes-r.built.text)/2)
+	if !ok {
+		return "", r.refuse(c, tooMuchText)
+	}
+	return text, r.spend(c, size{text: len(text)})
 }
 
 func (r *Resolver) query(c *cell, l *layer, q *expr.Query) (operand, []absence, bool) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/reclass/expr"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -24,6 +23,7 @@ type Resolver struct {
 
 	*memory
 	stack   []frame
+	nesting int      // references that wait for one inside them
 	pieces  []string // of the strings being built, innermost last
 	twins   map[twinKey]*twin
 	printed map[*cell]string
@@ -91,7 +91,7 @@ func (r *Resolver) finish(root *cell) value.Value {
 
 // within runs one stage of the work on c, and records how it ended.
 func (r *Resolver) within(c *cell, stage *progress, work func(*Resolver, *cell) bool) bool {
-	if len(r.stack) >= maxChain {
+	if len(r.stack)+r.nesting >= maxChain {
 		r.refuse(r.stack[0].cell, tooLong)
 	}
 	if r.stopped {
@@ -212,56 +212,4 @@ func (r *Resolver) buildJoined(c *cell) bool {
 	}
 	c.value = value.NewList(items...).WithPosOf(c.value)
 	return true
-}
-
-// size is what a value amounts to with everything that it shares written out.
-type size struct {
-	values, text, depth int
-}
-
-func (s *size) add(other size) {
-	s.values += other.values
-	s.text += other.text
-	s.depth = max(s.depth, other.depth)
-}
-
-func (s *size) nest(member size) {
-	member.depth++
-	s.add(member)
-}
-
-// measure stops counting once v is past the limit.
-func measure(v *value.Value) size {
-	if !isContainer(*v) {
-		return size{values: 1, text: len(v.Text())}
-	}
-	s := size{values: 1, depth: 1}
-	items, entries := v.Items(), v.Entries()
-	for i := 0; i < len(items) && s.values <= codec.MaxValues; i++ {
-		s.nest(measure(&items[i]))
-	}
-	for i := 0; i < len(entries) && s.values <= codec.MaxValues; i++ {
-		s.text += len(entries[i].Key.Text())
-		s.nest(measure(&entries[i].Value))
-	}
-	return s
-}
-
-// fits checks s against the limits, and blames c if it is past one.
-func (r *Resolver) fits(c *cell, s size) bool {
-	switch {
-	case s.values > codec.MaxValues:
-		return r.refuse(c, tooManyValues)
-	case s.text > codec.MaxTextBytes:
-		return r.refuse(c, tooMuchText)
-	case s.depth > codec.MaxDepth:
-		return r.refuse(c, tooDeep)
-	}
-	return true
-}
-
-// spend accounts for memory before it is allocated.
-func (r *Resolver) spend(c *cell, s size) bool {
-	r.built.add(s)
-	return r.fits(c, r.built)
 }

@@ -54,7 +54,7 @@ func isPlain(p inventory.Parameter) bool {
 		return false
 	}
 	l := p.Layers[0]
-	return l.Prefix == "" && l.References == nil && l.Written.Kind() == p.Value.Kind()
+	return l.Prefix == "" && l.References == nil && l.Written.Kind() == p.Value.Kind() && !codec.LosesSpelling(l.Written)
 }
 
 func writeFinal(out *bytes.Buffer, p inventory.Parameter, quoting codec.Quoting) {
