@@ -42,10 +42,14 @@ func runGraph(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	draw := (*present.Graph).Mermaid
+	graph := present.NewGraph(names, includes)
+	draw := graph.Mermaid
 	if in.String("format") == "dot" {
-		draw = (*present.Graph).Dot
+		draw = graph.Dot
+	} else if graph.Edges() > present.MermaidEdges {
+		in.report(diag.Warningf(diag.Pos{}, "the graph has %d arrows, and Mermaid draws at most %d by default", graph.Edges(), present.MermaidEdges).
+			WithHint("draw one target with -t, or use --format dot"))
 	}
-	_, err = in.Out.Write(draw(present.NewGraph(names, includes)))
+	_, err = in.Out.Write(draw())
 	return err
 }

@@ -8,8 +8,12 @@ import (
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
-// Past this many edges, curves take Graphviz long to route and are no easier to follow.
-const crowded = 150
+const (
+	// Past this many edges, curves take Graphviz long to route and are no easier to follow.
+	crowded = 150
+	// MermaidEdges is the most that Mermaid draws. A diagram cannot raise it; only the site that shows it can.
+	MermaidEdges = 500
+)
 
 // A Graph has an arrow from each target or class to the classes that it lists.
 type Graph struct {
@@ -50,6 +54,9 @@ func NewGraph(targets []string, includes [][]inventory.Include) *Graph {
 	}
 	return g
 }
+
+// Edges returns the number of arrows.
+func (g *Graph) Edges() int { return len(g.edges) }
 
 func (g *Graph) add(n node) int {
 	g.nodes = append(g.nodes, n)
