@@ -52,7 +52,11 @@ func compileSchema(document any, timedOut *error) (*jsonschema.Schema, error) {
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	// Schemas written for Python use look-ahead, which package regexp lacks.
 	compiler.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) {
-		compiled, err := regexp2.Compile(source, regexp2.RE2)
+		// The default dialect is the nearer to Python's, in $ and \w; only the other reads (?P<name>) and \_.
+		compiled, err := regexp2.Compile(source, regexp2.None)
+		if err != nil {
+			compiled, err = regexp2.Compile(source, regexp2.RE2)
+		}
 		if err != nil {
 			return nil, err
 		}
