@@ -24,13 +24,15 @@ const (
 	keyDuplicates = "key-duplicates"
 	truthy        = "truthy"
 	floatValues   = "float-values"
-	implicitOctal = "octal-values/forbid-implicit-octal"
-	explicitOctal = "octal-values/forbid-explicit-octal"
+	octalValues   = "octal-values"
+	implicitOctal = octalValues + "/forbid-implicit-octal"
+	explicitOctal = octalValues + "/forbid-explicit-octal"
 )
 
 // yamllint is what purser takes from a .yamllint file: which of its own checks are turned off, and where.
 type yamllint struct {
 	tree    *source.Tree
+	exists  bool
 	rules   map[string]value.Value
 	ignored patterns
 	preset  string // default or relaxed, if it extends one of those
@@ -41,6 +43,7 @@ func readYamllint(dir string) (*yamllint, error) {
 	if _, err := os.Stat(y.tree.Abs(yamllintFile)); errors.Is(err, fs.ErrNotExist) {
 		return y, nil
 	}
+	y.exists = true
 	return y, y.read(value.NewString(yamllintFile), 0)
 }
 
@@ -88,18 +91,24 @@ func isOff(setting value.Value) bool {
 
 func (y *yamllint) silences(rule, file string) bool {
 	name, option, _ := strings.Cut(rule, "/")
-	setting, set := y.rules[name]
-	if !set {
-		return name == truthy && y.preset == "relaxed"
+	if setting, set := y.rules[name]; set {
+		return isOff(setting) || isOff(setting.Get(option)) || parsePatterns(setting.Get("ignore")).match(file)
 	}
-	return isOff(setting) || isOff(setting.Get(option)) || parsePatterns(setting.Get("ignore")).match(file)
+	// The file replaces Kapitan's two rules, so those are on only if its preset has them.
+	switch name {
+	case keyDuplicates:
+		return y.exists && y.preset == ""
+	case octalValues:
+		return y.exists
+	}
+	return name == truthy && y.preset == "relaxed"
 }
 
 // notes names the rules that the file asks for and purser does not check.
 func (y *yamllint) notes() []*diag.Diagnostic {
 	var unchecked []string
 	for _, name := range slices.Sorted(maps.Keys(y.rules)) {
-		if !isOff(y.rules[name]) && !slices.Contains([]string{keyDuplicates, truthy, "octal-values"}, name) {
+		if !isOff(y.rules[name]) && !slices.Contains([]string{keyDuplicates, truthy, octalValues}, name) {
 			unchecked = append(unchecked, name)
 		}
 	}
