@@ -74,6 +74,8 @@ func TestFilterErrorsNameTheCauseAndNotTheInput(t *testing.T) {
 		"{{ secret | to_datetime }}":                               "does not fit the time format",
 		"{{ secret | to_datetime('%U') }}":                         `does not support "%U"`,
 		"{{ secret | shuffle(1.5) }}":                              "as the seed",
+		"{{ ([secret * 10**6] * 10**4) | yaml }}":                  "64 MiB",
+		"{{ {'a': [[secret * 10**6]] * 10**4} | toml }}":           "64 MiB",
 		"{{ secret | toml }}":                                      "main:1:13: TOML needs a mapping",
 	} {
 		_, err := (&host{template: template}).render(t, vars)

@@ -46,6 +46,7 @@ func MarkedTree(v Value, mark func(value.Value) value.Value) value.Value {
 
 type converter struct {
 	walk Walk
+	text int // about how many bytes the tree takes when it is written out, shared parts each time
 	mark func(value.Value) value.Value
 	done map[Value]converted
 }
@@ -53,24 +54,37 @@ type converter struct {
 type converted struct {
 	tree value.Value
 	size int
+	text int
+}
+
+func (c *converter) addText(n int) {
+	c.text += n
+	CheckText(c.text)
+}
+
+func (c *converter) scalar(v Value) value.Value {
+	tree := scalarTree(v)
+	c.addText(len(tree.Text()) + c.walk.depth)
+	return tree
 }
 
 func (c *converter) convert(v Value) value.Value {
 	switch v.(type) {
 	case *List, *Tuple, *Dict:
 	default:
-		return scalarTree(v)
+		return c.scalar(v)
 	}
 	if earlier, ok := c.done[v]; ok {
 		c.walk.Enter(earlier.size)
 		c.walk.Leave()
+		c.addText(earlier.text)
 		return earlier.tree
 	}
-	before := c.walk.visited
+	before := converted{size: c.walk.visited, text: c.text}
 	c.walk.Enter(Len(v))
 	tree := c.mark(c.container(v))
 	c.walk.Leave()
-	c.done[v] = converted{tree, c.walk.visited - before}
+	c.done[v] = converted{tree, c.walk.visited - before.size, c.text - before.text}
 	return tree
 }
 
@@ -78,7 +92,7 @@ func (c *converter) container(v Value) value.Value {
 	if d, ok := v.(*Dict); ok {
 		entries := make([]value.Entry, 0, d.Len())
 		for key, item := range d.All() {
-			entries = append(entries, value.Entry{Key: scalarTree(key), Value: c.convert(item)})
+			entries = append(entries, value.Entry{Key: c.scalar(key), Value: c.convert(item)})
 		}
 		return value.NewMap(entries...)
 	}
