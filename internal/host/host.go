@@ -207,10 +207,10 @@ func (h *host) input(name string) (input.Input, error) {
 	return h.inputs[name], nil
 }
 
-func (h *host) Render(ctx context.Context, path string, vars value.Value) (string, error) {
+func (h *host) Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error) {
 	templates, err := h.input("jinja2")
 	if err != nil {
 		return "", err
 	}
-	return templates.(input.Renderer).Render(ctx, path, vars)
+	return templates.(input.Renderer).Render(ctx, path, vars, folders...)
 }

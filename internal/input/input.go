@@ -28,7 +28,8 @@ type Input interface {
 // A Renderer is the Input that serves Host.Render.
 type Renderer interface {
 	// Render renders the template at path with the entries of vars as its whole context.
-	Render(ctx context.Context, path string, vars value.Value) (string, error)
+	// Includes are looked for in folders, which are absolute; by default, beside it and then in the search paths.
+	Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error)
 }
 
 // A Step is one entry of kapitan.compile, checked and with its defaults filled in.

@@ -27,7 +27,7 @@ func (b *Bridge) serve(ctx context.Context, name string, args value.Value) (valu
 	}
 	switch name {
 	case "render":
-		return b.render(ctx, subject, item(args, 1), item(args, 2).Text())
+		return b.render(ctx, subject, item(args, 1), item(args, 2).Text(), item(args, 3))
 	case "yaml_load":
 		return b.yamlAsJSON(subject)
 	case "helm_template":
@@ -38,7 +38,7 @@ func (b *Bridge) serve(ctx context.Context, name string, args value.Value) (valu
 	return value.Value{}, fmt.Errorf("unknown call %q from Python", name)
 }
 
-func (b *Bridge) render(ctx context.Context, path string, vars value.Value, filterFile string) (value.Value, error) {
+func (b *Bridge) render(ctx context.Context, path string, vars value.Value, filterFile string, searched value.Value) (value.Value, error) {
 	if vars.Kind() != value.Map {
 		return value.Value{}, fmt.Errorf("the context of a template must be a dict, and this is a %s", vars.Kind())
 	}
@@ -46,7 +46,11 @@ func (b *Bridge) render(ctx context.Context, path string, vars value.Value, filt
 		return value.Value{}, diag.Errorf(diag.Pos{}, "a component cannot choose its own filter file").
 			WithHint("pass --jinja2-filters " + b.host.Display(filterFile))
 	}
-	text, err := b.host.Render(ctx, path, vars)
+	var folders []string
+	for _, folder := range searched.Items() {
+		folders = append(folders, folder.Text())
+	}
+	text, err := b.host.Render(ctx, path, vars, folders...)
 	return value.NewString(text), err
 }
 

@@ -58,7 +58,7 @@ func (r *renderer) compileFile(ctx context.Context, step input.Step, f file, suf
 	if err != nil {
 		return err
 	}
-	text, err := r.render(ctx, f.path, vars)
+	text, err := r.render(ctx, f.path, vars, nil)
 	if err != nil {
 		return err
 	}
@@ -116,15 +116,15 @@ func below(folder, name string) string {
 }
 
 // Render implements input.Renderer.
-func (r *renderer) Render(ctx context.Context, path string, vars value.Value) (string, error) {
+func (r *renderer) Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error) {
 	dict, ok := py.From(vars).(*py.Dict)
 	if !ok {
 		return "", diag.Errorf(diag.Pos{}, "the context of the template %s must be a mapping, found: %s", r.host.Display(path), vars.Kind())
 	}
-	return r.render(ctx, path, dict)
+	return r.render(ctx, path, dict, folders)
 }
 
-func (r *renderer) render(ctx context.Context, path string, vars *py.Dict) (string, error) {
+func (r *renderer) render(ctx context.Context, path string, vars *py.Dict, folders []string) (string, error) {
 	// A filter file that was named must exist, even if no filter is used.
 	if _, err := r.python.Has(ctx, ""); err != nil {
 		return "", err
@@ -133,8 +133,18 @@ func (r *renderer) render(ctx context.Context, path string, vars *py.Dict) (stri
 	if err != nil {
 		return "", err
 	}
-	folder, _ := filepath.Split(path)
-	return r.engine.Render(ctx, jinja.Source{Name: r.host.Display(path), Text: text}, vars, newWorld(ctx, r, folder))
+	if len(folders) == 0 {
+		folders = r.defaultFolders(path)
+	}
+	return r.engine.Render(ctx, jinja.Source{Name: r.host.Display(path), Text: text}, vars, newWorld(ctx, r, folders))
+}
+
+func (r *renderer) defaultFolders(template string) []string {
+	folder, _ := filepath.Split(template)
+	if !filepath.IsAbs(folder) {
+		folder = below(r.host.Settings().Dir, folder)
+	}
+	return append([]string{folder}, r.host.Settings().SearchPaths...)
 }
 
 func (r *renderer) Close() error { return r.python.Close() }

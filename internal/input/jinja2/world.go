@@ -20,12 +20,8 @@ type world struct {
 	filters map[string]jinja.Filter
 }
 
-func newWorld(ctx context.Context, r *renderer, folder string) *world {
-	w := &world{renderer: r, ctx: ctx}
-	if !filepath.IsAbs(folder) {
-		folder = below(r.host.Settings().Dir, folder)
-	}
-	w.folders = append([]string{folder}, r.host.Settings().SearchPaths...)
+func newWorld(ctx context.Context, r *renderer, folders []string) *world {
+	w := &world{renderer: r, ctx: ctx, folders: folders}
 	w.filters = w.kapitanFilters()
 	return w
 }

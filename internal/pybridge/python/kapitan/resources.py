@@ -19,7 +19,7 @@ def inventory(search_paths: Sequence[str] | None = None, target_name: str | None
 
 
 def jinja2_render_file(search_paths: Sequence[str], name: str, ctx: str) -> str:
-    return render_jinja2_file(_find(search_paths, name), json.loads(ctx))
+    return render_jinja2_file(_find(search_paths, name), json.loads(ctx), search_paths=search_paths)
 
 
 def yaml_load(search_paths: Sequence[str], name: str) -> str:

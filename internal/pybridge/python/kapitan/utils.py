@@ -27,8 +27,9 @@ def render_jinja2_file(
     search_paths: Sequence[str] | None = None,
 ) -> str:
     """Renders the file at name or, failing that, the one of its base name in search_paths."""
-    places = [name, *(os.path.join(path, os.path.basename(name)) for path in search_paths or ())]
+    folders = [os.path.abspath(path) for path in (os.path.dirname(name), *(search_paths or ()))]
+    places = (os.path.join(folder, os.path.basename(name)) for folder in folders)
     path = next(filter(os.path.isfile, places), name)
     filter_file = jinja2_filters and os.path.abspath(jinja2_filters)
-    text: str = call("render", os.path.abspath(path), context, filter_file)
+    text: str = call("render", os.path.abspath(path), context, filter_file, folders if search_paths else [])
     return text
