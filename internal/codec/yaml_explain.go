@@ -12,6 +12,7 @@ const (
 	noBreakHint   = "replace it with an ordinary space; it often comes with text copied from a web page"
 	bracketHint   = "inside [ ] or { }, put a ref tag or a ${reference} in quotes"
 	conflictStart = "<<<<<<< "
+	conflictEnd   = ">>>>>>> "
 )
 
 func noBreakError(pos diag.Pos) *diag.Diagnostic {
@@ -85,7 +86,7 @@ func (s suspect) valueStart() int {
 
 // checkCharacters finds what is wrong wherever it stands.
 func checkCharacters(s suspect) *diag.Diagnostic {
-	for _, marker := range []string{conflictStart, ">>>>>>> "} {
+	for _, marker := range []string{conflictStart, conflictEnd} {
 		if strings.HasPrefix(s.text, marker) {
 			return conflictError(s.pos(0))
 		}

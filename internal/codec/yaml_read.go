@@ -128,7 +128,7 @@ func (r *yamlReader) unknownTag(n *yaml.Node) *diag.Diagnostic {
 
 // checkPlain finds mistakes that happen to parse, as part of a plain scalar.
 func (r *yamlReader) checkPlain(n *yaml.Node) *diag.Diagnostic {
-	if n.Column == 1 && strings.HasPrefix(n.Value, conflictStart) {
+	if n.Column == 1 && strings.HasPrefix(n.Value, conflictStart) && strings.Contains(r.source, "\n"+conflictEnd) {
 		return conflictError(r.posOf(n))
 	}
 	if before, _, found := strings.Cut(n.Value, noBreakSpace); found && isStructure(before) {
