@@ -62,10 +62,14 @@ func (s *Servers) launch(command proc.Command, ready string) error {
 	ctx, stop := context.WithCancel(context.Background())
 	cmd := command.Prepare(ctx)
 	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		stop()
+		return err
+	}
 	ended := make(chan struct{})
 	var failure error
 	go func() {
-		failure = cmd.Run()
+		failure = cmd.Wait()
 		close(ended)
 	}()
 	s.onClose(func() { stop(); <-ended })
