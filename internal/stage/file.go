@@ -22,6 +22,7 @@ type File struct {
 
 	staged string      // where its bytes wait
 	kept   fs.FileInfo // or the published file that was found to hold them already
+	holds  int         // how many files and folders lie below a staged folder
 }
 
 // ownerOnly takes all permissions from the group and from others.

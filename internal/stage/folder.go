@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -159,14 +160,20 @@ func (c *collector) visitFolder(name string, linked bool) error {
 	if err != nil {
 		return fmt.Errorf("cannot publish %s: %w", name, cause(err))
 	}
-	if name != Compiled {
-		c.files = append(c.files, File{Name: belowCompiled(name), Mode: fs.ModeDir})
-	}
+	before := len(c.files)
 	for _, entry := range entries {
 		if err := c.visit(name+"/"+entry.Name(), linked); err != nil {
 			return err
 		}
 	}
+	if name == Compiled {
+		return nil
+	}
+	folder := File{Name: belowCompiled(name), Mode: fs.ModeDir, holds: len(c.files) - before}
+	if !c.shared { // a program may have left links and odd permissions
+		folder.staged = filepath.Join(c.Dir, name)
+	}
+	c.files = slices.Insert(c.files, before, folder)
 	return nil
 }
 

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/purser-dev/purser/internal/dirlock"
 )
@@ -60,7 +58,11 @@ func (a *Area) bringNear(ctx context.Context, work string, changes []Change) (st
 		return "", fmt.Errorf("cannot write to %s: %w", filepath.Dir(work), cause(err))
 	}
 	for i, change := range changes {
-		if change.New == nil || change.New.Mode.IsDir() {
+		if change.New == nil {
+			continue
+		}
+		if change.New.Mode.IsDir() {
+			change.New.staged = "" // it is made anew
 			continue
 		}
 		if ctx.Err() != nil {
@@ -73,109 +75,4 @@ func (a *Area) bringNear(ctx context.Context, work string, changes []Change) (st
 		change.New.staged = near
 	}
 	return work, context.Cause(ctx)
-}
-
-// A swap changes compiled/ step by step, and keeps what it displaces in the attic.
-type swap struct {
-	dir, attic string
-	undo       []func() error
-}
-
-func (s *swap) apply(changes []Change) error {
-	// What is in the way goes first. On some file systems that includes a name in another case.
-	coming := map[string]bool{}
-	for _, c := range changes {
-		if c.New != nil {
-			coming[strings.ToLower(c.Name)] = true
-		}
-	}
-	inTheWay := func(c Change) bool {
-		return c.Old != nil && coming[strings.ToLower(c.Name)] && (c.New == nil || c.New.Mode.IsDir() || !c.Old.Mode().IsRegular())
-	}
-	if err := s.removeAll(changes, inTheWay); err != nil {
-		return err
-	}
-	for _, c := range changes {
-		if c.New == nil {
-			continue
-		}
-		if err := s.place(c, c.Old != nil && !inTheWay(c)); err != nil {
-			return fmt.Errorf("cannot write %s/%s: %w", Compiled, c.Name, cause(err))
-		}
-	}
-	var gone []string
-	for _, c := range changes {
-		if inTheWay(c) {
-			gone = append(gone, c.Name)
-		}
-	}
-	return s.removeAll(changes, func(c Change) bool {
-		return c.New == nil && !slices.ContainsFunc(gone, func(folder string) bool { return Within(c.Name, folder) })
-	})
-}
-
-func (s *swap) removeAll(changes []Change, chosen func(Change) bool) error {
-	var folders []string
-	for _, c := range changes {
-		if chosen(c) && c.Old.IsDir() {
-			folders = append(folders, c.Name)
-		}
-	}
-	// Last first, and one by one: a folder in a container image's lower layer cannot be renamed.
-	for _, c := range slices.Backward(changes) {
-		inChosenFolder := func(folder string) bool { return Within(c.Name, folder) }
-		if c.Old == nil || !chosen(c) && !slices.ContainsFunc(folders, inChosenFolder) {
-			continue
-		}
-		if err := s.remove(c); err != nil {
-			return fmt.Errorf("cannot remove %s/%s: %w", Compiled, c.Name, cause(err))
-		}
-	}
-	return nil
-}
-
-func (s *swap) remove(c Change) error {
-	path := filepath.Join(s.dir, c.Name)
-	if c.Old.IsDir() {
-		return s.step(os.Remove(path), func() error { return os.Mkdir(path, c.Old.Mode().Perm()) })
-	}
-	saved := s.nextInAttic()
-	return s.step(os.Rename(path, saved), func() error { return os.Rename(saved, path) })
-}
-
-func (s *swap) place(c Change, replaces bool) error {
-	path := filepath.Join(s.dir, c.Name)
-	undo := func() error { return os.Remove(path) }
-	if c.New.Mode.IsDir() {
-		return s.step(os.Mkdir(path, fs.ModePerm), undo)
-	}
-	if replaces {
-		saved := s.nextInAttic()
-		if os.Link(path, saved) != nil { // not every file system has hard links
-			if err := copyFile(path, saved, c.Old.Mode().Perm()); err != nil {
-				return err
-			}
-		}
-		undo = func() error { return os.Rename(saved, path) }
-	}
-	return s.step(os.Rename(c.New.staged, path), undo)
-}
-
-func (s *swap) nextInAttic() string { return filepath.Join(s.attic, "old-"+strconv.Itoa(len(s.undo))) }
-
-func (s *swap) step(err error, undo func() error) error {
-	if err == nil {
-		s.undo = append(s.undo, undo)
-	}
-	return err
-}
-
-func (s *swap) takeBack() error {
-	var failures []error
-	for _, undo := range slices.Backward(s.undo) {
-		if err := undo(); err != nil {
-			failures = append(failures, fmt.Errorf("cannot restore the old output: %w", err))
-		}
-	}
-	return errors.Join(failures...)
 }

@@ -115,3 +115,38 @@ func TestPublishingReachesTheNewTreeOrKeepsTheOld(t *testing.T) {
 		t.Errorf("%d of the publications failed, and a third were spoiled", failures)
 	}
 }
+
+func TestNewFolderGetsOnlyTheFilesThatAreWanted(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", t.TempDir())
+	area, err := stage.NewArea()
+	must(t, err)
+	defer area.Close()
+	p := stage.Publication{Dir: dir, Folders: []string{""}, Files: map[string]stage.File{}}
+	for _, files := range []tree{
+		{"shared/a": "first", "shared/b": "first"},
+		{"shared/b": "second", "shared/c": "second", "partial/kept": "second", "partial/dropped": "second", "whole/sub/d": "second"},
+	} {
+		folder, err := area.NewFolder()
+		must(t, err)
+		for name, text := range files {
+			must(t, folder.Write(path.Join(stage.Compiled, name), []byte(text), stage.Mode{}))
+		}
+		staged, err := folder.Collect(stage.Foreign{})
+		must(t, err)
+		must(t, folder.Close())
+		for _, file := range staged {
+			p.Files[file.Name] = file
+		}
+	}
+	delete(p.Files, "partial/dropped")
+	_, err = area.Publish(t.Context(), p)
+	must(t, err)
+	want := tree{
+		"shared": isFolder, "shared/a": "first", "shared/b": "second", "shared/c": "second",
+		"partial": isFolder, "partial/kept": "second", "whole": isFolder, "whole/sub": isFolder, "whole/sub/d": "second",
+	}
+	if got := readTree(t, dir); !maps.Equal(got, want) {
+		t.Errorf("got  %v\nwant %v", got, want)
+	}
+}
