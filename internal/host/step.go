@@ -30,11 +30,17 @@ func (s step) kind() string { return s.entry.Get("input_type").Text() }
 
 func (s step) mayFail() bool { return s.entry.Get("continue_on_compile_error").Bool() }
 
-// runSteps goes on after a step that only lacks refs, so that one run names them all.
+func (s step) changesProject() bool { return s.kind() == "external" || s.kind() == "remove" }
+
+// runSteps goes on after a step that lacks refs, so that one run names them all.
 func (h *host) runSteps(ctx context.Context) error {
 	var lacking []error
+	incomplete := false // a step failed for lack of refs, so later ones may miss its output
 	for i, entry := range Kapitan(h.target).Get("compile").Items() {
 		h.step = step{entry: entry, number: i + 1}
+		if incomplete && h.step.changesProject() {
+			continue
+		}
 		failure := h.runStep(ctx)
 		unresolved := h.session.Settle(ctx)
 		if ctx.Err() != nil {
@@ -48,11 +54,12 @@ func (h *host) runSteps(ctx context.Context) error {
 			h.outcome.Retry = h.session.Retry
 		}
 		switch {
-		case err == nil:
+		case err == nil, incomplete && unresolved == nil:
 		case h.step.mayFail() && !errors.Is(err, input.ErrNotRun):
 			h.forgive(err)
-		case failure == nil:
+		case unresolved != nil:
 			lacking = append(lacking, h.located(err))
+			incomplete = incomplete || failure != nil
 		default:
 			return errors.Join(append(lacking, h.located(err))...)
 		}
