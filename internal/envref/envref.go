@@ -114,7 +114,8 @@ func (s *Sources) Load(readFile func(string) ([]byte, error)) (*Environment, err
 			if len(s.Files) == 0 && (errors.Is(err, fs.ErrNotExist) || isFolder(s.abs(name))) {
 				continue
 			}
-			return nil, diag.Errorf(diag.Pos{}, "cannot read the env file %s: %w", name, reffile.Cause(err)).
+			// Without a position, each target would blame its own output file.
+			return nil, diag.Errorf(diag.Pos{File: name}, "cannot read the env file %s: %w", name, reffile.Cause(err)).
 				WithHint("env files come from --env-file, or env-file in .kapitan; the default is .env, if it exists")
 		}
 		file, err := s.parse(name, data)
