@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -30,10 +33,10 @@ func initCommand() command {
 }
 
 func runInit(_ context.Context, in *invocation) error {
-	dir := in.String("directory")
+	dir := cmp.Or(in.String("directory"), "./")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return diag.Errorf(diag.Pos{}, "cannot write a project to %s: %w", dir, reffile.Cause(err)).WithHint("name a new folder with --directory")
 	}
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
@@ -46,8 +49,27 @@ func runInit(_ context.Context, in *invocation) error {
 	if err := writeStarter(dir); err != nil {
 		return err
 	}
+	warnOfUnignored(in, filepath.Join(dir, ".gitignore"))
 	in.say("wrote a project to %s; run `purser compile` there", dir)
 	return nil
+}
+
+// warnOfUnignored names the starter's rules that a kept .gitignore lacks, since they keep secrets out of git.
+func warnOfUnignored(in *invocation, path string) {
+	wanted, _ := starter.ReadFile("starter/.gitignore") // it is embedded
+	kept, _ := os.ReadFile(path)                        // one that cannot be read ignores nothing
+	var lacking []string
+	for line := range strings.Lines(string(wanted)) {
+		rule := strings.TrimSpace(line)
+		same := func(have string) bool { return strings.Trim(have, "/* \r") == strings.Trim(rule, "/") }
+		if !strings.HasPrefix(rule, "#") && !slices.ContainsFunc(strings.Split(string(kept), "\n"), same) {
+			lacking = append(lacking, rule)
+		}
+	}
+	if lacking != nil {
+		in.report(diag.Warningf(diag.Pos{File: path}, "this file was kept, and does not list %s", strings.Join(lacking, " or ")).
+			WithHint("add each as a line, so that the values of env refs and file refs are not committed"))
+	}
 }
 
 // writeStarter keeps a hidden file that exists, such as .gitignore.
