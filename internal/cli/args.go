@@ -116,7 +116,11 @@ func (p *argParser) resolve(word string) (found spelling, tail string, err error
 	case len(matches) > 1:
 		return spelling{}, "", usageErrorf("%s is ambiguous: it could be %s", name, strings.Join(texts(matches), ", "))
 	}
-	return spelling{}, "", &usageError{message: "unknown flag " + name, hint: suggest.Hint(name, texts(p.known))}
+	unknown := &usageError{message: "unknown flag " + name}
+	if len(name) > len("-x") { // any letter is one edit from any other
+		unknown.hint = suggest.Hint(name, texts(p.known))
+	}
+	return spelling{}, "", unknown
 }
 
 func (p *argParser) exact(text string) (spelling, bool) {
