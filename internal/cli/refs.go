@@ -61,6 +61,12 @@ func runRefs(ctx context.Context, in *invocation) error {
 	if in.Bool("json") && !in.Bool("list") {
 		return usageErrorf("--json is for --list")
 	}
+	// Kapitan's actions have an order of precedence. --list is not one of them.
+	for _, action := range []string{"write", "reveal", "update", "validate-targets", "update-targets"} {
+		if in.Bool("list") && in.given(action) {
+			return usageErrorf("--list cannot be combined with --%s", action)
+		}
+	}
 	switch {
 	case in.given("write"):
 		return writeRef(ctx, in, admin)
