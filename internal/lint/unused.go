@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/reclass/catalog"
+	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/internal/source"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -50,12 +51,31 @@ func (l *linter) checkSecrets() error {
 		refs = append(refs, candidate{[]byte(filepath.ToSlash(name)), path})
 	}
 	compiled, compiledErr := filesBelow(tree.Abs(l.CompiledPath))
-	for _, ref := range unmentioned(refs, compiled, os.ReadFile) {
+	refs = unmentioned(refs, compiled, os.ReadFile)
+	inventory, _ := filesBelow(tree.Abs(l.InventoryPath)) // the other checks report an inventory that cannot be read
+	for _, ref := range withoutUsedDefaults(refs, inventory) {
 		warning := diag.Warningf(diag.Pos{File: tree.Display(ref.path)}, "no compiled file names the ref %s", ref.name)
 		warning.Private = true
 		l.found = append(l.found, warning.WithHint("a ref that is embedded or revealed at compile leaves no name; purser refs --list says what the inventory uses"))
 	}
 	return errors.Join(refsErr, compiledErr)
+}
+
+// withoutUsedDefaults drops the env refs that the inventory names: a plain compile reveals them, so no output can.
+func withoutUsedDefaults(refs []candidate, inventory []string) []candidate {
+	var others, defaults []candidate
+	for _, ref := range refs {
+		data, _ := os.ReadFile(ref.path) // one that cannot be read has no type
+		if file, err := reffile.Parse(ref.path, data); err == nil && file.Type == "env" {
+			defaults = append(defaults, candidate{append([]byte("env:"), ref.name...), ref.path})
+		} else {
+			others = append(others, ref)
+		}
+	}
+	for _, ref := range unmentioned(defaults, inventory, os.ReadFile) {
+		others = append(others, candidate{ref.name[len("env:"):], ref.path})
+	}
+	return others
 }
 
 // unmentioned returns the candidates whose name is in none of the files. One that cannot be read holds none.
