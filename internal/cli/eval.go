@@ -20,8 +20,8 @@ func evalCommand() command {
 		summary:     "evaluate one Jsonnet file and print the result",
 		positionals: []string{"FILE"},
 		examples: []string{
-			"purser eval components/web.jsonnet --vars target=prod",
-			"purser eval main.jsonnet --output json -J . vendor",
+			"purser eval components/app.jsonnet --vars target=prod",
+			"purser eval components/app.jsonnet --vars target=dev --output json -J . vendor",
 		},
 		flags: slices.Concat(
 			[]flag{

@@ -15,7 +15,7 @@ func explainCommand() command {
 		summary:     "say which files gave a parameter its value, and where its references lead",
 		positionals: []string{"A.B"},
 		sections:    []string{"compile"},
-		examples:    []string{"purser explain -t prod db.replicas", "purser explain -t prod app.env --json"},
+		examples:    []string{"purser explain -t prod app.replicas", "purser explain -t prod app.namespace --json"},
 		flags: slices.Concat(
 			[]flag{
 				{name: "target-name", short: "t", kind: textFlag, meta: "NAME", lineOnly: true, usage: "the target (required)"},

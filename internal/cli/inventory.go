@@ -23,7 +23,7 @@ func inventoryCommand() command {
 		summary: "print targets with their classes merged and references resolved",
 		examples: []string{
 			"purser inventory -t prod",
-			"purser inventory -t prod -p db.replicas",
+			"purser inventory -t prod -p parameters.app.replicas",
 			"purser inventory --topics ports",
 		},
 		flags: slices.Concat(

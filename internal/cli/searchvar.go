@@ -21,7 +21,7 @@ func searchvarCommand() command {
 		name: "searchvar", alias: "sv",
 		summary:     "list the inventory files that set a key, as they are written",
 		positionals: []string{"NAME"},
-		examples:    []string{"purser searchvar db.replicas", "purser searchvar 'image*' -p"},
+		examples:    []string{"purser searchvar app.replicas", "purser searchvar 'image*' -p"},
 		flags: []flag{
 			{name: "pretty-print", short: "p", usage: "print each value as YAML"},
 			quotingFlag(), inventoryPathFlag(), verboseFlag(),

@@ -18,7 +18,7 @@ func targetsCommand() command {
 		sections: []string{"compile"},
 		examples: []string{
 			"purser targets -l env=prod",
-			"purser targets --json --affected-by $(git diff --name-only --relative origin/main)",
+			"purser targets --json --affected-by $(git diff --name-only --no-renames --relative origin/main)",
 		},
 		flags: slices.Concat(
 			[]flag{
