@@ -35,13 +35,13 @@ func bracketError(pos diag.Pos) *diag.Diagnostic {
 
 // explain says where the text is wrong, why, and how to mend it.
 func (e *syntaxError) explain(o ReadOptions) *diag.Diagnostic {
-	lines := splitLines(e.text)
+	lines := SplitLines(e.text)
 	for i, line := range lines {
 		if problem := checkCharacters(suspect{o.File, i + 1, line}); problem != nil {
 			return problem
 		}
 	}
-	number, problem := locate(splitLines(e.masked))
+	number, problem := locate(SplitLines(e.masked))
 	number = min(max(number, 1), len(lines))
 	at := suspect{o.File, number, lines[number-1]}
 	before := suspect{file: o.File}

@@ -98,7 +98,8 @@ func isBreak(r rune) bool {
 	return r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
 }
 
-func splitLines(text string) []string {
+// SplitLines splits text after each line end, as the positions of YAML values count lines.
+func SplitLines(text string) []string {
 	var lines []string
 	for text != "" {
 		n := lineLength(text)

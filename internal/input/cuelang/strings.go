@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
@@ -22,7 +21,7 @@ func keepStrings(ctx context.Context, host input.Host, text string) (string, err
 	if err != nil {
 		return text, nil // the output is cue's to judge; it is written as plain text
 	}
-	lines := yamlLines(text)
+	lines := codec.SplitLines(text)
 	// From the end, so that the columns of the others stay true.
 	for _, scalar := range slices.Backward(appendBare(nil, value.NewList(documents...))) {
 		revealed, err := host.Reveal(ctx, scalar.Text())
@@ -39,19 +38,6 @@ func keepStrings(ctx context.Context, host input.Host, text string) (string, err
 		}
 	}
 	return strings.Join(lines, ""), nil
-}
-
-// yamlLines splits text after each of YAML 1.1's line breaks, by which positions count. cue escapes \r.
-func yamlLines(text string) []string {
-	var lines []string
-	start := 0
-	for i, r := range text {
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' {
-			end := i + utf8.RuneLen(r)
-			lines, start = append(lines, text[start:end]), end
-		}
-	}
-	return append(lines, text[start:])
 }
 
 // appendBare collects, in file order, the unquoted keys and strings that may hold a tag.
