@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/purser-dev/purser/internal/dotenv"
-	"github.com/purser-dev/purser/internal/reffile"
+	"github.com/purser-dev/purser/internal/fileerr"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -115,7 +115,7 @@ func (s *Sources) Load(readFile func(string) ([]byte, error)) (*Environment, err
 				continue
 			}
 			// Without a position, each target would blame its own output file.
-			return nil, diag.Errorf(diag.Pos{File: name}, "cannot read the env file %s: %w", name, reffile.Cause(err)).
+			return nil, diag.Errorf(diag.Pos{File: name}, "cannot read the env file %s: %w", name, fileerr.Cause(err)).
 				WithHint("env files come from --env-file, or env-file in .kapitan; the default is .env, if it exists")
 		}
 		file, err := s.parse(name, data)

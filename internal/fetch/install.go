@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/purser-dev/purser/internal/fileerr"
 	"github.com/purser-dev/purser/internal/filetree"
 )
 
@@ -23,7 +24,7 @@ const partial = ".purser-fetch"
 func (p *payload) install(ctx context.Context, output string, force bool) error {
 	parent := filepath.Dir(output)
 	if err := os.MkdirAll(parent, 0o777); err != nil {
-		return withoutPath(err)
+		return fileerr.Cause(err)
 	}
 	if p.isFile {
 		entry := p.entries[0]
@@ -35,29 +36,29 @@ func (p *payload) install(ctx context.Context, output string, force bool) error 
 	}
 	staged := filepath.Join(parent, partial)
 	if err := os.RemoveAll(staged); err != nil {
-		return withoutPath(err)
+		return fileerr.Cause(err)
 	}
 	if err := os.Mkdir(staged, 0o777); err != nil {
-		return withoutPath(err)
+		return fileerr.Cause(err)
 	}
 	defer os.RemoveAll(staged)
 	if err := p.merge(ctx, staged, p.entries, force); err != nil {
 		return err
 	}
-	return withoutPath(os.Rename(staged, output))
+	return fileerr.Cause(os.Rename(staged, output))
 }
 
 // merge adds entries to an existing folder. It first looks for anything that is in the way.
 func (p *payload) merge(ctx context.Context, dir string, entries []filetree.Entry, force bool) error {
 	destination, err := os.OpenRoot(dir)
 	if err != nil {
-		return withoutPath(err)
+		return fileerr.Cause(err)
 	}
 	defer destination.Close()
 	var changes []filetree.Entry
 	for _, entry := range entries {
 		if needed, err := p.changes(destination, entry, force); err != nil {
-			return fmt.Errorf("%s: %w", entry.Name, withoutPath(err))
+			return fmt.Errorf("%s: %w", entry.Name, fileerr.Cause(err))
 		} else if needed {
 			changes = append(changes, entry)
 		}
@@ -67,7 +68,7 @@ func (p *payload) merge(ctx context.Context, dir string, entries []filetree.Entr
 			return ctx.Err()
 		}
 		if err := p.put(destination, entry); err != nil {
-			return fmt.Errorf("%s: %w", entry.Name, withoutPath(err))
+			return fmt.Errorf("%s: %w", entry.Name, fileerr.Cause(err))
 		}
 	}
 	return nil
@@ -152,15 +153,4 @@ func digest(root *os.Root, name string) ([]byte, error) {
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
 	return hash.Sum(nil), err
-}
-
-// withoutPath drops the system call and the temporary path from an error, for a caller that names the file.
-func withoutPath(err error) error {
-	if wrapper, ok := errors.AsType[*fs.PathError](err); ok {
-		return wrapper.Err
-	}
-	if wrapper, ok := errors.AsType[*os.LinkError](err); ok {
-		return wrapper.Err
-	}
-	return err
 }

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/purser-dev/purser/internal/fileerr"
 )
 
 const longestLink = 4096
@@ -140,7 +142,7 @@ func (u *unpacker) add(m member) error {
 		return err
 	}
 	if err := u.write(m); err != nil {
-		return fmt.Errorf("cannot unpack %q: %w", m.name, withoutPath(err))
+		return fmt.Errorf("cannot unpack %q: %w", m.name, fileerr.Cause(err))
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/purser-dev/purser/internal/envref"
+	"github.com/purser-dev/purser/internal/fileerr"
 	"github.com/purser-dev/purser/internal/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -52,7 +53,7 @@ func (a Admin) read(path string) (reffile.File, error) {
 }
 
 func cannotRead(name string, err error) error {
-	return fmt.Errorf("cannot read %s: %w", name, reffile.Cause(err))
+	return fmt.Errorf("cannot read %s: %w", name, fileerr.Cause(err))
 }
 
 func recordOf(file reffile.File) refs.Record {

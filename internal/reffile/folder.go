@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/purser-dev/purser/internal/fileerr"
 	"github.com/purser-dev/purser/internal/source"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -129,7 +130,7 @@ func (f Folder) Paths(sub string) ([]string, error) {
 		switch {
 		case err != nil && path == sub && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
 		case err != nil:
-			return fmt.Errorf("cannot list %s: %w", f.Display(path), Cause(err))
+			return fmt.Errorf("cannot list %s: %w", f.Display(path), fileerr.Cause(err))
 		case path == sub:
 		case IsLeftover(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
@@ -149,12 +150,4 @@ func IsLeftover(name string) bool {
 	}
 	// Kubernetes keeps the versions of a mounted secret in folders that start with two dots.
 	return strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "..") || strings.HasSuffix(name, "~")
-}
-
-// Cause returns a file error without the operation and the path, which messages give in their own words.
-func Cause(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	}
-	return err
 }

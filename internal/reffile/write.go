@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/dirlock"
+	"github.com/purser-dev/purser/internal/fileerr"
 )
 
 // Writers take turns, so one name serves them all, and the next write removes what a killed one left.
@@ -23,7 +24,7 @@ func (f Folder) Update(ctx context.Context, path string, content func() ([]byte,
 	if err != nil {
 		return err
 	}
-	failed := func(err error) error { return fmt.Errorf("cannot write %s: %w", f.Display(path), Cause(err)) }
+	failed := func(err error) error { return fmt.Errorf("cannot write %s: %w", f.Display(path), fileerr.Cause(err)) }
 	if err := os.MkdirAll(f.dir, f.mode(0o777)); err != nil {
 		return failed(err)
 	}

@@ -63,14 +63,3 @@ func copyFile(from, to string, mode fs.FileMode) error {
 	_, err = io.Copy(out, in)
 	return errors.Join(err, out.Chmod(mode), out.Close())
 }
-
-// cause drops the path from a file error, when that path is one of ours and would only confuse.
-func cause(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	}
-	if failure, ok := errors.AsType[*os.LinkError](err); ok {
-		return failure.Err
-	}
-	return err
-}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/purser-dev/purser/internal/fileerr"
 )
 
 // A Folder is one target's staging folder. Names are clean paths inside it, with slashes.
@@ -42,7 +44,7 @@ func (f *Folder) Write(name string, data []byte, mode Mode) error {
 	}
 	delete(f.written, name)
 	if err := f.write(name, data, perm); err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, cause(err))
+		return fmt.Errorf("cannot write %s: %w", name, fileerr.Cause(err))
 	}
 	f.written[name] = &File{Size: int64(len(data)), Digest: sha256.Sum256(data)}
 	return nil
@@ -80,7 +82,7 @@ func (f *Folder) write(name string, data []byte, perm fs.FileMode) error {
 // Mkdir makes a folder and its parents.
 func (f *Folder) Mkdir(name string) error {
 	if err := f.root.MkdirAll(name, fs.ModePerm); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %w", name, cause(err))
+		return fmt.Errorf("cannot make the folder %s: %w", name, fileerr.Cause(err))
 	}
 	return nil
 }
@@ -93,7 +95,7 @@ func (f *Folder) Remove(name string) error {
 		}
 	}
 	if err := f.root.RemoveAll(name); err != nil {
-		return fmt.Errorf("cannot remove %s: %w", name, cause(err))
+		return fmt.Errorf("cannot remove %s: %w", name, fileerr.Cause(err))
 	}
 	return nil
 }
@@ -150,7 +152,7 @@ func (c *collector) visit(name string, linked bool) error {
 		err = errors.New("it is neither a file nor a folder")
 	}
 	if err != nil {
-		return fmt.Errorf("cannot publish %s: %w", name, cause(err))
+		return fmt.Errorf("cannot publish %s: %w", name, fileerr.Cause(err))
 	}
 	return nil
 }
@@ -158,7 +160,7 @@ func (c *collector) visit(name string, linked bool) error {
 func (c *collector) visitFolder(name string, linked bool) error {
 	entries, err := os.ReadDir(filepath.Join(c.Dir, name))
 	if err != nil {
-		return fmt.Errorf("cannot publish %s: %w", name, cause(err))
+		return fmt.Errorf("cannot publish %s: %w", name, fileerr.Cause(err))
 	}
 	before := len(c.files)
 	for _, entry := range entries {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/purser-dev/purser/internal/dirlock"
+	"github.com/purser-dev/purser/internal/fileerr"
 )
 
 // workFolder exists in compiled/ only while a run publishes from another file system, or after it was killed.
@@ -21,7 +22,7 @@ const workFolder = ".purser-publishing"
 // and if one step fails the earlier ones are taken back.
 func (a *Area) Publish(ctx context.Context, p Publication) (changes []Change, err error) {
 	if err := os.MkdirAll(p.Dir, fs.ModePerm); err != nil {
-		return nil, fmt.Errorf("cannot make the folder %s: %w", p.Dir, cause(err))
+		return nil, fmt.Errorf("cannot make the folder %s: %w", p.Dir, fileerr.Cause(err))
 	}
 	unlock, err := dirlock.Lock(ctx, p.Dir)
 	if err != nil {
@@ -55,7 +56,7 @@ func (a *Area) bringNear(ctx context.Context, work string, changes []Change) (st
 		return attic, context.Cause(ctx)
 	}
 	if err := os.MkdirAll(work, 0o700); err != nil {
-		return "", fmt.Errorf("cannot write to %s: %w", filepath.Dir(work), cause(err))
+		return "", fmt.Errorf("cannot write to %s: %w", filepath.Dir(work), fileerr.Cause(err))
 	}
 	for i, change := range changes {
 		if change.New == nil {
@@ -70,7 +71,7 @@ func (a *Area) bringNear(ctx context.Context, work string, changes []Change) (st
 		}
 		near := filepath.Join(work, "new-"+strconv.Itoa(i))
 		if err := copyFile(change.New.staged, near, change.New.Mode); err != nil {
-			return "", fmt.Errorf("cannot write %s/%s: %w", Compiled, change.Name, cause(err))
+			return "", fmt.Errorf("cannot write %s/%s: %w", Compiled, change.Name, fileerr.Cause(err))
 		}
 		change.New.staged = near
 	}

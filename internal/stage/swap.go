@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/purser-dev/purser/internal/fileerr"
 )
 
 // A swap changes compiled/ step by step, and keeps what it displaces in the attic.
@@ -41,7 +43,7 @@ func (s *swap) apply(changes []Change) error {
 				placed[first+n] = true
 			}
 		} else if err := s.place(c, c.Old != nil && !inTheWay(c)); err != nil {
-			return fmt.Errorf("cannot write %s/%s: %w", Compiled, c.Name, cause(err))
+			return fmt.Errorf("cannot write %s/%s: %w", Compiled, c.Name, fileerr.Cause(err))
 		}
 	}
 	var gone []string
@@ -69,7 +71,7 @@ func (s *swap) removeAll(changes []Change, chosen func(Change) bool) error {
 			continue
 		}
 		if err := s.remove(c); err != nil {
-			return fmt.Errorf("cannot remove %s/%s: %w", Compiled, c.Name, cause(err))
+			return fmt.Errorf("cannot remove %s/%s: %w", Compiled, c.Name, fileerr.Cause(err))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/fileerr"
 	"github.com/purser-dev/purser/internal/source"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -60,7 +61,7 @@ func OpenFolder(o Options) (*Folder, error) {
 		err = errors.New("it is a file")
 	}
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "cannot open the inventory folder %s: %w", f.Display(f.root), cause(err)).WithHint(f.whereHint())
+		return nil, diag.Errorf(diag.Pos{}, "cannot open the inventory folder %s: %w", f.Display(f.root), fileerr.Cause(err)).WithHint(f.whereHint())
 	}
 	return f, nil
 }
@@ -101,7 +102,7 @@ func (f *Folder) ReadFile(path string) ([]byte, error) {
 		data, err = f.options.Files.ReadFile(path)
 	}
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: f.Display(path)}, "cannot read the file: %w", cause(err))
+		return nil, diag.Errorf(diag.Pos{File: f.Display(path)}, "cannot read the file: %w", fileerr.Cause(err))
 	}
 	return data, nil
 }
@@ -114,14 +115,6 @@ func (f *Folder) ReadYAML(path string) (document value.Value, warnings []*diag.D
 	}
 	document, err = codec.ReadYAML(data, codec.ReadOptions{File: f.Display(path), Warn: func(d *diag.Diagnostic) { warnings = append(warnings, d) }})
 	return document, warnings, err
-}
-
-// cause drops the path from a file error, since the message around it has one.
-func cause(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	}
-	return err
 }
 
 func absolute(dir, path string) string {

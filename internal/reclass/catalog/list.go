@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/fileerr"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -79,7 +80,7 @@ func (l *lister) run(dir string) ([]*Source, []*diag.Diagnostic, error) {
 func (l *lister) list(folder *listedFolder) {
 	entries, err := l.options.Files.ReadDir(folder.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.errs = append(l.errs, diag.Errorf(diag.Pos{}, "cannot list %s: %w", l.Display(folder.path), cause(err)))
+		l.errs = append(l.errs, diag.Errorf(diag.Pos{}, "cannot list %s: %w", l.Display(folder.path), fileerr.Cause(err)))
 	}
 	for _, entry := range entries {
 		name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&fs.ModeSymlink != 0
