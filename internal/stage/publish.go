@@ -59,11 +59,7 @@ func (a *Area) bringNear(ctx context.Context, work string, changes []Change) (st
 		return "", fmt.Errorf("cannot write to %s: %w", filepath.Dir(work), fileerr.Cause(err))
 	}
 	for i, change := range changes {
-		if change.New == nil {
-			continue
-		}
-		if change.New.Mode.IsDir() {
-			change.New.staged = "" // it is made anew
+		if change.New == nil || change.New.Mode.IsDir() {
 			continue
 		}
 		if ctx.Err() != nil {

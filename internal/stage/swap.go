@@ -38,6 +38,7 @@ func (s *swap) apply(changes []Change) error {
 		if c.New == nil || placed[i] {
 			continue
 		}
+		// A folder that cannot move, as from another file system, is made anew.
 		if first, whole := stagedWhole(changes, c); whole && s.moveFolder(c) == nil {
 			for n := range c.New.holds {
 				placed[first+n] = true
