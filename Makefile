@@ -24,7 +24,7 @@ lint:
 	go vet ./...
 	golangci-lint run ./...
 	ruff check --no-cache .
-	cd internal/pybridge/python && ruff format --no-cache --check . && mypy --cache-dir=/dev/null
+	cd internal/python/bridge/python && ruff format --no-cache --check . && mypy --cache-dir=/dev/null
 
 fuzz:
 	@for package in $$(go list ./...); do \

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-jsonnet/ast"
 	"gopkg.in/yaml.v3"
 
-	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	engine "github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/json"
 
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
 // decodeAll reads the compiled manifests as the API server does: an unknown field or a wrong type is an error.
@@ -56,8 +56,8 @@ func TestShopIsValidForKubernetes(t *testing.T) {
 }
 
 func TestPlatformIsValidForKubernetesOnlyWithSafeQuoting(t *testing.T) {
-	testenv.Need(t, "helm")
-	testenv.Need(t, "kustomize")
+	proctest.Need(t, "helm")
+	proctest.Need(t, "kustomize")
 	c := checkOut(t, "platform")
 	c.run("purser compile")
 	if objects, err := c.decodeAll(); err != nil || len(objects) == 0 {

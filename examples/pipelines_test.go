@@ -6,7 +6,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
 // A pipeline is the three jobs that each CI example has.
@@ -17,7 +17,7 @@ type pipeline struct {
 }
 
 func TestGitHubWorkflow(t *testing.T) {
-	testenv.Need(t, "actionlint")
+	proctest.Need(t, "actionlint")
 	c := checkOut(t, "shop")
 	c.run("actionlint ci/github-actions.yml")
 	var workflow struct {
@@ -65,7 +65,7 @@ func TestGitLabPipeline(t *testing.T) {
 }
 
 func (c checkout) exercise(p pipeline) {
-	testenv.Need(c.t, "git")
+	proctest.Need(c.t, "git")
 	const commit = "git add -A; git -c user.name=test -c user.email=test@example.com commit -qm change"
 	wantPlan := func(base, want string) {
 		c.t.Helper()

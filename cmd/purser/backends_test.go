@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	bt "github.com/purser-dev/purser/internal/backend/backendtest"
-	"github.com/purser-dev/purser/internal/redact"
+	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
+	"github.com/purser-dev/purser/internal/refs/redact"
 )
 
 var servers bt.Servers

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
 func (s *sandbox) wantFailure(p *process, cause string) {
@@ -90,7 +90,7 @@ func TestOutputFolderIsAMountPointThatFills(t *testing.T) {
 		"main.jsonnet": `{a: 'old'}`, "big.jsonnet": `{a: 'new', b: std.repeat('x', 300000)}`,
 	})
 	if s.command("unshare", "-rm", "true").Run() != nil {
-		testenv.Missing(t, "an unshare that may mount")
+		proctest.Missing(t, "an unshare that may mount")
 	}
 	s.wantFailure(s.command("unshare", "-rm", "sh", "-ec", `
 		mount -t tmpfs -o size=128k none compiled

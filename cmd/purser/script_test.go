@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
 func TestMain(m *testing.M) {
@@ -47,7 +47,7 @@ func setUp(env *testscript.Env, parity bool) error {
 	env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 	env.Setenv("LANG", "C.UTF-8")
 	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	double, err := filepath.Abs("../../internal/pybridge/testdata/site")
+	double, err := filepath.Abs("../../internal/python/bridge/testdata/site")
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (t scriptT) Run(name string, f func(testscript.T)) {
 func (t scriptT) Verbose() bool { return false }
 
 func (t scriptT) Skip(args ...any) {
-	if testenv.InCI() {
+	if proctest.InCI() {
 		t.Fatal("no script may skip in CI:", fmt.Sprint(args...))
 	}
 	t.T.Skip(args...)

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
 // watch starts a watch that prints to the file log.
@@ -75,7 +75,7 @@ func TestWatchIsNotWokenByItsOwnSteps(t *testing.T) {
 }
 
 func TestWatchSeesAKadetComponent(t *testing.T) {
-	testenv.Need(t, "python3")
+	proctest.Need(t, "python3")
 	s := newSandbox(t, map[string]string{
 		"inventory/targets/app.yml": `parameters: {kapitan: {compile: [{input_type: kadet, input_paths: [web], output_path: .}]}}`,
 		"web/__init__.py":           "def main(): return {'a': ['one']}",

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/reclass/present"
+	"github.com/purser-dev/purser/internal/inventory/present"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 )

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/fileerr"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -36,7 +36,7 @@ func runInit(_ context.Context, in *invocation) error {
 	dir := cmp.Or(in.String("directory"), "./")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return diag.Errorf(diag.Pos{}, "cannot write a project to %s: %w", dir, fileerr.Cause(err)).WithHint("name a new folder with --directory")
+		return diag.Errorf(diag.Pos{}, "cannot write a project to %s: %w", dir, files.Cause(err)).WithHint("name a new folder with --directory")
 	}
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {

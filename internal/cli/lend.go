@@ -5,10 +5,10 @@ import (
 	"sync"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/host"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/source"
-	"github.com/purser-dev/purser/internal/stage"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
@@ -25,7 +25,7 @@ func (in *invocation) withHost(inputs map[string]input.Type, use func(input.Host
 	}
 	options := project.Refs()
 	world := &host.World{
-		Mode: host.Check, Tree: source.NewTree(options.Dir), Area: area, Refs: refs.NewStore(options), Inputs: inputs,
+		Mode: host.Check, Tree: files.NewTree(options.Dir), Area: area, Refs: refs.NewStore(options), Inputs: inputs,
 		Inventory: sync.OnceValues(project.Inventory), InventoryPath: in.String("inventory-path"),
 		SearchFlag: in.StringSlice("search-paths"), YAML: codec.YAMLStyle{Quoting: in.quoting()},
 	}

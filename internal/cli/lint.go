@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/lint"
+	"github.com/purser-dev/purser/internal/inventory/lint"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/purser-dev/purser/internal/refadmin"
+	"github.com/purser-dev/purser/internal/refs/admin"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -57,7 +57,7 @@ func runRefs(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	admin := refadmin.Admin{Refs: project.Refs(), Inventory: project.Inventory, Report: in.report}
+	manager := admin.Admin{Refs: project.Refs(), Inventory: project.Inventory, Report: in.report}
 	if in.Bool("json") && !in.Bool("list") {
 		return usageErrorf("--json is for --list")
 	}
@@ -69,51 +69,51 @@ func runRefs(ctx context.Context, in *invocation) error {
 	}
 	switch {
 	case in.given("write"):
-		return writeRef(ctx, in, admin)
+		return writeRef(ctx, in, manager)
 	case in.Bool("list"):
-		return listRefs(in, admin)
+		return listRefs(in, manager)
 	case in.Bool("reveal"):
-		return revealRefs(ctx, in, admin)
+		return revealRefs(ctx, in, manager)
 	case in.given("update"):
-		return admin.Update(ctx, in.String("update"), in.refKeys())
+		return manager.Update(ctx, in.String("update"), in.refKeys())
 	case in.Bool("validate-targets"), in.Bool("update-targets"):
 		if in.given("target-name") {
 			in.report(diag.Warningf(diag.Pos{}, "-t is ignored: the refs of every target are checked"))
 		}
-		return admin.CheckTargets(ctx, !in.Bool("validate-targets"))
+		return manager.CheckTargets(ctx, !in.Bool("validate-targets"))
 	}
 	return usageErrorf("refs needs one of --write, --reveal, --list, --update, --validate-targets and --update-targets")
 }
 
-func (in *invocation) refKeys() refadmin.Keys {
-	return refadmin.Keys{
+func (in *invocation) refKeys() admin.Keys {
+	return admin.Keys{
 		Target: in.String("target-name"), Recipients: in.StringSlice("recipients"), Key: in.String("key"),
 		VaultAuth: in.String("vault-auth"), VaultMount: in.String("vault-mount"),
 		VaultPath: in.String("vault-path"), VaultKey: in.String("vault-key"),
 	}
 }
 
-func (in *invocation) refInput(name string) refadmin.Input {
-	return refadmin.Input{Name: in.String(name), Stdin: in.In}
+func (in *invocation) refInput(name string) admin.Input {
+	return admin.Input{Name: in.String(name), Stdin: in.In}
 }
 
-func writeRef(ctx context.Context, in *invocation, admin refadmin.Admin) error {
+func writeRef(ctx context.Context, in *invocation, manager admin.Admin) error {
 	if !in.given("file") {
 		return diag.Errorf(diag.Pos{}, "--write needs the value to store").WithHint("pass -f FILE, or -f - to read standard input")
 	}
-	secret := refadmin.Secret{Input: in.refInput("file"), Base64: in.Bool("base64"), Binary: in.Bool("binary")}
-	return admin.Write(ctx, in.String("write"), secret, in.refKeys())
+	secret := admin.Secret{Input: in.refInput("file"), Base64: in.Bool("base64"), Binary: in.Bool("binary")}
+	return manager.Write(ctx, in.String("write"), secret, in.refKeys())
 }
 
-func revealRefs(ctx context.Context, in *invocation, admin refadmin.Admin) (err error) {
+func revealRefs(ctx context.Context, in *invocation, manager admin.Admin) (err error) {
 	var out []byte
 	switch {
 	case in.given("file"):
-		out, err = admin.Reveal(ctx, in.refInput("file"), in.quoting())
+		out, err = manager.Reveal(ctx, in.refInput("file"), in.quoting())
 	case in.given("ref-file"):
-		out, err = admin.RevealRefFile(ctx, in.refInput("ref-file"))
+		out, err = manager.RevealRefFile(ctx, in.refInput("ref-file"))
 	case in.given("tag"):
-		out, err = admin.RevealText(ctx, in.String("tag"))
+		out, err = manager.RevealText(ctx, in.String("tag"))
 	default:
 		err = diag.Errorf(diag.Pos{}, "--reveal needs something to reveal").WithHint("pass -f FILE, -f FOLDER, -f -, --ref-file FILE or --tag TEXT")
 	}
@@ -123,15 +123,15 @@ func revealRefs(ctx context.Context, in *invocation, admin refadmin.Admin) (err 
 	return err
 }
 
-func listRefs(in *invocation, admin refadmin.Admin) error {
-	entries, err := admin.List(in.String("target-name"))
+func listRefs(in *invocation, manager admin.Admin) error {
+	entries, err := manager.List(in.String("target-name"))
 	if err != nil {
 		return err
 	}
 	if in.Bool("json") {
 		encoder := json.NewEncoder(in.Out)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(append([]refadmin.Entry{}, entries...))
+		return encoder.Encode(append([]admin.Entry{}, entries...))
 	}
 	var text bytes.Buffer
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/pyfmt"
-	"github.com/purser-dev/purser/internal/reclass/catalog"
-	"github.com/purser-dev/purser/internal/reclass/search"
+	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
+	"github.com/purser-dev/purser/internal/inventory/search"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/value"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 )
 
 func TestReadJSON(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/value"
 )
 

@@ -6,29 +6,29 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/host"
-	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // AffectedBy returns the selected targets that read or looked for one of the files, and those whose
 // reads cannot be known. It changes nothing, runs no other program and needs no ref's value.
-func (c *Compiler) AffectedBy(ctx context.Context, files []string, options Options) ([]string, error) {
+func (c *Compiler) AffectedBy(ctx context.Context, paths []string, options Options) ([]string, error) {
 	r := c.newRun(options, host.Survey)
 	var affected []string
 	err := r.withArea(func() error {
 		jobs, err := r.prepare(ctx)
-		if err != nil || len(files) == 0 {
+		if err != nil || len(paths) == 0 {
 			return err
 		}
 		changed := changeSet{world: r.world}
-		for _, file := range files {
+		for _, file := range paths {
 			changed.paths = append(changed.paths, r.world.Tree.Abs(file), resolveLinks(r.world.Tree.Abs(file)))
 		}
 		changed.paths = slices.Compact(changed.paths)
 		// Preparing has read every target, also through links that lead out of the inventory's folder.
 		inventoryReads := r.reader.Reads()
-		inventoryReads[source.Read{Op: source.OpList, Path: r.world.Tree.Abs(r.world.InventoryPath)}] = source.Digest{}
+		inventoryReads[files.Read{Op: files.OpList, Path: r.world.Tree.Abs(r.world.InventoryPath)}] = files.Digest{}
 		changed.touchesInventory = sync.OnceValue(func() bool { return changed.touchesReads(inventoryReads) })
 		err = r.each(ctx, jobs, func(j *job) {
 			j.skipped = j.loadErr == nil && !r.isAffected(ctx, j, changed)
@@ -67,9 +67,9 @@ func (c changeSet) touchesTarget(target *inventory.Target) bool {
 }
 
 // touchesReads also looks behind links, since version control names the file and not the link.
-func (c changeSet) touchesReads(reads map[source.Read]source.Digest) bool {
+func (c changeSet) touchesReads(reads map[files.Read]files.Digest) bool {
 	for read := range reads {
-		resolved := source.Read{Op: read.Op, Path: resolveLinks(read.Path)}
+		resolved := files.Read{Op: read.Op, Path: resolveLinks(read.Path)}
 		if slices.ContainsFunc(c.paths, read.Covers) || slices.ContainsFunc(c.paths, resolved.Covers) {
 			return true
 		}

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/purser-dev/purser/internal/host"
-	"github.com/purser-dev/purser/internal/source"
-	"github.com/purser-dev/purser/internal/stage"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
@@ -30,7 +30,7 @@ type job struct {
 	folder            string
 	folderPos         diag.Pos
 	hasSteps          bool
-	digest            source.Digest
+	digest            files.Digest
 	dependencies      []value.Value
 	inventoryWarnings []*diag.Diagnostic
 

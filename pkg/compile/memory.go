@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/host"
-	"github.com/purser-dev/purser/internal/record"
-	"github.com/purser-dev/purser/internal/source"
-	"github.com/purser-dev/purser/internal/stage"
+	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
 )
 
 // A memory decides which targets can be skipped.
@@ -20,16 +20,16 @@ import (
 // If all of those are as in its record, it would give the recorded output again; if compiled/ holds that, there is nothing to do.
 type memory struct {
 	run            *run
-	store          *record.Store // nil if nothing is skipped
-	off            string        // and why
-	build, options source.Digest
+	store          *cache.Store // nil if nothing is skipped
+	off            string       // and why
+	build, options files.Digest
 	published      func() published
 }
 
 // published is the part of compiled/ that the run replaces.
 type published struct {
 	listing stage.Listing
-	names   map[source.Digest]string
+	names   map[files.Digest]string
 }
 
 func (r *run) openMemory(jobs []*job) *memory {
@@ -38,14 +38,14 @@ func (r *run) openMemory(jobs []*job) *memory {
 		return m
 	}
 	var err error
-	if m.build, err = record.ThisBuild(); err == nil {
-		m.store = record.Open(r.workspace.Dir, r.world.Published)
+	if m.build, err = cache.ThisBuild(); err == nil {
+		m.store = cache.Open(r.workspace.Dir, r.world.Published)
 	}
 	m.off = "there is no cache folder"
 	m.options = r.optionsDigest()
 	m.published = sync.OnceValue(func() published {
 		listing, _ := stage.List(r.world.Published, r.folders(jobs)) // if it fails, no output is found
-		names := make(map[source.Digest]string, len(listing))
+		names := make(map[files.Digest]string, len(listing))
 		for name := range listing {
 			names[nameDigest(name)] = name
 		}
@@ -54,10 +54,10 @@ func (r *run) openMemory(jobs []*job) *memory {
 	return m
 }
 
-func nameDigest(name string) source.Digest { return sha256.Sum256([]byte(name)) }
+func nameDigest(name string) files.Digest { return sha256.Sum256([]byte(name)) }
 
 // optionsDigest covers every setting that can change a target's output.
-func (r *run) optionsDigest() source.Digest {
+func (r *run) optionsDigest() files.Digest {
 	o, refs := r.options, r.workspace.Refs
 	settings := fmt.Appendf(nil, "%q %q %#v %#v %v\n", o.searchPaths(), o.Jinja2Filters, r.world.YAML, r.world.JSON, r.world.Area.Allowed)
 	settings = fmt.Appendln(settings, refs.Reveal, refs.RevealEnv, refs.Embed, refs.StrictEnv)
@@ -83,12 +83,12 @@ func (m *memory) recall(j *job) (reason string) {
 	if reason := m.changedInput(j, past); reason != "" {
 		return reason
 	}
-	files, reason := m.findOutput(past)
+	outputs, reason := m.findOutput(past)
 	if reason != "" {
 		return reason
 	}
-	j.skipped, j.files, j.warnings = true, files, past.Warnings
-	reads := make(map[source.Read]source.Digest, len(past.Reads))
+	j.skipped, j.files, j.warnings = true, outputs, past.Warnings
+	reads := make(map[files.Read]files.Digest, len(past.Reads))
 	for _, read := range past.Reads {
 		reads[read.Read] = read.Digest
 	}
@@ -96,7 +96,7 @@ func (m *memory) recall(j *job) (reason string) {
 	return ""
 }
 
-func (m *memory) changedInput(j *job, past *record.Record) (reason string) {
+func (m *memory) changedInput(j *job, past *cache.Record) (reason string) {
 	world := m.run.world
 	switch {
 	case past.Unrepeated != "":
@@ -122,7 +122,7 @@ func (m *memory) changedInput(j *job, past *record.Record) (reason string) {
 }
 
 // inventoryDigest covers positions only for a target with warnings, which quote them. Otherwise a new comment changes nothing.
-func (m *memory) inventoryDigest(j *job, withPositions bool) source.Digest {
+func (m *memory) inventoryDigest(j *job, withPositions bool) files.Digest {
 	if !withPositions {
 		return j.digest
 	}
@@ -130,13 +130,13 @@ func (m *memory) inventoryDigest(j *job, withPositions bool) source.Digest {
 	if target == nil {
 		var err error
 		if target, err = m.run.load(j.name); err != nil {
-			return source.Digest{}
+			return files.Digest{}
 		}
 	}
 	return host.DigestWithPositions(target.Document)
 }
 
-func (m *memory) findOutput(past *record.Record) (files []stage.File, reason string) {
+func (m *memory) findOutput(past *cache.Record) (files []stage.File, reason string) {
 	world, now := m.run.world, m.published()
 	for _, output := range past.Outputs {
 		if output.Outside && world.Partial {
@@ -160,7 +160,7 @@ func (m *memory) remember(j *job, outcome host.Outcome) {
 	if m.store == nil || outcome.Err != nil || m.run.options.Check {
 		return
 	}
-	r := &record.Record{Unrepeated: outcome.Unrepeated}
+	r := &cache.Record{Unrepeated: outcome.Unrepeated}
 	if outcome.Untracked != "" {
 		r.Unrepeated = "it depends on " + outcome.Untracked
 	}
@@ -170,18 +170,18 @@ func (m *memory) remember(j *job, outcome host.Outcome) {
 	m.store.Save(j.name, r)
 }
 
-func (m *memory) describe(r *record.Record, j *job, outcome host.Outcome) {
+func (m *memory) describe(r *cache.Record, j *job, outcome host.Outcome) {
 	r.Build, r.Options, r.Warnings = m.build, m.options, outcome.Warnings
 	r.Inventory = m.inventoryDigest(j, len(r.Warnings) > 0)
-	byPath := func(a, b source.Read) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Op, b.Op)) }
+	byPath := func(a, b files.Read) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Op, b.Op)) }
 	for _, read := range slices.SortedFunc(maps.Keys(outcome.Reads), byPath) {
-		r.Reads = append(r.Reads, record.Read{Read: read, Digest: outcome.Reads[read]})
+		r.Reads = append(r.Reads, cache.Read{Read: read, Digest: outcome.Reads[read]})
 	}
 	for _, fact := range outcome.Facts {
-		r.Facts = append(r.Facts, record.Fact{Fact: fact, Digest: m.run.world.Digest(fact)})
+		r.Facts = append(r.Facts, cache.Fact{Fact: fact, Digest: m.run.world.Digest(fact)})
 	}
 	for _, file := range outcome.Files {
-		r.Outputs = append(r.Outputs, record.Output{
+		r.Outputs = append(r.Outputs, cache.Output{
 			Name: nameDigest(file.Name), Mode: file.Mode, Size: file.Size, Digest: file.Digest, Outside: j.isOutside(file),
 		})
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/host"
-	"github.com/purser-dev/purser/internal/stage"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 

@@ -1,7 +1,7 @@
 package compile
 
 import (
-	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -14,8 +14,8 @@ type Result struct {
 	Warnings    []*diag.Diagnostic
 
 	dir   string
-	reads map[source.Read]source.Digest
-	seen  map[source.Read]source.Digest // the answers that the last call of Changed got
+	reads map[files.Read]files.Digest
+	seen  map[files.Read]files.Digest // the answers that the last call of Changed got
 }
 
 // A Change is a file that is new, different or gone.
@@ -29,12 +29,12 @@ type Change struct {
 // previous is the result whose change led to this compile, or nil. It shows which differences are
 // the compile's own doing, such as a file that one step makes, another reads and a third removes.
 func (r *Result) Changed(previous *Result) (path string, changed bool) {
-	var before map[source.Read]source.Digest
+	var before map[files.Read]files.Digest
 	if previous != nil && r.seen == nil {
 		before = previous.seen
 	}
-	tree := source.NewTree(r.dir)
-	r.seen = make(map[source.Read]source.Digest, len(r.reads))
+	tree := files.NewTree(r.dir)
+	r.seen = make(map[files.Read]files.Digest, len(r.reads))
 	for read, digest := range r.reads {
 		now := tree.Current(read)
 		r.seen[read] = now

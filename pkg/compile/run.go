@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/fetch"
-	"github.com/purser-dev/purser/internal/host"
-	"github.com/purser-dev/purser/internal/source"
-	"github.com/purser-dev/purser/internal/stage"
-	"github.com/purser-dev/purser/internal/workspace"
+	"github.com/purser-dev/purser/internal/compile/fetch"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/compile/workspace"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -29,7 +29,7 @@ type run struct {
 	workspace workspace.Workspace
 	options   Options
 	world     *host.World
-	reader    *source.Reader // of the inventory
+	reader    *files.Reader // of the inventory
 	result    *Result
 
 	mu   sync.Mutex // guards done, over and the result's reads, while targets run
@@ -59,14 +59,14 @@ func (c *Compiler) Compile(ctx context.Context, options Options) (*Result, error
 }
 
 func (c *Compiler) newRun(options Options, mode host.Mode) *run {
-	w, tree := c.workspace, source.NewTree(c.workspace.Dir)
+	w, tree := c.workspace, files.NewTree(c.workspace.Dir)
 	reader := tree.NewReader("")
 	w.Inventory.Files = reader
 	w.Refs.Reveal, w.Refs.RevealEnv, w.Refs.Embed = options.Reveal, !options.NoRevealEnv, options.EmbedRefs
 	w.Refs.ReadOnly, w.Refs.Survey = mode != host.Build, mode == host.Survey
 	return &run{
 		workspace: w, options: options, reader: reader,
-		result: &Result{dir: w.Dir, reads: map[source.Read]source.Digest{}},
+		result: &Result{dir: w.Dir, reads: map[files.Read]files.Digest{}},
 		world: &host.World{
 			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: refs.NewStore(w.Refs),
 			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
@@ -151,13 +151,13 @@ func (r *run) gather(jobs []*job) error {
 	return errors.Join(failures...)
 }
 
-func (r *run) keepReads(reads map[source.Read]source.Digest) {
+func (r *run) keepReads(reads map[files.Read]files.Digest) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.over {
 		return
 	}
 	for read, answer := range reads {
-		source.Note(r.result.reads, read, answer)
+		files.Note(r.result.reads, read, answer)
 	}
 }

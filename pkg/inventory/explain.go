@@ -3,9 +3,9 @@ package inventory
 import (
 	"strings"
 
-	"github.com/purser-dev/purser/internal/reclass/catalog"
-	"github.com/purser-dev/purser/internal/reclass/expr"
-	"github.com/purser-dev/purser/internal/reclass/merge"
+	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
+	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )

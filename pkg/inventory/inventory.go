@@ -9,10 +9,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/reclass/catalog"
-	"github.com/purser-dev/purser/internal/reclass/expr"
-	"github.com/purser-dev/purser/internal/reclass/merge"
-	"github.com/purser-dev/purser/internal/reclass/schema"
+	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
+	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -40,7 +40,7 @@ type Options struct {
 // An Inventory is safe for concurrent use. It keeps the classes that it has parsed, so open it again to see changes.
 type Inventory struct {
 	catalog *catalog.Catalog
-	schema  *schema.Schema
+	schema  *settings.Schema
 	queries queries
 }
 
@@ -64,7 +64,7 @@ func Open(o Options) (*Inventory, error) {
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}
-	return &Inventory{catalog: index, schema: schema.New(o.LookupEnv), queries: queries{catalog: index}}, nil
+	return &Inventory{catalog: index, schema: settings.New(o.LookupEnv), queries: queries{catalog: index}}, nil
 }
 
 // Names returns the names of all targets, sorted.
@@ -84,7 +84,7 @@ func (inv *Inventory) Load(name string) (*Target, error) {
 	resolver := inv.resolver(plan)
 	defer resolver.Close()
 	parameters, exports := resolver.Parameters(), resolver.Exports(plan.Exports)
-	warnings := slices.Concat(plan.Warnings, resolver.Warnings(), schema.Typos(parameters))
+	warnings := slices.Concat(plan.Warnings, resolver.Warnings(), settings.Typos(parameters))
 	if err = resolver.Err(); err == nil {
 		parameters, err = inv.schema.Complete(parameters)
 	}

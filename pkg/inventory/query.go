@@ -4,9 +4,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/purser-dev/purser/internal/pyfmt"
-	"github.com/purser-dev/purser/internal/reclass/catalog"
-	"github.com/purser-dev/purser/internal/reclass/expr"
+	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
+	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )

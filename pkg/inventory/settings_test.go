@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )

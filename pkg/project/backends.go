@@ -1,8 +1,8 @@
 package project
 
 import (
-	"github.com/purser-dev/purser/internal/backend"
-	"github.com/purser-dev/purser/internal/backend/builtin"
+	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/internal/refs/backend/builtin"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 

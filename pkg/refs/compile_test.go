@@ -21,7 +21,7 @@ func encoded(text string) string { return base64.StdEncoding.EncodeToString([]by
 
 func TestHashingAndEmbeddingOpenNothing(t *testing.T) {
 	backend := &safe{}
-	o := refs.Options{Registry: backend.registry(), Dir: project(t, files{
+	o := refs.Options{Registry: backend.registry(), Dir: project(t, contents{
 		"refs/database": "data: some-db-name\nkey: ~/k~~~\n",
 	})}
 	expect(t, o, "?<safe:database@a.b> ?{safe:database:m:p:k||nonsense} ?{env:database}", "?{safe:database@a.b:e1220f11} ?{safe:database:e1220f11} ?{env:database:e1220f11}")
@@ -39,7 +39,7 @@ func TestHashingAndEmbeddingOpenNothing(t *testing.T) {
 
 func TestSubvariables(t *testing.T) {
 	const document = "a: {port: 0022, on: yes, none: ~, list: [HUNTER2], text: HUNTER2}"
-	o := refs.Options{Reveal: true, Dir: project(t, files{
+	o := refs.Options{Reveal: true, Dir: project(t, contents{
 		"refs/doc":     "data: '" + document + "'",
 		"refs/doc64":   "encoding: base64\ndata: " + encoded(document),
 		"refs/twice":   "encoding: base64\ndata: " + encoded(encoded(document)),
@@ -56,7 +56,7 @@ func TestSubvariables(t *testing.T) {
 }
 
 func TestBadTagsAreNamedWithoutTheirSecrets(t *testing.T) {
-	o := refs.Options{Reveal: true, RefsPath: "my refs", Registry: (&safe{}).registry(), Dir: project(t, files{
+	o := refs.Options{Reveal: true, RefsPath: "my refs", Registry: (&safe{}).registry(), Dir: project(t, contents{
 		"my refs/db/password": "data: HUNTER2!",
 		"my refs/damaged":     "data: 'HUNTER2",
 		"outside":             "data: HUNTER2",
@@ -88,7 +88,7 @@ func TestBadTagsAreNamedWithoutTheirSecrets(t *testing.T) {
 }
 
 func TestReadsDoNotFollowLinksOut(t *testing.T) {
-	dir := project(t, files{"outside": "data: HUNTER2", "refs/keep": "", "secrets/..data/token": "t-1"})
+	dir := project(t, contents{"outside": "data: HUNTER2", "refs/keep": "", "secrets/..data/token": "t-1"})
 	for link, target := range map[string]string{"refs/a": "../outside", "secrets/a": "../outside", "secrets/token": "..data/token"} {
 		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
 			t.Skip(err)
@@ -120,7 +120,7 @@ func TestEachRefIsOpenedOnce(t *testing.T) {
 	for _, failure := range []error{nil, errors.New("sealed shut")} {
 		backend := &safe{onOpen: func() error { return failure }}
 		backend.kept.Store("pin", []byte("4711"))
-		store := refs.NewStore(refs.Options{Reveal: true, Registry: backend.registry(), Dir: project(t, files{"refs/a": "data: 'k: v'"})})
+		store := refs.NewStore(refs.Options{Reveal: true, Registry: backend.registry(), Dir: project(t, contents{"refs/a": "data: 'k: v'"})})
 		var targets sync.WaitGroup
 		for range 8 {
 			targets.Go(func() {
@@ -138,7 +138,7 @@ func TestEachRefIsOpenedOnce(t *testing.T) {
 }
 
 func manyRefs(t testing.TB, n int) (dir, text string) {
-	content := files{}
+	content := contents{}
 	for i := range n {
 		content[fmt.Sprint("refs/r", i)] = fmt.Sprint("data: v", i)
 		text += fmt.Sprintf("?{safe:r%d}", i)
@@ -172,7 +172,7 @@ func TestRefsAreOpenedConcurrentlyWithinABound(t *testing.T) {
 }
 
 func TestUsageCountsWhatWasRevealed(t *testing.T) {
-	dir := project(t, files{"refs/a": "data: b3Blbg=="})
+	dir := project(t, contents{"refs/a": "data: b3Blbg=="})
 	const text = "?{plain:a} ?{env:a} ?{base64:a} ?{base64:a}"
 	for _, c := range []struct {
 		options           refs.Options
@@ -189,7 +189,7 @@ func TestUsageCountsWhatWasRevealed(t *testing.T) {
 
 func TestRedact(t *testing.T) {
 	const secret = "first \"é\" <line>\nsecond-line\n"
-	store := refs.NewStore(refs.Options{Reveal: true, Dir: project(t, files{
+	store := refs.NewStore(refs.Options{Reveal: true, Dir: project(t, contents{
 		"secrets/a": secret, "secrets/short": "abc", "secrets/left": "overlap-1", "secrets/right": "lap-1-end",
 		"refs/b": "encoding: base64\ndata: " + encoded(encoded("inner-text")),
 	})})
@@ -213,7 +213,7 @@ func TestRegistryRefusesBadRegistrations(t *testing.T) {
 }
 
 func BenchmarkCompileHashedTag(b *testing.B) {
-	s := newSession(refs.Options{Dir: project(b, files{"refs/a/password": "data: b3Blbg=="})})
+	s := newSession(refs.Options{Dir: project(b, contents{"refs/a/password": "data: b3Blbg=="})})
 	for b.Loop() {
 		if _, err := s.Compile(b.Context(), s.Tags("?{base64:a/password||random:str}")[0]); err != nil {
 			b.Fatal(err)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -18,7 +18,7 @@ func TestEnvLookupOrder(t *testing.T) {
 	for _, name := range names {
 		variables[name] = name
 	}
-	o := refs.Options{RevealEnv: true, LookupEnv: environment(variables), EnvFiles: []string{"base.env", "prod.env"}, Dir: project(t, files{
+	o := refs.Options{RevealEnv: true, LookupEnv: environment(variables), EnvFiles: []string{"base.env", "prod.env"}, Dir: project(t, contents{
 		"base.env":            "KAPITAN_VAR_DB_HOST_A=upper\nKAPITAN_VAR_db_host_a=base",
 		"prod.env":            "KAPITAN_VAR_DB_HOST_A=prod",
 		"refs/team/db-host.a": "data: stored",
@@ -39,13 +39,13 @@ func TestEnvLookupOrder(t *testing.T) {
 }
 
 func TestEnvRefNeedsTheVariableOrTheFile(t *testing.T) {
-	o := refs.Options{RevealEnv: true, Dir: project(t, files{"refs/prod/other": ""}), LookupEnv: environment(map[string]string{"KAPITAN_VAR_prod": "set"})}
+	o := refs.Options{RevealEnv: true, Dir: project(t, contents{"refs/prod/other": ""}), LookupEnv: environment(map[string]string{"KAPITAN_VAR_prod": "set"})}
 	expect(t, o, "?{env:prod} ?{env:a/prod:0a0a0a0a}", "set set")
 	expectError(t, o, "?{env:db-host} ?{env:zone}", "KAPITAN_VAR_db_host is not set", "refs/db-host", "purser refs --write env:zone")
 }
 
 func TestStrictEnv(t *testing.T) {
-	o := refs.Options{RevealEnv: true, LookupEnv: environment(map[string]string{"KAPITAN_VAR_EMPTY": "", "KAPITAN_VAR_b": ""}), Dir: project(t, files{
+	o := refs.Options{RevealEnv: true, LookupEnv: environment(map[string]string{"KAPITAN_VAR_EMPTY": "", "KAPITAN_VAR_b": ""}), Dir: project(t, contents{
 		"refs/stored": "data: x", ".env": "KAPITAN_VAR_b=file\nKAPITAN_VAR_c=${HUNTER2}\nOTHER=${X}",
 	})}
 	s := newSession(o)
@@ -69,7 +69,7 @@ func TestStrictEnv(t *testing.T) {
 }
 
 func TestEnvFilesAreOnlyReadToRevealAnEnvRef(t *testing.T) {
-	o := refs.Options{Dir: project(t, files{".env": "A=1\nHUNTER2", "refs/a": "data: x"})}
+	o := refs.Options{Dir: project(t, contents{".env": "A=1\nHUNTER2", "refs/a": "data: x"})}
 	expect(t, o, "?{plain:a}?{env:b}", "x?{env:b}")
 	o.RevealEnv = true
 	expect(t, o, "?{plain:a}", "x")
@@ -90,20 +90,20 @@ func TestEnvDigestTellsStatesApart(t *testing.T) {
 }
 
 func TestEverySessionRecordsItsReads(t *testing.T) {
-	dir := project(t, files{"refs/a": "data: x"})
+	dir := project(t, contents{"refs/a": "data: x"})
 	for _, survey := range []bool{false, true} {
 		variables := map[string]string{"KAPITAN_VAR_b": "1"}
 		if survey {
 			variables = nil
 		}
-		tree, store := source.NewTree(dir), refs.NewStore(refs.Options{Dir: dir, RevealEnv: true, Survey: survey, LookupEnv: environment(variables)})
+		tree, store := files.NewTree(dir), refs.NewStore(refs.Options{Dir: dir, RevealEnv: true, Survey: survey, LookupEnv: environment(variables)})
 		for range 2 {
 			reader := tree.NewReader("")
 			if _, err := replace(t.Context(), store.NewSession(value.Value{}, reader), "?{base64:a} ?{env:b}"); err != nil {
 				t.Fatal(err)
 			}
 			for _, name := range []string{"refs/a", "refs/b", ".env"} {
-				if _, ok := reader.Reads()[source.Read{Op: source.OpContent, Path: filepath.Join(dir, name)}]; !ok {
+				if _, ok := reader.Reads()[files.Read{Op: files.OpContent, Path: filepath.Join(dir, name)}]; !ok {
 					t.Errorf("%s was not recorded", name)
 				}
 			}

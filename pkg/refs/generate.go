@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/reffile"
-	"github.com/purser-dev/purser/internal/refgen"
+	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/refgen"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 

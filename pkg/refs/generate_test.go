@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -18,7 +18,7 @@ func TestARefIsGeneratedOnceAcrossTargetsAndRuns(t *testing.T) {
 	results := make([]string, 12)
 	var targets sync.WaitGroup
 	for run := range 4 {
-		tree, store := source.NewTree(dir), refs.NewStore(refs.Options{Dir: dir, Reveal: true, Registry: backend.registry()})
+		tree, store := files.NewTree(dir), refs.NewStore(refs.Options{Dir: dir, Reveal: true, Registry: backend.registry()})
 		for target := range 3 {
 			targets.Go(func() {
 				var err error
@@ -41,12 +41,12 @@ func TestARefIsGeneratedOnceAcrossTargetsAndRuns(t *testing.T) {
 
 func TestARecordOfAGeneratedRefDoesNotSayMissing(t *testing.T) {
 	dir := t.TempDir()
-	reader := source.NewTree(dir).NewReader("")
+	reader := files.NewTree(dir).NewReader("")
 	s := refs.NewStore(refs.Options{Dir: dir}).NewSession(value.Value{}, reader)
 	if _, err := replace(t.Context(), s, "?{plain:a||random}"); err != nil || !s.Usage().Generated || s.Retry() {
 		t.Fatalf("got %v, %+v", err, s.Usage())
 	}
-	if reader.Reads()[source.Read{Op: source.OpContent, Path: filepath.Join(dir, "refs/a")}] == (source.Digest{}) {
+	if reader.Reads()[files.Read{Op: files.OpContent, Path: filepath.Join(dir, "refs/a")}] == (files.Digest{}) {
 		t.Error("deleting the ref would go unnoticed")
 	}
 }
@@ -74,7 +74,7 @@ func TestRetryAfterAnotherTargetGenerates(t *testing.T) {
 }
 
 func TestRevealFunction(t *testing.T) {
-	o := refs.Options{Dir: project(t, files{"refs/closed": "data: b3Blbg==\ntype: base64", "refs/odd": "data: x\ntype: rot13", "refs/doc": "data: 'k: v'"})}
+	o := refs.Options{Dir: project(t, contents{"refs/closed": "data: b3Blbg==\ntype: base64", "refs/odd": "data: x\ntype: rot13", "refs/doc": "data: 'k: v'"})}
 	expect(t, o, "?{plain:copy||reveal:closed} ?{plain:part||reveal:doc@k}", "open v")
 	expectError(t, o, "?{plain:a||reveal:odd}", "refs/odd has a type that is not known")
 	expectError(t, o, "?{plain:a||reveal:closd}", "cannot generate ?{plain:a}: reveal:closd", `did you mean "closed"?`)

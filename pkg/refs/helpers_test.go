@@ -15,9 +15,9 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-type files map[string]string
+type contents map[string]string
 
-func project(t testing.TB, content files) string {
+func project(t testing.TB, content contents) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range content {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/reffile"
+	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"

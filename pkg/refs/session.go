@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/envref"
-	"github.com/purser-dev/purser/internal/fileerr"
-	"github.com/purser-dev/purser/internal/reffile"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/envref"
+	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -147,7 +147,7 @@ func (s *Session) read(folder reffile.Folder, path string) (data []byte, found b
 		data, err = s.files.ReadFile(name)
 	}
 	if err != nil && !folder.IsAbsent(path, err) {
-		return nil, false, fmt.Errorf("cannot read %s: %w", folder.Display(path), fileerr.Cause(err))
+		return nil, false, fmt.Errorf("cannot read %s: %w", folder.Display(path), files.Cause(err))
 	}
 	return data, err == nil, nil
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/reffile"
+	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 

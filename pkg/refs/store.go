@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/envref"
-	"github.com/purser-dev/purser/internal/redact"
-	"github.com/purser-dev/purser/internal/reffile"
+	"github.com/purser-dev/purser/internal/refs/envref"
+	"github.com/purser-dev/purser/internal/refs/redact"
+	"github.com/purser-dev/purser/internal/refs/reffile"
 )
 
 // So many backend calls run at once, over all targets.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/dirlock"
-	"github.com/purser-dev/purser/internal/redact"
-	"github.com/purser-dev/purser/internal/reffile"
+	"github.com/purser-dev/purser/internal/files/dirlock"
+	"github.com/purser-dev/purser/internal/refs/redact"
+	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/purser-dev/purser/internal/filetree"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
 )
@@ -37,7 +37,7 @@ func (c copier) Compile(ctx context.Context, _ input.Step) error {
 }
 
 // list returns a folder's contents, or a file under its base name.
-func (c copier) list(path string) ([]filetree.Entry, error) {
+func (c copier) list(path string) ([]files.Entry, error) {
 	info, err := c.host.Stat(path)
 	switch {
 	case err != nil:
@@ -47,10 +47,10 @@ func (c copier) list(path string) ([]filetree.Entry, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is neither a regular file nor a folder", c.host.Display(path))
 	}
-	return []filetree.Entry{{Name: filepath.Base(path), Path: path, Info: info}}, nil
+	return []files.Entry{{Name: filepath.Base(path), Path: path, Info: info}}, nil
 }
 
-func (c copier) put(entry filetree.Entry) error {
+func (c copier) put(entry files.Entry) error {
 	if entry.Info.IsDir() {
 		return c.host.Mkdir(entry.Name)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
 func TestOutputDirReachesTheProgramInAnyQuotes(t *testing.T) {
@@ -33,7 +33,7 @@ func TestOutputDirReachesTheProgramInAnyQuotes(t *testing.T) {
 		}
 		script.WriteString(withOutputDir(line, dir) + "\n")
 	}
-	got, err := exec.Command(testenv.Need(t, "sh"), "-c", script.String()).Output()
+	got, err := exec.Command(proctest.Need(t, "sh"), "-c", script.String()).Output()
 	if err != nil || string(got) != want.String() {
 		t.Errorf("%v: got\n%q\nwant\n%q", err, got, want.String())
 	}

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/jinja"
-	"github.com/purser-dev/purser/internal/jinja/py"
+	"github.com/purser-dev/purser/internal/lang/jinja"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
 )
 
 func (w *world) kapitanFilters() map[string]jinja.Filter {

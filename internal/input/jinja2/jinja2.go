@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/input/jinja2/pyre"
-	"github.com/purser-dev/purser/internal/jinja"
-	"github.com/purser-dev/purser/internal/jinja/py"
-	"github.com/purser-dev/purser/internal/pybridge"
+	"github.com/purser-dev/purser/internal/lang/jinja"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
+	"github.com/purser-dev/purser/internal/python/bridge"
+	"github.com/purser-dev/purser/internal/python/pyre"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -21,7 +21,7 @@ import (
 func New() input.Type {
 	engine, patterns := jinja.NewEngine(), &pyre.Cache{}
 	return func(host input.Host) input.Input {
-		return &renderer{host: host, engine: engine, patterns: patterns, python: pybridge.NewFilters(host)}
+		return &renderer{host: host, engine: engine, patterns: patterns, python: bridge.NewFilters(host)}
 	}
 }
 
@@ -29,7 +29,7 @@ type renderer struct {
 	host     input.Host
 	engine   *jinja.Engine
 	patterns *pyre.Cache
-	python   *pybridge.Filters
+	python   *bridge.Filters
 }
 
 // A file is a template, and the name and mode of its output.

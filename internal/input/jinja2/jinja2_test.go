@@ -8,7 +8,7 @@ import (
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/jinja2"
-	"github.com/purser-dev/purser/internal/jinja/jinjatest"
+	"github.com/purser-dev/purser/internal/lang/jinja/jinjatest"
 	"github.com/purser-dev/purser/pkg/value"
 )
 

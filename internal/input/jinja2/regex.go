@@ -3,8 +3,8 @@ package jinja2
 import (
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input/jinja2/pyre"
-	"github.com/purser-dev/purser/internal/jinja/py"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
+	"github.com/purser-dev/purser/internal/python/pyre"
 )
 
 func regexEscape(s string) string {

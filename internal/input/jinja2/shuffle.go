@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/jinja/py"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
 )
 
 // shuffle returns a shuffled copy. With a seed, the order is that of Python's random.Random(seed).shuffle.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/purser-dev/purser/internal/jinja/py"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
 )
 
 func strftime(format py.Value, a py.Args) py.Value {

@@ -2,7 +2,7 @@ package jinja2
 
 import (
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/jinja/py"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
 )
 
 // variables returns the context of one file. It is that file's own copy, so what the template changes ends with it.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/jinja"
-	"github.com/purser-dev/purser/internal/jinja/py"
+	"github.com/purser-dev/purser/internal/lang/jinja"
+	"github.com/purser-dev/purser/internal/lang/jinja/py"
 	"github.com/purser-dev/purser/pkg/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -23,7 +23,7 @@ func (e *evaluation) readText(path string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return string(content), engine.CheckUTF8(content, e.host.Display(path))
+	return string(content), jsonnet.CheckUTF8(content, e.host.Display(path))
 }
 
 func (e *evaluation) fileRead(name string) (any, error) {

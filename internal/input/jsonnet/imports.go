@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
-	"github.com/purser-dev/purser/internal/source"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -17,10 +17,10 @@ import (
 var builtIn embed.FS
 
 // importFile tries beside the importing file, then the built-in libraries, then the search paths.
-func (e *evaluation) importFile(from, name string) (engine.File, error) {
+func (e *evaluation) importFile(from, name string) (jsonnet.File, error) {
 	// The VM cannot be cancelled, but it can be refused its next file.
 	if err := e.ctx.Err(); err != nil {
-		return engine.File{}, err
+		return jsonnet.File{}, err
 	}
 	beside := name
 	if !filepath.IsAbs(name) {
@@ -30,20 +30,20 @@ func (e *evaluation) importFile(from, name string) (engine.File, error) {
 		return e.load(beside)
 	}
 	if content, err := builtIn.ReadFile(path.Clean(name)); err == nil {
-		return engine.File{Path: "<built-in>/" + path.Clean(name), Content: content}, nil
+		return jsonnet.File{Path: "<built-in>/" + path.Clean(name), Content: content}, nil
 	}
 	if found, ok := e.host.Find(name); ok {
 		return e.load(found)
 	}
-	return engine.File{}, diag.Errorf(diag.Pos{}, "cannot find %q to import", name).
+	return jsonnet.File{}, diag.Errorf(diag.Pos{}, "cannot find %q to import", name).
 		WithHint(e.nearestFile(name, "beside the importing file and under ", filepath.Dir(from)))
 }
 
-func (e *evaluation) load(path string) (engine.File, error) {
+func (e *evaluation) load(path string) (jsonnet.File, error) {
 	path = filepath.Clean(path)
 	content, err := e.host.ReadFile(path)
-	_, staged := source.Below(e.settings.StagingDir, path)
-	return engine.File{Path: path, Content: content, Transient: staged && e.settings.StagingDir != ""}, err
+	_, staged := files.Below(e.settings.StagingDir, path)
+	return jsonnet.File{Path: path, Content: content, Transient: staged && e.settings.StagingDir != ""}, err
 }
 
 // nearestFile returns a hint for a name that is under none of the search paths, nor under the other folders.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -48,7 +48,7 @@ func (e *evaluation) isInventory(path string) bool {
 }
 
 // inventoryData keeps the target's own document for its later files. It does not keep others, which may be thousands.
-func (t *target) inventoryData(key string) (data *engine.Data, err error) {
+func (t *target) inventoryData(key string) (data *jsonnet.Data, err error) {
 	if key != askedTarget+t.settings.Target {
 		return t.loadData(key)
 	}
@@ -58,26 +58,26 @@ func (t *target) inventoryData(key string) (data *engine.Data, err error) {
 	return t.own, err
 }
 
-func (t *target) loadData(key string) (*engine.Data, error) {
+func (t *target) loadData(key string) (*jsonnet.Data, error) {
 	if key == allTargets {
 		keys := map[string]string{}
 		for _, name := range t.host.TargetNames() {
 			keys[name] = listedTarget + name
 		}
-		return &engine.Data{Keys: keys}, nil
+		return &jsonnet.Data{Keys: keys}, nil
 	}
 	_, name, _ := strings.Cut(key, ":")
 	document, err := t.host.Document(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := engine.CheckData(document, ""); err != nil {
+	if err := jsonnet.CheckData(document, ""); err != nil {
 		return nil, err
 	}
 	if strings.HasPrefix(key, askedTarget) && t.host.Selected(name) {
 		document = withFullPath(document, name)
 	}
-	return &engine.Data{Value: document}, nil
+	return &jsonnet.Data{Value: document}, nil
 }
 
 func withFullPath(document value.Value, name string) value.Value {
@@ -97,7 +97,7 @@ func (e *evaluation) wholeInventory(key string) (any, error) {
 		return nil, err
 	}
 	if data.Keys == nil {
-		return engine.ToJsonnet(data.Value), nil
+		return jsonnet.ToJsonnet(data.Value), nil
 	}
 	all := make(map[string]any, len(data.Keys))
 	for _, name := range e.host.TargetNames() {
@@ -117,7 +117,7 @@ func (e *evaluation) topics(args []any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.ToJsonnet(topics), engine.CheckData(topics, name)
+	return jsonnet.ToJsonnet(topics), jsonnet.CheckData(topics, name)
 }
 
 func optionalText(arg any, parameter string) (string, error) {

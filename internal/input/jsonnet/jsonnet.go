@@ -7,25 +7,25 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // New returns the input type. The targets of a run share its parses and VMs.
 func New() input.Type {
-	shared := new(engine.Engine)
+	shared := new(jsonnet.Engine)
 	return func(host input.Host) input.Input { return newTarget(shared, host) }
 }
 
 type target struct {
-	engine   *engine.Engine
+	engine   *jsonnet.Engine
 	host     input.Host
 	settings input.Settings
-	own      *engine.Data
+	own      *jsonnet.Data
 }
 
-func newTarget(shared *engine.Engine, host input.Host) *target {
+func newTarget(shared *jsonnet.Engine, host input.Host) *target {
 	return &target{engine: shared, host: host, settings: host.Settings()}
 }
 
@@ -64,7 +64,7 @@ func stem(path string) string {
 
 // Evaluate returns the result of one file, with vars as its external variables.
 func Evaluate(ctx context.Context, host input.Host, path string, vars map[string]string) (value.Value, error) {
-	t := newTarget(new(engine.Engine), host)
+	t := newTarget(new(jsonnet.Engine), host)
 	program, err := t.program(ctx, path, vars)
 	if err != nil {
 		return value.Value{}, err
@@ -74,7 +74,7 @@ func Evaluate(ctx context.Context, host input.Host, path string, vars map[string
 
 // EvaluateJSON is Evaluate with the result as the jsonnet command prints it.
 func EvaluateJSON(ctx context.Context, host input.Host, path string, vars map[string]string) (string, error) {
-	t := newTarget(new(engine.Engine), host)
+	t := newTarget(new(jsonnet.Engine), host)
 	program, err := t.program(ctx, path, vars)
 	if err != nil {
 		return "", err
@@ -89,7 +89,7 @@ type evaluation struct {
 	vars map[string]string
 }
 
-func (t *target) program(ctx context.Context, path string, vars map[string]string) (*engine.Program, error) {
+func (t *target) program(ctx context.Context, path string, vars map[string]string) (*jsonnet.Program, error) {
 	e, host := &evaluation{t, ctx, vars}, t.host
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.settings.Dir, path)
@@ -102,7 +102,7 @@ func (t *target) program(ctx context.Context, path string, vars map[string]strin
 	if err != nil {
 		return nil, err
 	}
-	return &engine.Program{
+	return &jsonnet.Program{
 		Main:    main,
 		Vars:    vars,
 		Import:  e.importFile,

@@ -10,15 +10,15 @@ import (
 	"github.com/google/go-jsonnet/ast"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/input/jsonnet/deflate"
-	"github.com/purser-dev/purser/internal/input/jsonnet/engine"
+	"github.com/purser-dev/purser/internal/lang/jsonnet"
+	"github.com/purser-dev/purser/internal/python/deflate"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-func (e *evaluation) natives() []engine.Native {
+func (e *evaluation) natives() []jsonnet.Native {
 	inventoryParams := []ast.Identifier{"target", "inv_path"}
-	return []engine.Native{
+	return []jsonnet.Native{
 		{Name: "$inventory", Params: inventoryParams, Call: func(args []any) (any, error) { return e.inventoryKey(args) }},
 		{Name: "inventory", Params: inventoryParams, Call: func(args []any) (any, error) {
 			key, err := e.inventoryKey(args)
@@ -44,12 +44,12 @@ func (e *evaluation) natives() []engine.Native {
 	}
 }
 
-func unary(name string, parameter ast.Identifier, call func(string) (any, error)) engine.Native {
+func unary(name string, parameter ast.Identifier, call func(string) (any, error)) jsonnet.Native {
 	return onStrings(name, []ast.Identifier{parameter}, func(args []string) (any, error) { return call(args[0]) })
 }
 
-func onStrings(name string, parameters []ast.Identifier, call func([]string) (any, error)) engine.Native {
-	return engine.Native{Name: name, Params: parameters, Call: func(args []any) (any, error) {
+func onStrings(name string, parameters []ast.Identifier, call func([]string) (any, error)) jsonnet.Native {
+	return jsonnet.Native{Name: name, Params: parameters, Call: func(args []any) (any, error) {
 		texts := make([]string, len(args))
 		for i, arg := range args {
 			var ok bool
@@ -105,7 +105,7 @@ func (e *evaluation) yamlDumpStream(text string) (any, error) {
 		return nil, err
 	}
 	if documents.Kind() != value.List {
-		return nil, diag.Errorf(diag.Pos{}, "yaml_dump_stream needs an array of documents, not %s", typeName(engine.ToJsonnet(documents))).
+		return nil, diag.Errorf(diag.Pos{}, "yaml_dump_stream needs an array of documents, not %s", typeName(jsonnet.ToJsonnet(documents))).
 			WithHint("use yaml_dump for one document")
 	}
 	return e.host.DumpYAML(documents.Items()...), nil
@@ -134,7 +134,7 @@ func (e *evaluation) render(name, context string) (any, error) {
 		return nil, err
 	}
 	if vars.Kind() != value.Map {
-		return nil, fmt.Errorf("the context of jinja2_template must be an object, not %s", typeName(engine.ToJsonnet(vars)))
+		return nil, fmt.Errorf("the context of jinja2_template must be an object, not %s", typeName(jsonnet.ToJsonnet(vars)))
 	}
 	path, err := e.find(name, "template")
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/pybridge"
-	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/internal/python/bridge"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -17,15 +17,15 @@ const resultHint = "return a dict, BaseObj or BaseModel whose keys are file name
 
 // New returns the kadet input type, and a function to call when its last target has ended.
 func New() (input.Type, func()) {
-	parent := &pybridge.Parent{}
+	parent := &bridge.Parent{}
 	return func(host input.Host) input.Input {
-		return &kadet{host: host, python: pybridge.New(host, parent)}
+		return &kadet{host: host, python: bridge.New(host, parent)}
 	}, parent.Close
 }
 
 type kadet struct {
 	host   input.Host
-	python *pybridge.Bridge
+	python *bridge.Bridge
 }
 
 func (k *kadet) Compile(ctx context.Context, step input.Step) error {

@@ -12,7 +12,7 @@ import (
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/proc"
-	"github.com/purser-dev/purser/internal/pyfmt"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )

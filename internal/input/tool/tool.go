@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/purser-dev/purser/internal/filetree"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -32,9 +32,9 @@ func NeedFolder(host input.Host, path, hint string) error {
 }
 
 // List returns everything below dir. Since it ends before the caller writes, dir may hold the output.
-func List(host input.Host, dir string) ([]filetree.Entry, error) {
-	var entries []filetree.Entry
-	err := filetree.Walk(host, dir, func(entry filetree.Entry) error {
+func List(host input.Host, dir string) ([]files.Entry, error) {
+	var entries []files.Entry
+	err := files.Walk(host, dir, func(entry files.Entry) error {
 		entries = append(entries, entry)
 		return nil
 	})

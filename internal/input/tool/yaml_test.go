@@ -14,7 +14,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/proc"
-	"github.com/purser-dev/purser/internal/testenv"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -78,7 +78,7 @@ func run(t *testing.T, files map[string]string, program string, args ...string) 
 			t.Fatal(err)
 		}
 	}
-	output, err := proc.Run(t.Context(), proc.Command{Program: testenv.Need(t, program), Args: args, Dir: dir})
+	output, err := proc.Run(t.Context(), proc.Command{Program: proctest.Need(t, program), Args: args, Dir: dir})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, diag.All(err)[0].Detail)
 	}

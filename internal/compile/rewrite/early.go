@@ -1,0 +1,60 @@
+package rewrite
+
+import (
+	"context"
+	"strings"
+
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Reveal replaces the tags that this run reveals, for an input that computes with the result.
+func (r *Rewriter) Reveal(ctx context.Context, text string) (string, error) {
+	holes, err := r.holes(ctx, text, RevealedTags, diag.Pos{})
+	r.handOut(holes)
+	return fillVerbatim(text, holes), err
+}
+
+// Env is Reveal for the env tags in every key and string of v.
+func (r *Rewriter) Env(ctx context.Context, v value.Value) (value.Value, error) {
+	reveal := func(v value.Value) (value.Value, error) {
+		v, holes, err := r.envScalar(ctx, v)
+		r.handOut(holes)
+		return v, err
+	}
+	w := walker{key: reveal, scalar: func(v value.Value, _ place) (value.Value, error) { return reveal(v) }}
+	v, err := w.walk(v, outside)
+	return v, r.explainKeys(err)
+}
+
+// handOut notes what looks like a tag in the env values that an input is given, such as a commit message.
+// Those values come back in its output, and a value is not searched for tags.
+func (r *Rewriter) handOut(holes []hole) {
+	for _, h := range holes {
+		if h.Verbatim || h.tag.Type != envType {
+			continue
+		}
+		for _, inner := range r.Session.Tags(h.Text) {
+			written := h.Text[inner.Start:inner.End]
+			if inner.String() == h.tag.String() || holds(r.Parameters, written) {
+				r.warn(diag.Warningf(diag.Pos{}, "the value of %s holds a tag that this target also uses, so that tag is replaced in the value too", h.tag).
+					WithHint("the value went through Helm, purser.reveal or reveal_maybe, and the two cannot be told apart afterwards"))
+				continue
+			}
+			if r.inert == nil {
+				r.inert = map[string]bool{}
+			}
+			r.inert[written] = true
+		}
+	}
+}
+
+// holds reports whether text is part of a string in v.
+func holds(v value.Value, text string) (found bool) {
+	w := walker{scalar: func(v value.Value, _ place) (value.Value, error) {
+		found = found || strings.Contains(v.Text(), text)
+		return v, nil
+	}}
+	_, _ = w.walk(v, outside) // this walk cannot fail
+	return found
+}

@@ -1,0 +1,162 @@
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// A finding is a value in a string-only field that was not a string.
+type finding struct {
+	path    []step
+	text    string      // the value
+	left    bool        // it stays a number
+	spelled value.Value // the same value in the inventory, if it is written another way there
+}
+
+// asString returns what a string-only field holds in place of v.
+func (t *treeRewrite) asString(v value.Value) value.Value {
+	switch v.Kind() {
+	case value.String:
+		if isPlaceholder(v.Text()) {
+			return v.WithStyle(value.MustQuote)
+		}
+		if v.Style() == value.Bare && codec.NeedsQuotes(v.Text()) {
+			return v.WithStyle(value.AnyStyle)
+		}
+	case value.Date, value.Timestamp:
+		// Kubernetes reads it as the text that was written, which is not how a timestamp would be written again.
+		return withText(v, cmp.Or(v.Spelling(), v.Text())).WithStyle(value.MustQuote)
+	case value.Bool, value.Int, value.Float:
+		f := t.examine(v)
+		t.findings = append(t.findings, f)
+		if !f.left {
+			return withText(v, f.text).WithStyle(value.MustQuote)
+		}
+	}
+	return v
+}
+
+func (t *treeRewrite) examine(v value.Value) finding {
+	f := finding{path: append([]step(nil), t.walker.path...), text: canonical(v), left: v.Kind() == value.Float}
+	if !f.left && v.Spelling() != "" && v.Spelling() != f.text {
+		// A chart printed 0022 or NO without quotes, and the text is still known.
+		f.text = v.Spelling()
+		return f
+	}
+	f.spelled = t.inventorySpelling(v)
+	f.left = f.left || v.Kind() == value.Int && !f.spelled.IsNull()
+	return f
+}
+
+func canonical(v value.Value) string { return strings.ToLower(pyfmt.Str(v)) }
+
+// inventorySpelling returns the first parameter that equals v and loses its spelling, or null.
+// Jsonnet does not tell where a number came from, so equality is the only link.
+func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
+	if r.spellings == nil {
+		r.spellings = map[string]value.Value{}
+		w := walker{scalar: func(v value.Value, _ place) (value.Value, error) {
+			if v.Spelling() == "" {
+				return v, nil
+			}
+			// Jsonnet makes an integer of 1.0.
+			if text, whole := strings.CutSuffix(canonical(v), ".0"); codec.LosesSpelling(v) || whole && v.Kind() == value.Float {
+				r.spellings[text] = cmp.Or(r.spellings[text], v)
+			}
+			return v, nil
+		}}
+		_, _ = w.walk(r.Parameters, outside) // this walk cannot fail
+	}
+	return r.spellings[strings.TrimSuffix(canonical(v), ".0")]
+}
+
+// report gives one note for the fields that became strings, and a warning for each that did not.
+// It runs after the walk, when every value that it must not show is known.
+func (t *treeRewrite) report() {
+	var changed []string
+	for _, f := range t.findings {
+		field, shown := t.fieldName(f.path), t.show(f.text)
+		if shown != f.text {
+			f.spelled = value.Value{}
+		}
+		switch {
+		case f.left:
+			t.warn(t.leftWarning(field, shown, f.spelled))
+		case f.spelled.IsNull():
+			changed = append(changed, field+": "+shown)
+		default:
+			changed = append(changed, fmt.Sprintf("%s: %s (%s has %s: quote that if it is the text you meant)", field, shown, f.spelled.Pos(), f.spelled.Spelling()))
+		}
+	}
+	if len(changed) > 0 {
+		t.warn(diag.Notef(diag.Pos{File: t.file}, "these values are written as strings, since Kubernetes takes nothing else there").
+			WithDetail(strings.Join(changed, "\n")))
+	}
+}
+
+func (t *treeRewrite) leftWarning(field, shown string, spelled value.Value) *diag.Diagnostic {
+	if spelled.IsNull() {
+		return diag.Warningf(diag.Pos{File: t.file}, "%s is the number %s, and Kubernetes takes only a string there", field, shown).
+			WithHint("put it in quotes where it is written: as a number, 1.10 has already become 1.1")
+	}
+	return diag.Warningf(spelled.Pos(), "%s is read as the number %s, and Kubernetes takes only a string in %s of %s", spelled.Spelling(), shown, field, t.file).
+		WithHint(fmt.Sprintf("write %q, in quotes; if this is not where the field gets its value, make the field a string", spelled.Spelling()))
+}
+
+// fieldName returns a path such as spec.containers[0].args[1]. In a list of documents, it starts with the index.
+func (t *treeRewrite) fieldName(path []step) string {
+	if t.root.Kind() == value.List && t.root.Len() == 1 {
+		path = path[1:]
+	}
+	var b strings.Builder
+	for i, s := range path {
+		if s.key == nil {
+			b.WriteString("[" + strconv.Itoa(s.index) + "]")
+			continue
+		}
+		if b.Len() > 0 {
+			b.WriteByte('.')
+		}
+		// A revealed value may be a word such as "spec", which hiding would give away; only the last key is the user's.
+		name := t.withTagNames(pyfmt.Str(*s.key))
+		if i == len(path)-1 && name != "value" {
+			name = t.show(name)
+		}
+		b.WriteString(name)
+	}
+	return b.String()
+}
+
+func (r *Rewriter) remember(revealed string) {
+	if r.revealed == nil {
+		r.revealed = map[string]bool{}
+	}
+	r.revealed[strings.TrimSpace(revealed)] = true
+}
+
+// show returns text, unless it may come from a revealed value, by way of Helm or std.parseInt for example.
+func (r *Rewriter) show(text string) string {
+	// A shorter text is part of too many others, and hiding those would give it away.
+	const shortest = 4
+	for revealed := range r.revealed {
+		if strings.EqualFold(text, revealed) || sameNumber(text, revealed) ||
+			len(revealed) >= shortest && strings.Contains(text, revealed) ||
+			len(text) >= shortest && strings.Contains(revealed, text) {
+			return "(revealed value)"
+		}
+	}
+	return text
+}
+
+func sameNumber(a, b string) bool {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return errA == nil && errB == nil && x == y
+}

@@ -1,0 +1,194 @@
+// Package rewrite replaces the ref tags in output, and keeps its strings strings.
+// Every input type and refs --reveal go through it; docs/strings.md has the rules.
+package rewrite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Scope says which tags are replaced.
+type Scope uint8
+
+const (
+	// AllTags compiles every tag.
+	AllTags Scope = iota
+	// RevealedTags replaces those that this run reveals. The others stay as written.
+	RevealedTags
+	revealedEnvTags
+)
+
+const envType, plainType = "env", "plain"
+
+// A Rewriter serves one target. It is not safe for concurrent use. Use the same one for
+// all of the target's tags: it remembers their values, to keep them out of its notes.
+type Rewriter struct {
+	Session    *refs.Session
+	Quoting    codec.Quoting
+	Parameters value.Value            // the target's, for warnings about spelling; may be null
+	Warn       func(*diag.Diagnostic) // may be nil
+
+	revealed  map[string]bool
+	inert     map[string]bool        // see handOut
+	spellings map[string]value.Value // see inventorySpelling
+}
+
+// String replaces the tags in text by what they compile to, as it is.
+func (r *Rewriter) String(ctx context.Context, text string, scope Scope) (string, error) {
+	holes, err := r.holes(ctx, text, scope, diag.Pos{})
+	return fillVerbatim(text, holes), err
+}
+
+// Name replaces the env tags in text, if this run reveals them.
+func (r *Rewriter) Name(ctx context.Context, text string) (string, error) {
+	return r.String(ctx, text, revealedEnvTags)
+}
+
+// envScalar replaces the env tags in a key or string, if this run reveals them.
+func (r *Rewriter) envScalar(ctx context.Context, v value.Value) (value.Value, []hole, error) {
+	if !mayHoldTag(v) {
+		return v, nil, nil
+	}
+	holes, err := r.holes(ctx, v.Text(), revealedEnvTags, v.Pos())
+	if err != nil || len(holes) == 0 {
+		return v, nil, err
+	}
+	return withText(v, fillVerbatim(v.Text(), holes)), holes, checkUTF8(holes)
+}
+
+// Prefetch starts on all the refs in v that this run reveals, so that their backends work concurrently.
+func (r *Rewriter) Prefetch(ctx context.Context, v value.Value) {
+	if !r.Session.Reveals(refs.Tag{}) {
+		return // the run reveals env tags at most, which need no backend
+	}
+	var tags []refs.Tag
+	w := walker{scalar: func(v value.Value, at place) (value.Value, error) {
+		tags = append(tags, r.Session.Tags(cmp.Or(secretContent(v, at), v.Text()))...)
+		return v, nil
+	}}
+	_, _ = w.walk(v, outside) // this walk cannot fail
+	r.Session.Prefetch(ctx, tags)
+}
+
+// Dump writes documents for yaml_dump and the yaml filter. A string whose tag this run reveals is
+// quoted, so that the value cannot change its type. A codec.Shared container gets an anchor if it occurs twice.
+func (r *Rewriter) Dump(documents ...value.Value) string {
+	if r.Quoting == codec.Safe {
+		w := walker{key: func(key value.Value) (value.Value, error) { return r.quoteRevealed(key), nil }}
+		w.scalar = func(v value.Value, _ place) (value.Value, error) { return r.quoteRevealed(v), nil }
+		quoted, _ := w.walk(value.NewList(documents...), outside) // no key's text changes, so this cannot fail
+		documents = quoted.Items()
+	}
+	return string(codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: r.Quoting, Anchors: true}, documents...))
+}
+
+func (r *Rewriter) quoteRevealed(v value.Value) value.Value {
+	if mayHoldTag(v) {
+		for _, tag := range r.Session.Tags(v.Text()) {
+			if r.Session.Reveals(tag) {
+				return v.WithStyle(value.MustQuote)
+			}
+		}
+	}
+	return v
+}
+
+func mayHoldTag(v value.Value) bool {
+	return v.Kind() == value.String && strings.IndexByte(v.Text(), '?') >= 0
+}
+
+// withText returns a string in the place of v. It has not arrived bare, whatever v did.
+func withText(v value.Value, text string) value.Value { return value.NewString(text).WithPosOf(v) }
+
+// A hole is a tag and what it compiles to. It is verbatim if that is still a tag.
+type hole struct {
+	codec.Hole
+	tag refs.Tag
+}
+
+func (r *Rewriter) inScope(tag refs.Tag, scope Scope) bool {
+	return scope == AllTags || r.Session.Reveals(tag) && (scope == RevealedTags || tag.Type == envType)
+}
+
+// holes compiles the tags of text. One that is out of scope stays as written.
+func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, pos diag.Pos) ([]hole, error) {
+	tags := r.Session.Tags(text)
+	if len(tags) > 1 && scope != revealedEnvTags {
+		r.Session.Prefetch(ctx, tags)
+	}
+	var holes []hole
+	for _, tag := range tags {
+		tag.Pos = pos
+		written := text[tag.Start:tag.End]
+		h := hole{codec.Hole{Start: tag.Start, End: tag.End, Text: written, Verbatim: true}, tag}
+		if r.inScope(tag, scope) && !r.inert[written] {
+			var err error
+			if h.Text, err = r.Session.Compile(ctx, tag); err != nil {
+				return nil, err
+			}
+			h.Verbatim = h.Text == written || !r.Session.Reveals(tag) && tag.Type != plainType
+			if !h.Verbatim && r.Session.Reveals(tag) {
+				r.remember(h.Text)
+			}
+		}
+		holes = append(holes, h)
+	}
+	return holes, nil
+}
+
+func ranges(holes []hole) []codec.Hole {
+	all := make([]codec.Hole, len(holes))
+	for i, h := range holes {
+		all[i] = h.Hole
+	}
+	return all
+}
+
+func fillVerbatim(text string, holes []hole) string { return codec.FillVerbatim(text, ranges(holes)) }
+
+func checkUTF8(holes []hole) error {
+	for _, h := range holes {
+		if !utf8.ValidString(h.Text) {
+			problem := diag.Errorf(h.tag.Pos, "the value of %s is not UTF-8 text, so YAML, JSON and TOML cannot hold it", h.tag)
+			problem.Private = true // the line may have a generator's arguments
+			return problem.WithHint("store it with --base64, or use it inside the base64 of a Secret's data")
+		}
+	}
+	return nil
+}
+
+func (r *Rewriter) warn(d *diag.Diagnostic) {
+	if r.Warn != nil {
+		r.Warn(d)
+	}
+}
+
+func (r *Rewriter) warnOfNearTags(text string, pos diag.Pos) {
+	if r.Warn == nil || strings.IndexByte(text, '?') < 0 {
+		return
+	}
+	for _, warning := range r.Session.NearTags(text) {
+		if warning.Pos.File == "" {
+			warning.Pos = pos
+		}
+		r.Warn(warning)
+	}
+}
+
+// inFile gives the errors that have no position that of the output file.
+func inFile(file string, err error) error {
+	var placed []error
+	for _, d := range diag.All(err) {
+		d.Pos.File = cmp.Or(d.Pos.File, file)
+		placed = append(placed, d)
+	}
+	return errors.Join(placed...)
+}

@@ -1,0 +1,113 @@
+package rewrite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Tree prepares the value of one file, a document or a list of them, for writing. It replaces the tags in
+// values and in the base64 of Secrets, and the env tags in keys. Under safe quoting it also makes
+// strings of what stands in Kubernetes' string-only fields. What does not change is not copied.
+func (r *Rewriter) Tree(ctx context.Context, file string, v value.Value, scope Scope) (value.Value, error) {
+	t := treeRewrite{Rewriter: r, file: file, root: v, scope: scope}
+	t.walker.scalar = func(v value.Value, at place) (value.Value, error) { return t.scalar(ctx, v, at) }
+	t.walker.key = func(key value.Value) (value.Value, error) {
+		key, _, err := r.envScalar(ctx, key)
+		return key, err
+	}
+	result, err := t.walker.walk(v, rootPlace(v))
+	if err != nil {
+		return v, inFile(file, r.explainKeys(err))
+	}
+	t.report()
+	return result, nil
+}
+
+type treeRewrite struct {
+	*Rewriter
+	walker     walker
+	file       string
+	root       value.Value
+	scope      Scope
+	prefetched bool
+	findings   []finding
+}
+
+func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at place) (value.Value, error) {
+	var err error
+	if mayHoldTag(v) {
+		v, err = t.replaceTags(ctx, v, at)
+	} else if decoded := secretContent(v, at); decoded != "" && t.revealsAny(decoded) {
+		t.prefetch(ctx)
+		encoded, err := t.revealInBase64(ctx, decoded)
+		return withText(v, encoded), err
+	}
+	if at.takesOnlyStrings() && t.Quoting == codec.Safe {
+		v = t.asString(v)
+	}
+	return v, err
+}
+
+func (t *treeRewrite) replaceTags(ctx context.Context, v value.Value, at place) (value.Value, error) {
+	text := v.Text()
+	t.warnOfNearTags(text, cmp.Or(v.Pos(), diag.Pos{File: t.file}))
+	if !t.prefetched && slices.ContainsFunc(t.Session.Tags(text), t.needsBackend) {
+		t.prefetch(ctx)
+	}
+	holes, err := t.holes(ctx, text, t.scope, v.Pos())
+	if err != nil || len(holes) == 0 {
+		return v, err
+	}
+	if err := checkUTF8(holes); err != nil {
+		return v, err
+	}
+	text, err = t.fillEntry(ctx, t.walker.entryName(at), text, ranges(holes))
+	return withText(v, text), err
+}
+
+func (t *treeRewrite) needsBackend(tag refs.Tag) bool {
+	return tag.Type != envType && t.Session.Reveals(tag)
+}
+
+// prefetch costs a second walk, so it waits for the first tag that needs a backend.
+func (t *treeRewrite) prefetch(ctx context.Context) {
+	if !t.prefetched {
+		t.prefetched = true
+		t.Prefetch(ctx, t.root)
+	}
+}
+
+// explainKeys turns an equalKeysError into a message that shows no value.
+func (r *Rewriter) explainKeys(err error) error {
+	keys, ok := errors.AsType[equalKeysError](err)
+	if !ok {
+		return err
+	}
+	// A key with no tag is the other's value, so only keys with tags are named.
+	var named []string
+	for _, key := range []value.Value{keys.first, keys.second} {
+		if len(r.Session.Tags(key.Text())) > 0 {
+			named = append(named, strconv.Quote(r.withTagNames(key.Text())))
+		}
+	}
+	return diag.Errorf(keys.second.Pos(), "%v: %s", keys, strings.Join(append(named, "one beside it")[:2], " and ")).
+		WithHint("give the refs different values, or remove one of the keys")
+}
+
+// withTagNames returns text with its tags in the form that messages use.
+func (r *Rewriter) withTagNames(text string) string {
+	var names []codec.Hole
+	for _, tag := range r.Session.Tags(text) {
+		names = append(names, codec.Hole{Start: tag.Start, End: tag.End, Text: tag.String()})
+	}
+	return codec.FillVerbatim(text, names)
+}

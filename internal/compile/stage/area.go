@@ -1,0 +1,122 @@
+// Package stage keeps a run's output away from compiled/ until all of it exists, and then publishes it.
+package stage
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/purser-dev/purser/internal/files/dirlock"
+)
+
+const (
+	areaPrefix = "purser-staging-"
+	attempts   = 5
+)
+
+// An Area is one run's private folder under the system's temporary folder. The run holds
+// a lock on it, so an area that nobody holds was left by a run that was killed.
+type Area struct {
+	dir     string
+	unlock  func()
+	folders atomic.Int64
+
+	// Allowed has the permission bits that the umask lets through.
+	Allowed fs.FileMode
+}
+
+// NewArea makes an area, and removes those that killed runs left behind.
+func NewArea() (*Area, error) {
+	temp, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		temp, err = filepath.EvalSymlinks(temp)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the temporary folder: %w", err)
+	}
+	sweep(temp)
+	for range attempts {
+		area := &Area{}
+		if area.dir, err = os.MkdirTemp(temp, areaPrefix); err != nil {
+			break
+		}
+		// Another run's sweep may take the folder before we hold it.
+		if err = area.claim(); err == nil {
+			return area, nil
+		}
+		_ = os.RemoveAll(area.dir)
+	}
+	return nil, fmt.Errorf("cannot make a staging folder: %w", err)
+}
+
+func (a *Area) claim() error {
+	var held bool
+	if a.unlock, held = dirlock.TryLock(a.dir); !held {
+		return fmt.Errorf("cannot lock %s", a.dir)
+	}
+	probe := filepath.Join(a.dir, "umask")
+	err := os.Mkdir(probe, fs.ModePerm)
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Stat(probe)
+	}
+	if err != nil {
+		a.unlock()
+		return err
+	}
+	a.Allowed = info.Mode().Perm()
+	return nil
+}
+
+func sweep(temp string) {
+	entries, _ := os.ReadDir(temp) // what cannot be swept is left for a later run
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), areaPrefix) {
+			continue
+		}
+		dir := filepath.Join(temp, entry.Name())
+		if unlock, ok := dirlock.TryLock(dir); ok {
+			_ = removeTree(dir)
+			unlock()
+		}
+	}
+}
+
+// Close removes the area. It may be called while targets still write, which then fail.
+func (a *Area) Close() error {
+	defer a.unlock()
+	return removeTree(a.dir)
+}
+
+// NewFolder makes an empty staging folder for one target.
+func (a *Area) NewFolder() (*Folder, error) {
+	dir := filepath.Join(a.dir, strconv.FormatInt(a.folders.Add(1), 10))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{Dir: dir, root: root, allowed: a.Allowed, written: map[string]*File{}}, nil
+}
+
+// removeTree is os.RemoveAll for a tree that may be growing, or hold folders that a program made read-only.
+func removeTree(dir string) (err error) {
+	for range attempts {
+		if err = os.RemoveAll(dir); err == nil {
+			break
+		}
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				_ = os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+	}
+	return err
+}

@@ -1,0 +1,94 @@
+// Package files is the one reader of project files. It records what was read, found missing
+// or listed, which is all that skipping unchanged targets, --watch and --affected-by need.
+package files
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// Files past this total are read again each time, so that copying a large tree does not hold it in memory.
+const cacheBytes = 64 << 20
+
+// A Tree is the file system as one run sees it. It is safe for concurrent use.
+//
+// Its answers are cached, which is valid as long as nothing changes files during the run.
+// Whoever does, by running a program or writing a ref, calls Forget.
+type Tree struct {
+	dir   string
+	cache atomic.Pointer[cache]
+}
+
+// Forget replaces the cache whole, so a look that began earlier cannot put its old answer into the new one.
+type cache struct {
+	seen  sync.Map // Read to *observation
+	bytes atomic.Int64
+}
+
+// NewTree returns a Tree in which relative paths start at dir, which must be absolute.
+func NewTree(dir string) *Tree {
+	t := &Tree{dir: dir}
+	t.Forget()
+	return t
+}
+
+// Dir returns the project folder.
+func (t *Tree) Dir() string { return t.dir }
+
+// Abs returns path as a clean absolute path.
+func (t *Tree) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(t.dir, path)
+}
+
+// Display returns path relative to the project folder if it is inside it.
+func (t *Tree) Display(path string) string {
+	abs := t.Abs(path)
+	if rel, ok := Below(t.dir, abs); ok {
+		return filepath.ToSlash(rel)
+	}
+	return abs
+}
+
+// Forget drops all cached answers.
+func (t *Tree) Forget() { t.cache.Store(&cache{}) }
+
+// Current returns what read gives now, to compare with what a Reader recorded.
+func (t *Tree) Current(read Read) Digest { return t.observe(read).digest }
+
+// Below returns path relative to dir, if it is dir or lies below it. Both must be clean.
+func Below(dir, path string) (rel string, ok bool) {
+	if path == dir {
+		return ".", true
+	}
+	const separator = string(os.PathSeparator)
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, separator)+separator)
+}
+
+func (t *Tree) observe(read Read) *observation {
+	c := t.cache.Load()
+	if known, ok := c.seen.Load(read); ok {
+		return known.(*observation)
+	}
+	fresh := look(read)
+	if size := int64(len(fresh.data)); size > 0 && c.bytes.Add(size) > cacheBytes {
+		c.bytes.Add(-size)
+		return fresh
+	}
+	known, _ := c.seen.LoadOrStore(read, fresh)
+	return known.(*observation)
+}
+
+// named puts the short form of the path into a file error.
+func (t *Tree) named(err error) error {
+	if failure, ok := err.(*fs.PathError); ok { //nolint:errorlint // os returns it unwrapped
+		return &fs.PathError{Op: failure.Op, Path: t.Display(failure.Path), Err: failure.Err}
+	}
+	return err
+}

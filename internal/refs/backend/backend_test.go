@@ -1,0 +1,79 @@
+package backend_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/purser-dev/purser/internal/refs/backend"
+	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
+)
+
+func hang(ctx context.Context) ([]byte, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestAHungServiceCostsOneTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		service := &backend.Service{Env: bt.Vars{}.Env(), Name: "the store", Check: "check it", Timeout: time.Minute}
+		start := time.Now()
+		for range 100 {
+			_, err := service.Call(t.Context(), hang)
+			bt.WantError(t, err, "the store did not answer within 1m0s", "check it", backend.TimeoutVariable)
+		}
+		if waited := time.Since(start); waited != time.Minute {
+			t.Errorf("waited %s", waited)
+		}
+		time.Sleep(time.Minute)
+		if got, err := service.Call(t.Context(), func(context.Context) ([]byte, error) { return []byte("up"), nil }); string(got) != "up" {
+			t.Errorf("after a recovery: %q, %v", got, err)
+		}
+	})
+}
+
+func TestAnInterruptIsNotATimeout(t *testing.T) {
+	interrupted := errors.New("interrupted")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cancel(interrupted)
+	service := &backend.Service{Env: bt.Vars{}.Env(), Timeout: time.Hour}
+	if _, err := service.Call(ctx, hang); !errors.Is(err, interrupted) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABadTimeoutIsRefused(t *testing.T) {
+	for _, text := range []string{"30", "soon", "0s", "-1m"} {
+		_, err := bt.Vars{backend.TimeoutVariable: text}.Env().Timeout(time.Second)
+		bt.WantError(t, err, backend.TimeoutVariable, text, "45s")
+	}
+}
+
+func TestLazyKeepsAFailureButNotAnInterruption(t *testing.T) {
+	var lazy backend.Lazy[string, int]
+	ctx, cancel := context.WithCancel(t.Context())
+	_, _ = lazy.Get(ctx, "a", func() (int, error) { cancel(); return 0, ctx.Err() })
+	attempts := 0
+	var group sync.WaitGroup
+	for range 20 {
+		group.Go(func() {
+			_, err := lazy.Get(t.Context(), "a", func() (int, error) { attempts++; return 0, errors.New("wrong password") })
+			bt.WantError(t, err, "wrong password")
+		})
+	}
+	group.Wait()
+	if attempts != 1 {
+		t.Errorf("%d attempts", attempts)
+	}
+}
+
+func TestDecodeAcceptsFoldedData(t *testing.T) {
+	if got, err := backend.Decode("aGVs bG8K\r\n"); string(got) != "hello\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	_, err := backend.Decode(bt.Marker)
+	bt.WantError(t, err, "not base64")
+}
