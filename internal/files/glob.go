@@ -1,7 +1,6 @@
 package files
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,7 @@ func escapeGlob(path string) string { return globEscaper.Replace(path) }
 
 // glob expands an absolute pattern with slashes. As in Python, no wildcard crosses a slash or
 // matches a leading dot, and a final slash keeps only folders. Matches are not cleaned.
-func glob(pattern string) []string {
+func glob(fsys FS, pattern string) []string {
 	segments := strings.Split(pattern, "/")
 	paths := segments[:1:1]
 	for _, segment := range segments[1:] {
@@ -26,7 +25,7 @@ func glob(pattern string) []string {
 				next = append(next, dir+"/"+segment)
 				continue
 			}
-			entries, _ := os.ReadDir(dir + "/") // what cannot be listed has no matches
+			entries, _ := fsys.ReadDir(dir + "/") // what cannot be listed has no matches
 			for _, entry := range entries {
 				if matchSegment(segment, entry.Name()) {
 					next = append(next, dir+"/"+entry.Name())
@@ -36,7 +35,7 @@ func glob(pattern string) []string {
 		paths = next
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, err := os.Lstat(path)
+		_, err := fsys.Lstat(path)
 		return err != nil
 	})
 	for i := range paths {

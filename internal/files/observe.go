@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 )
 
@@ -38,24 +37,24 @@ type observation struct {
 	digest  Digest
 }
 
-func look(read Read) *observation {
+func look(fsys FS, read Read) *observation {
 	o := &observation{}
 	var answer []byte
 	switch read.Op {
 	case OpContent:
-		o.data, o.err = os.ReadFile(read.Path)
+		o.data, o.err = fsys.ReadFile(read.Path)
 		answer = o.data
 	case OpStat:
-		if o.info, o.err = os.Stat(read.Path); o.err == nil {
+		if o.info, o.err = fsys.Stat(read.Path); o.err == nil {
 			answer = []byte(o.info.Mode().String())
 		}
 	case OpList:
-		o.entries, o.err = os.ReadDir(read.Path)
+		o.entries, o.err = fsys.ReadDir(read.Path)
 		for _, entry := range o.entries {
 			answer = fmt.Appendf(answer, "%s\x00%d\x00", entry.Name(), entry.Type())
 		}
 	case OpGlob:
-		o.matches = glob(read.Path)
+		o.matches = glob(fsys, read.Path)
 		answer = []byte(strings.Join(o.matches, "\x00"))
 	}
 	switch {

@@ -69,9 +69,9 @@ func (r *Reader) Depend(path string) {
 // leadsBack reports whether the link at path resolves to a folder that path already passes through.
 func (r *Reader) leadsBack(path string) bool {
 	path = r.Abs(path)
-	target, err := filepath.EvalSymlinks(path)
+	target, err := r.fsys.EvalSymlinks(path)
 	for dir := filepath.Dir(path); err == nil && dir != path; path, dir = dir, filepath.Dir(dir) {
-		if resolved, _ := filepath.EvalSymlinks(dir); resolved == target {
+		if resolved, _ := r.fsys.EvalSymlinks(dir); resolved == target {
 			return true
 		}
 	}
@@ -98,7 +98,7 @@ func (read Read) Covers(path string) bool {
 
 func (r *Reader) read(read Read) *observation {
 	if r.scratch != "" && r.inScratch(read) {
-		return look(read)
+		return look(Disk{}, read)
 	}
 	o := r.observe(read)
 	r.mu.Lock()

@@ -19,6 +19,7 @@ const cacheBytes = 64 << 20
 // Its answers are cached, which is valid as long as nothing changes files during the run.
 // Whoever does, by running a program or writing a ref, calls Forget.
 type Tree struct {
+	fsys  FS
 	dir   string
 	cache atomic.Pointer[cache]
 }
@@ -29,9 +30,12 @@ type cache struct {
 	bytes atomic.Int64
 }
 
-// NewTree returns a Tree in which relative paths start at dir, which must be absolute.
-func NewTree(dir string) *Tree {
-	t := &Tree{dir: dir}
+// NewTree returns a Tree of the disk in which relative paths start at dir, which must be absolute.
+func NewTree(dir string) *Tree { return NewTreeOn(Disk{}, dir) }
+
+// NewTreeOn is NewTree for any FS.
+func NewTreeOn(fsys FS, dir string) *Tree {
+	t := &Tree{fsys: fsys, dir: dir}
 	t.Forget()
 	return t
 }
@@ -76,7 +80,7 @@ func (t *Tree) observe(read Read) *observation {
 	if known, ok := c.seen.Load(read); ok {
 		return known.(*observation)
 	}
-	fresh := look(read)
+	fresh := look(t.fsys, read)
 	if size := int64(len(fresh.data)); size > 0 && c.bytes.Add(size) > cacheBytes {
 		c.bytes.Add(-size)
 		return fresh

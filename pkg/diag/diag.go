@@ -43,6 +43,7 @@ func (s Severity) String() string {
 type Diagnostic struct {
 	Severity Severity
 	Pos      Pos
+	End      Pos      // just past what Pos starts; if it is zero, Range finds it
 	Message  string   // what is wrong, on one line
 	Detail   string   // further lines: a trace, a cycle or another program's output
 	Hint     string   // how to fix it
@@ -57,6 +58,9 @@ func Errorf(pos Pos, format string, args ...any) *Diagnostic {
 	err := fmt.Errorf(format, args...)
 	return &Diagnostic{Pos: pos, Message: err.Error(), cause: errors.Unwrap(err)}
 }
+
+// Newf is Errorf for a fault that has no place in a file.
+func Newf(format string, args ...any) *Diagnostic { return Errorf(Pos{}, format, args...) }
 
 // Warningf returns a warning at pos.
 func Warningf(pos Pos, format string, args ...any) *Diagnostic {

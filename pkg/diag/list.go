@@ -30,6 +30,24 @@ func All(err error) []*Diagnostic {
 	return []*Diagnostic{&outer}
 }
 
+// Map returns err with edit applied to a copy of each of its diagnostics.
+func Map(err error, edit func(*Diagnostic)) error {
+	all := All(err)
+	for _, d := range all {
+		edit(d)
+	}
+	return Join(all)
+}
+
+// Join returns the diagnostics as one error, or nil if there are none. All takes it apart again.
+func Join(all []*Diagnostic) error {
+	errs := make([]error, len(all))
+	for i, d := range all {
+		errs[i] = d
+	}
+	return errors.Join(errs...)
+}
+
 // Merge folds diagnostics that differ only in their targets into one. The result has notes
 // first and errors last, each kind in the order of its first target's name.
 func Merge(all []*Diagnostic) []*Diagnostic {
