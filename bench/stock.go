@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-jsonnet/ast"
 	"gopkg.in/yaml.v3"
 
+	"github.com/purser-dev/purser/internal/compile/wiring"
 	engine "github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
@@ -48,7 +49,7 @@ func loadDocuments() ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := inventory.Open(inventory.Options{Dir: dir, Path: "inventory"})
+	all, err := inventory.Open(inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(wiring.Registry(dir, os.LookupEnv))})
 	if err != nil {
 		return nil, err
 	}

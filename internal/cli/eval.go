@@ -42,7 +42,7 @@ func runEval(ctx context.Context, in *invocation) error {
 		return err
 	}
 	var printed []byte
-	err = in.withHost(map[string]input.Type{"jinja2": jinja2.New()}, func(host input.Host) error {
+	err = in.withHost([]input.Type{jinja2.New()}, func(host input.Host) error {
 		// An evaluation cannot be cancelled, so a signal leaves it behind.
 		done := make(chan error, 1)
 		go func() {

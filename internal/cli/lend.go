@@ -14,7 +14,7 @@ import (
 
 // withHost lends a command a host that belongs to no target and reveals no ref.
 // It uses the flags search-paths and quoting, and the inventory's flags if the command has them.
-func (in *invocation) withHost(inputs map[string]input.Type, use func(input.Host) error) error {
+func (in *invocation) withHost(inputs []input.Type, use func(input.Host) error) error {
 	project, err := in.openProject()
 	if err != nil {
 		return err

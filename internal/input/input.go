@@ -10,13 +10,23 @@ import (
 	"io/fs"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A Type makes the Input of one target, when that target first needs it. Targets call it concurrently.
-type Type func(Host) Input
+// A Type is one input_type, with the caches of one run.
+type Type struct {
+	Name string
+	// Fields are the settings that it adds to those of every step, or changes.
+	Fields []schema.Field
+	// Start makes the Input of one target, when that target first needs it. Targets call it concurrently.
+	Start func(Host) Input
+	// Close is called after the run's last target. It may be nil.
+	Close func()
+}
 
 // An Input runs the steps of one type for one target, one at a time.
 // If it is also an io.Closer, it is closed when the target ends.
@@ -34,13 +44,13 @@ type Renderer interface {
 
 // A Step is one entry of kapitan.compile, checked and with its defaults filled in.
 type Step struct {
-	Entry     value.Value
+	settings.Step
 	OutputDir string // absolute, in the staging folder; it exists
 }
 
 // Params returns input_params with compile_path added, as templates and components get it.
 func (s Step) Params() value.Value {
-	params := s.Entry.Get("input_params")
+	params := s.InputParams
 	if _, set := params.Lookup("compile_path"); set {
 		return params
 	}

@@ -87,9 +87,12 @@ func (r *run) withArea(work func() error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.world.Area.Close()) }()
-	var done func()
-	r.world.Inputs, done = r.workspace.Inputs()
-	defer done()
+	r.world.Inputs = r.workspace.Inputs()
+	for _, t := range r.world.Inputs {
+		if t.Close != nil {
+			defer t.Close()
+		}
+	}
 	return work()
 }
 

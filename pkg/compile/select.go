@@ -13,7 +13,6 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // Every selected target is resolved before any runs, for its labels and dependencies.
@@ -91,14 +90,13 @@ func (r *run) inspect(j *job, kept *atomic.Int64) {
 	if j.loadErr = err; err != nil {
 		return
 	}
-	kapitan := host.Kapitan(target)
-	if j.matches = r.options.matchesLabels(kapitan.Get("labels")); !j.matches {
+	if j.matches = r.options.matchesLabels(target.Settings.Labels); !j.matches {
 		return
 	}
 	j.folder, j.loadErr = host.Folder(target)
-	j.folderPos = kapitan.Get("vars").Get("target").Pos()
-	j.hasSteps = j.loadErr == nil && kapitan.Get("compile").Len() > 0
-	j.dependencies = kapitan.Get("dependencies").Items()
+	j.folderPos = target.Settings.Target.Pos()
+	j.hasSteps = j.loadErr == nil && len(target.Settings.Steps) > 0
+	j.dependencies = target.Settings.Dependencies
 	j.inventoryWarnings = target.Warnings
 	j.digest = host.DigestOf(target.Document)
 	if kept.Add(1) <= targetsKept {
@@ -153,9 +151,9 @@ func (s Selection) shard(jobs []*job) []*job {
 	return part
 }
 
-func (s Selection) matchesLabels(labels value.Value) bool {
+func (s Selection) matchesLabels(labels map[string]string) bool {
 	for key, want := range s.Labels {
-		if have, ok := labels.Lookup(key); !ok || have.Text() != want {
+		if have, ok := labels[key]; !ok || have != want {
 			return false
 		}
 	}

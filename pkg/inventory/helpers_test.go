@@ -9,6 +9,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/purser-dev/purser/internal/compile/wiring"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -30,11 +32,15 @@ func write(t testing.TB, files map[string]string) string {
 	return dir
 }
 
+func builtinTypes(lookupEnv func(string) (string, bool)) settings.Types {
+	return wiring.Settings(wiring.Registry("", lookupEnv))
+}
+
 func open(t testing.TB, files map[string]string, o inventory.Options) *inventory.Inventory {
 	t.Helper()
 	o.Dir = write(t, files)
-	if o.LookupEnv == nil {
-		o.LookupEnv = noVariables
+	if o.Types.Inputs == nil {
+		o.Types = builtinTypes(noVariables)
 	}
 	inv, err := inventory.Open(o)
 	if err != nil {
@@ -86,9 +92,7 @@ func run(t *testing.T, scenarios []scenario) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			s.options.Dir = write(t, parseFiles(s.files))
-			if s.options.LookupEnv == nil {
-				s.options.LookupEnv = noVariables
-			}
+			s.options.Types = builtinTypes(noVariables)
 			var target *inventory.Target
 			inv, err := inventory.Open(s.options)
 			if err == nil {

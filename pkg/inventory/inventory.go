@@ -6,7 +6,6 @@ package inventory
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
@@ -33,8 +32,8 @@ type Options struct {
 	ComposeTargetName bool   // folders are part of a target's name
 	ClassWildcards    bool   // an entry of classes may be a pattern
 
-	LookupEnv func(name string) (string, bool) // for the VAULT_* variables; nil means os.LookupEnv
-	Files     Files                            // nil means the operating system's
+	Types settings.Types
+	Files Files // nil means the operating system's
 }
 
 // An Inventory is safe for concurrent use. It keeps the classes that it has parsed, so open it again to see changes.
@@ -48,6 +47,7 @@ type Inventory struct {
 type Target struct {
 	Name     string
 	Document value.Value // {parameters, classes, applications, exports}
+	Settings settings.Settings
 	Warnings []*diag.Diagnostic
 
 	reads catalog.Reads
@@ -61,10 +61,7 @@ func Open(o Options) (*Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.LookupEnv == nil {
-		o.LookupEnv = os.LookupEnv
-	}
-	return &Inventory{catalog: index, schema: settings.New(o.LookupEnv), queries: queries{catalog: index}}, nil
+	return &Inventory{catalog: index, schema: settings.New(o.Types), queries: queries{catalog: index}}, nil
 }
 
 // Names returns the names of all targets, sorted.
@@ -97,7 +94,7 @@ func (inv *Inventory) Load(name string) (*Target, error) {
 		value.Field("applications", value.NewList(plan.Applications...)),
 		value.Field("exports", exports),
 	)
-	return &Target{Name: name, Document: document, Warnings: warnings, reads: plan.Reads}, nil
+	return &Target{Name: name, Document: document, Settings: settings.Decode(parameters), Warnings: warnings, reads: plan.Reads}, nil
 }
 
 func (inv *Inventory) resolver(plan *catalog.Plan) *merge.Resolver {

@@ -12,7 +12,7 @@ import (
 func kapitan(t *testing.T, settings string, variables map[string]string) value.Value {
 	t.Helper()
 	lookup := func(name string) (string, bool) { return variables[name], variables[name] != "" }
-	inv := open(t, parseFiles("parameters: {kapitan: "+settings+"}"), inventory.Options{LookupEnv: lookup})
+	inv := open(t, parseFiles("parameters: {kapitan: "+settings+"}"), inventory.Options{Types: builtinTypes(lookup)})
 	return load(t, inv, "app").Document.Get("parameters").Get("kapitan")
 }
 

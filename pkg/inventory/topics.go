@@ -13,7 +13,7 @@ import (
 func Topics(targets []*Target) value.Value {
 	published := map[string][]value.Entry{}
 	for _, target := range targets {
-		for _, topic := range target.Document.Get("parameters").Get("kapitan").Get("topics").Entries() {
+		for _, topic := range target.Settings.Topics.Entries() {
 			if parameters := topic.Value.Get("parameters"); !parameters.IsNull() {
 				published[topic.Key.Text()] = append(published[topic.Key.Text()], value.Field(target.Name, parameters))
 			}

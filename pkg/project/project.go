@@ -10,6 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/purser-dev/purser/internal/input/builtin"
+
+	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/compile/workspace"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -44,15 +47,12 @@ func Open(o Options) (*Project, error) {
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}
-	registry, err := newRegistry(dir, o.LookupEnv)
-	if err != nil {
-		return nil, err
-	}
+	registry := wiring.Registry(dir, o.LookupEnv)
 	return &Project{workspace.Workspace{
 		Dir:    dir,
-		Inputs: inputTypes,
+		Inputs: builtin.Types,
 		Inventory: inventory.Options{
-			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), LookupEnv: o.LookupEnv,
+			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"),
 			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
 		},
 		Refs: refs.Options{
@@ -60,6 +60,13 @@ func Open(o Options) (*Project, error) {
 			RefsPath: cmp.Or(o.RefsPath, "./refs"), FileRefsPath: cmp.Or(o.FileRefsPath, "./secrets"),
 		},
 	}}, nil
+}
+
+// wired returns the workspace with the settings of the backends that are registered by now.
+func (p *Project) wired() workspace.Workspace {
+	w := p.workspace
+	w.Inventory.Types = wiring.Settings(p.Registry())
+	return w
 }
 
 // Registry holds the project's ref backends. Add your own before compiling.
@@ -70,20 +77,20 @@ func (p *Project) Refs() refs.Options { return p.workspace.Refs }
 
 // Inventory indexes the project's inventory.
 func (p *Project) Inventory() (*inventory.Inventory, error) {
-	return inventory.Open(p.workspace.Inventory)
+	return inventory.Open(p.wired().Inventory)
 }
 
 // Compile is `purser compile`. See compile.Compiler.
 func (p *Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
-	return compile.New(p.workspace).Compile(ctx, options)
+	return compile.New(p.wired()).Compile(ctx, options)
 }
 
 // Targets is `purser targets`.
 func (p *Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
-	return compile.New(p.workspace).Targets(ctx, selection)
+	return compile.New(p.wired()).Targets(ctx, selection)
 }
 
 // AffectedBy is `purser targets --affected-by`.
 func (p *Project) AffectedBy(ctx context.Context, files []string, options compile.Options) ([]string, error) {
-	return compile.New(p.workspace).AffectedBy(ctx, files, options)
+	return compile.New(p.wired()).AffectedBy(ctx, files, options)
 }

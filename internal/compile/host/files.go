@@ -115,9 +115,9 @@ func (h *host) noteRead(path string) {
 }
 
 func (h *host) EachMatch(visit func(path string) error) error {
-	for _, pattern := range h.step.entry.Get("input_paths").Items() {
+	for _, pattern := range h.step.InputPaths {
 		matches := h.matches(pattern.Text())
-		if len(matches) == 0 && !h.step.entry.Get("ignore_missing").Bool() {
+		if len(matches) == 0 && !h.step.IgnoreMissing {
 			return h.noMatch(pattern)
 		}
 		for _, match := range matches {
@@ -140,7 +140,7 @@ func (h *host) matches(pattern string) []string {
 			match = filepath.Clean(match)
 			_, published := h.publishedName(match)
 			_, outdated := h.stagedInstead(match)
-			if !seen[match] && !outdated && (!published || h.step.kind() != "remove") {
+			if !seen[match] && !outdated && (!published || h.step.Type != "remove") {
 				seen[match], all = true, append(all, match)
 			}
 		}

@@ -62,7 +62,7 @@ var _ input.Host = (*host)(nil)
 
 // Folder returns the target's folder below compiled/.
 func Folder(target *inventory.Target) (string, error) {
-	name := Kapitan(target).Get("vars").Get("target")
+	name := target.Settings.Target
 	text := name.Text()
 	if name.IsNull() {
 		text = target.Name
@@ -72,11 +72,6 @@ func Folder(target *inventory.Target) (string, error) {
 			WithHint("use a name such as web or eu.web")
 	}
 	return path.Clean(strings.ReplaceAll(text, ".", "/")), nil
-}
-
-// Kapitan returns the target's parameters.kapitan.
-func Kapitan(target *inventory.Target) value.Value {
-	return target.Document.Get("parameters").Get("kapitan")
 }
 
 // Compile runs a target's steps in order.
@@ -122,7 +117,7 @@ func (w *World) newHost(target *inventory.Target) (h *host, err error) {
 		return nil, fmt.Errorf("cannot make a staging folder: %w", err)
 	}
 	h.reader = w.Tree.NewReader(h.staging.Dir)
-	h.session = w.Refs.NewSession(Kapitan(target).Get("secrets"), h.reader)
+	h.session = w.Refs.NewSession(target.Settings.Secrets, h.reader)
 	h.session.LocateIn(parameters)
 	h.rewriter = &rewrite.Rewriter{Session: h.session, Quoting: w.YAML.Quoting, Parameters: parameters, Warn: h.Warn}
 	h.settings = input.Settings{
@@ -198,11 +193,11 @@ func (h *host) presentable(d *diag.Diagnostic) *diag.Diagnostic {
 
 func (h *host) input(name string) (input.Input, error) {
 	if h.inputs[name] == nil {
-		start := h.world.Inputs[name]
-		if start == nil {
+		i := slices.IndexFunc(h.world.Inputs, func(t input.Type) bool { return t.Name == name })
+		if i < 0 {
 			return nil, fmt.Errorf("the input type %s is not available", name)
 		}
-		h.inputs[name] = start(h)
+		h.inputs[name] = h.world.Inputs[i].Start(h)
 	}
 	return h.inputs[name], nil
 }

@@ -63,7 +63,7 @@ func (h *host) Topics(name string) (value.Value, error) {
 }
 
 func (h *host) checkConsumes(topic string) error {
-	if h.target.Name == "" || Kapitan(h.target).Get("topics").Get(topic).Get("consume").Bool() {
+	if h.target.Name == "" || h.target.Settings.Topics.Get(topic).Get("consume").Bool() {
 		return nil
 	}
 	return diag.Errorf(diag.Pos{}, "the target reads the topic %q without declaring it", topic).

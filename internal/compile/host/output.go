@@ -37,9 +37,9 @@ func (h *host) WriteValues(ctx context.Context, files value.Value) error {
 		h.rewriter.Prefetch(ctx, files)
 	}
 	style := h.yaml
-	style.KeepBare = h.step.entry.Get("input_type").Text() == "kadet" // it passes on what a HelmChart rendered
+	style.KeepBare = h.step.Type == "kadet" // it passes on what a HelmChart rendered
 	for _, file := range files.Entries() {
-		name, format := outputName(pyfmt.Str(file.Key), h.step.entry.Get("output_type").Text())
+		name, format := outputName(pyfmt.Str(file.Key), h.step.OutputType)
 		if err := h.writeValue(ctx, name, format, file.Value, style); err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func outputName(key, outputType string) (name, format string) {
 }
 
 func (h *host) writeValue(ctx context.Context, name, format string, v value.Value, style codec.YAMLStyle) error {
-	if h.step.entry.Get("prune").Bool() {
+	if h.step.Prune {
 		v = rewrite.Prune(v)
 	}
 	if format == "plain" && v.Kind() == value.String {
@@ -165,7 +165,7 @@ func (h *host) write(ctx context.Context, written string, perm fs.FileMode, enco
 		return err
 	}
 	// Such a step's files are published, so none may keep an unresolved tag.
-	if h.step.mayFail() {
+	if h.step.ContinueOnError {
 		if err := h.session.Settle(ctx); err != nil {
 			return err
 		}
@@ -184,7 +184,7 @@ func (h *host) stagedName(name, written string) (string, error) {
 		return "", errors.New("an output name holds a NUL character")
 	}
 	if stage.Within(h.step.dir, stage.Compiled) && !stage.Within(staged, stage.Compiled) {
-		h.Warn(diag.Warningf(h.step.entry.Pos(), "the output name %q leads out of compiled/, so the file is not published", written))
+		h.Warn(diag.Warningf(h.step.Entry.Pos(), "the output name %q leads out of compiled/, so the file is not published", written))
 	}
 	return staged, nil
 }
@@ -193,7 +193,7 @@ func (h *host) store(name string, data []byte, mode stage.Mode) error {
 	now := writer{h.step.number, h.step.match}
 	// A step that rewrites its own input means to.
 	if earlier := h.writers[name]; h.staging.Has(name) && earlier != now && !stage.Within(name, h.Display(now.match)) {
-		h.Warn(diag.Warningf(h.step.entry.Pos(), "%s is written by %s and again by %s, which wins",
+		h.Warn(diag.Warningf(h.step.Entry.Pos(), "%s is written by %s and again by %s, which wins",
 			name, h.Display(earlier.match), h.Display(now.match)))
 	}
 	h.writers[name] = now

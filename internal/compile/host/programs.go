@@ -33,7 +33,7 @@ func (h *host) Untracked(what string) error {
 
 // noteLook gives up a survey when code looks at output that a program would have written, since it could go on to read anything.
 func (h *host) noteLook(path string) {
-	if len(h.unwritten) == 0 || h.step.kind() != "jsonnet" && h.step.kind() != "jinja2" {
+	if len(h.unwritten) == 0 || h.step.Type != "jsonnet" && h.step.Type != "jinja2" {
 		return
 	}
 	if slices.ContainsFunc(h.unwritten, files.Read{Path: filepath.Clean(path)}.Covers) {

@@ -10,13 +10,13 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // step is the state of the running entry of kapitan.compile.
 type step struct {
-	entry   value.Value
+	settings.Step
 	number  int
 	dir     string // the output folder's name in the staging folder
 	match   string // the input that is being compiled
@@ -26,18 +26,14 @@ type step struct {
 	sawRevealed, sawSecret bool
 }
 
-func (s step) kind() string { return s.entry.Get("input_type").Text() }
-
-func (s step) mayFail() bool { return s.entry.Get("continue_on_compile_error").Bool() }
-
-func (s step) changesProject() bool { return s.kind() == "external" || s.kind() == "remove" }
+func (s step) changesProject() bool { return s.Type == "external" || s.Type == "remove" }
 
 // runSteps goes on after a step that lacks refs, so that one run names them all.
 func (h *host) runSteps(ctx context.Context) error {
 	var lacking []error
 	incomplete := false // a step failed for lack of refs, so later ones may miss its output
-	for i, entry := range Kapitan(h.target).Get("compile").Items() {
-		h.step = step{entry: entry, number: i + 1}
+	for i, entry := range h.target.Settings.Steps {
+		h.step = step{Step: entry, number: i + 1}
 		if incomplete && h.step.changesProject() {
 			continue
 		}
@@ -55,7 +51,7 @@ func (h *host) runSteps(ctx context.Context) error {
 		}
 		switch {
 		case err == nil, incomplete && unresolved == nil:
-		case h.step.mayFail() && !errors.Is(err, input.ErrNotRun):
+		case h.step.ContinueOnError && !errors.Is(err, input.ErrNotRun):
 			h.forgive(err)
 		case unresolved != nil:
 			lacking = append(lacking, h.located(err))
@@ -68,7 +64,7 @@ func (h *host) runSteps(ctx context.Context) error {
 }
 
 func (h *host) runStep(ctx context.Context) error {
-	in, err := h.input(h.step.kind())
+	in, err := h.input(h.step.Type)
 	if err != nil {
 		return err
 	}
@@ -76,7 +72,7 @@ func (h *host) runStep(ctx context.Context) error {
 	if err := h.makeOutputDir(ctx); err != nil {
 		return err
 	}
-	err = in.Compile(ctx, input.Step{Entry: h.step.entry, OutputDir: filepath.Join(h.staging.Dir, h.step.dir)})
+	err = in.Compile(ctx, input.Step{Step: h.step.Step, OutputDir: filepath.Join(h.staging.Dir, h.step.dir)})
 	if h.step.sawRevealed || h.session.Usage().Revealed > before {
 		for _, name := range h.step.written {
 			h.staging.MarkRevealed(name)
@@ -86,7 +82,7 @@ func (h *host) runStep(ctx context.Context) error {
 }
 
 func (h *host) makeOutputDir(ctx context.Context) error {
-	written := h.step.entry.Get("output_path")
+	written := h.step.OutputPath
 	text, err := h.rewriter.Name(ctx, written.Text())
 	if err != nil {
 		return err
@@ -111,7 +107,7 @@ func (h *host) located(err error) error {
 	var all []error
 	for _, d := range diag.All(err) {
 		if d.Pos.File == "" {
-			d.Pos, d.Private = h.step.entry.Pos(), false
+			d.Pos, d.Private = h.step.Entry.Pos(), false
 			d.Detail = strings.TrimSpace(h.describeStep() + "\n" + d.Detail)
 		}
 		all = append(all, d)
@@ -120,8 +116,8 @@ func (h *host) located(err error) error {
 }
 
 func (h *host) describeStep() string {
-	text := fmt.Sprintf("in the %s step", h.step.kind())
-	if name := h.step.entry.Get("name").Text(); name != "" {
+	text := fmt.Sprintf("in the %s step", h.step.Type)
+	if name := h.step.Name; name != "" {
 		text += fmt.Sprintf(" %q", name)
 	}
 	if h.step.match != "" {

@@ -32,7 +32,7 @@ type World struct {
 	Tree       *files.Tree
 	Area       *stage.Area
 	Refs       *refs.Store
-	Inputs     map[string]input.Type
+	Inputs     []input.Type
 	Inventory  func() (*inventory.Inventory, error)
 	Selected   map[string]bool
 	Reveal     bool   // secrets are revealed

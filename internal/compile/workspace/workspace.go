@@ -13,6 +13,6 @@ type Workspace struct {
 	Dir       string // absolute
 	Inventory inventory.Options
 	Refs      refs.Options
-	// Inputs returns the input types by name, with empty caches. Each run calls it once, and done after its last target.
-	Inputs func() (types map[string]input.Type, done func())
+	// Inputs returns the input types with empty caches. Each run calls it once.
+	Inputs func() []input.Type
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
@@ -13,7 +14,11 @@ import (
 
 // New returns the copy input type.
 func New() input.Type {
-	return func(host input.Host) input.Input { return copier{host} }
+	return input.Type{
+		Name:   "copy",
+		Fields: []schema.Field{schema.StrictFlag("ignore_missing")},
+		Start:  func(host input.Host) input.Input { return copier{host} },
+	}
 }
 
 type copier struct{ host input.Host }

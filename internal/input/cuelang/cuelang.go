@@ -18,7 +18,11 @@ const inputFile = "input.yaml"
 
 // New returns the cuelang input type.
 func New() input.Type {
-	return func(host input.Host) input.Input { return packages{host} }
+	return input.Type{
+		Name:   "cuelang",
+		Fields: fields(),
+		Start:  func(host input.Host) input.Input { return packages{host} },
+	}
 }
 
 type packages struct{ host input.Host }

@@ -23,7 +23,11 @@ const (
 
 // New returns the external input type.
 func New() input.Type {
-	return func(host input.Host) input.Input { return programs{host} }
+	return input.Type{
+		Name:   "external",
+		Fields: fields(),
+		Start:  func(host input.Host) input.Input { return programs{host} },
+	}
 }
 
 type programs struct{ host input.Host }

@@ -20,7 +20,11 @@ import (
 
 // New returns the helm input type.
 func New() input.Type {
-	return func(host input.Host) input.Input { return charts{host} }
+	return input.Type{
+		Name:   "helm",
+		Fields: fields(),
+		Start:  func(host input.Host) input.Input { return charts{host} },
+	}
 }
 
 // A Chart is a chart's folder and what to render it with.

@@ -20,8 +20,12 @@ import (
 // New returns the jinja2 input type. Its Input is also an input.Renderer.
 func New() input.Type {
 	engine, patterns := jinja.NewEngine(), &pyre.Cache{}
-	return func(host input.Host) input.Input {
-		return &renderer{host: host, engine: engine, patterns: patterns, python: bridge.NewFilters(host)}
+	return input.Type{
+		Name:   "jinja2",
+		Fields: fields(),
+		Start: func(host input.Host) input.Input {
+			return &renderer{host: host, engine: engine, patterns: patterns, python: bridge.NewFilters(host)}
+		},
 	}
 }
 

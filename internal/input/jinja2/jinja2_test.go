@@ -39,7 +39,7 @@ func (*host) DumpYAML(documents ...value.Value) string {
 }
 
 func (h *host) render(t *testing.T, vars value.Value) (string, error) {
-	return jinja2.New()(h).(input.Renderer).Render(t.Context(), "main", vars)
+	return jinja2.New().Start(h).(input.Renderer).Render(t.Context(), "main", vars)
 }
 
 func TestFiltersWorkAsKapitans(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -15,7 +16,11 @@ import (
 // New returns the input type. The targets of a run share its parses and VMs.
 func New() input.Type {
 	shared := new(jsonnet.Engine)
-	return func(host input.Host) input.Input { return newTarget(shared, host) }
+	return input.Type{
+		Name:   "jsonnet",
+		Fields: []schema.Field{schema.Flag("prune", false)},
+		Start:  func(host input.Host) input.Input { return newTarget(shared, host) },
+	}
 }
 
 type target struct {

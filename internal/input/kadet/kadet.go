@@ -15,12 +15,17 @@ import (
 
 const resultHint = "return a dict, BaseObj or BaseModel whose keys are file names"
 
-// New returns the kadet input type, and a function to call when its last target has ended.
-func New() (input.Type, func()) {
+// New returns the kadet input type.
+func New() input.Type {
 	parent := &bridge.Parent{}
-	return func(host input.Host) input.Input {
-		return &kadet{host: host, python: bridge.New(host, parent)}
-	}, parent.Close
+	return input.Type{
+		Name:   "kadet",
+		Fields: fields(),
+		Start: func(host input.Host) input.Input {
+			return &kadet{host: host, python: bridge.New(host, parent)}
+		},
+		Close: parent.Close,
+	}
 }
 
 type kadet struct {

@@ -19,7 +19,11 @@ import (
 
 // New returns the kustomize input type.
 func New() input.Type {
-	return func(host input.Host) input.Input { return overlays{host} }
+	return input.Type{
+		Name:   "kustomize",
+		Fields: fields(),
+		Start:  func(host input.Host) input.Input { return overlays{host} },
+	}
 }
 
 type overlays struct{ host input.Host }

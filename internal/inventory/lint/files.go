@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
@@ -96,7 +97,7 @@ func (c *fileChecker) scalar(v value.Value) {
 }
 
 func lostSpelling(v value.Value) finding {
-	written, read := expr.Excerpt(v.Spelling()), expr.Excerpt(strings.ToLower(pyfmt.Str(v)))
+	written, read := schema.Excerpt(v.Spelling()), schema.Excerpt(strings.ToLower(pyfmt.Str(v)))
 	digits := strings.TrimLeft(written, "+-")
 	var rule, how string
 	switch {

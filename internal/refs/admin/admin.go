@@ -17,7 +17,6 @@ import (
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // An Admin works on the refs of one project.
@@ -68,10 +67,6 @@ func parseToken(token string) (typ, path string, err error) {
 			WithHint("write for example base64:db/password, without ?{ }, a hash or functions")
 	}
 	return typ, path, nil
-}
-
-func secretsOf(target *inventory.Target) value.Value {
-	return target.Document.Get("parameters").Get("kapitan").Get("secrets")
 }
 
 // eachTarget loads targets concurrently, and returns all failures in the order of names.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -70,7 +71,7 @@ func newAdmin(t *testing.T, files map[string]string) (Admin, *keyed) {
 		Refs:   refs.Options{Dir: dir, Registry: registry, LookupEnv: noVariables},
 		Report: func(...*diag.Diagnostic) {},
 		Inventory: func() (*inventory.Inventory, error) {
-			return inventory.Open(inventory.Options{Dir: dir, Path: "inventory", LookupEnv: noVariables})
+			return inventory.Open(inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(wiring.Registry(dir, noVariables))})
 		},
 	}, backend
 }

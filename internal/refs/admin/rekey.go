@@ -85,7 +85,7 @@ func (a Admin) CheckTargets(ctx context.Context, fix bool) error {
 		}
 	}
 	secrets := make([]*value.Value, len(names))
-	failures = append(failures, eachTarget(inv, names, func(i int, target *inventory.Target) { secrets[i] = new(secretsOf(target)) }))
+	failures = append(failures, eachTarget(inv, names, func(i int, target *inventory.Target) { secrets[i] = new(target.Settings.Secrets) }))
 	for i, name := range names {
 		switch {
 		case secrets[i] == nil:

@@ -103,7 +103,7 @@ func (a Admin) settings(typ string, keys Keys) (settings value.Value, err error)
 		if err != nil {
 			return settings, inTarget(keys.Target, err)
 		}
-		settings = secretsOf(target).Get(typ)
+		settings = target.Settings.Secrets.Get(typ)
 	}
 	switch typ {
 	case "gpg", "age":

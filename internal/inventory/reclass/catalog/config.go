@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
-	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -41,7 +41,7 @@ func (c *Catalog) readConfig() error {
 	case err != nil:
 		return err
 	case document.Kind() != value.Map && !document.IsNull():
-		return diag.Errorf(document.Pos(), "%s must be a mapping, but is %s", ConfigName, settings.Describe(document))
+		return diag.Errorf(document.Pos(), "%s must be a mapping, but is %s", ConfigName, schema.Describe(document))
 	}
 	var errs []error
 	for _, entry := range document.Entries() {
@@ -108,7 +108,7 @@ func expect(key string, v value.Value, ok bool, wanted string) error {
 	if ok {
 		return nil
 	}
-	return diag.Errorf(v.Pos(), "%s must be %s, but is %s", key, wanted, settings.Describe(v))
+	return diag.Errorf(v.Pos(), "%s must be %s, but is %s", key, wanted, schema.Describe(v))
 }
 
 func setPair(key string, v value.Value, opener, closer *string) error {

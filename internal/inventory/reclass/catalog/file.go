@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
-	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/python/fnmatch"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/internal/suggest"
@@ -53,7 +53,7 @@ func (c *Catalog) Parse(s *Source) *File {
 	document, warnings, err := c.ReadYAML(s.Path())
 	p := fileParser{Catalog: c, file: &File{name: s.Name, Warnings: warnings}, owner: s, errs: []error{err}}
 	if err == nil && !document.IsNull() && document.Kind() != value.Map {
-		p.fail(document, `start it with "classes:" or "parameters:"`, "an inventory file must be a mapping, but this is %s", settings.Describe(document))
+		p.fail(document, `start it with "classes:" or "parameters:"`, "an inventory file must be a mapping, but this is %s", schema.Describe(document))
 	}
 	for _, entry := range document.Entries() {
 		p.section(entry.Key, entry.Value)
@@ -87,17 +87,17 @@ func (p *fileParser) section(key, v value.Value) {
 		} else if hint == "" {
 			hint = `if it is a parameter, indent it under "parameters:"`
 		}
-		p.file.Warnings = append(p.file.Warnings, diag.Warningf(key.Pos(), "the unknown top-level key %q is ignored", expr.Excerpt(name)).WithHint(hint))
+		p.file.Warnings = append(p.file.Warnings, diag.Warningf(key.Pos(), "the unknown top-level key %q is ignored", schema.Excerpt(name)).WithHint(hint))
 	}
 }
 
 func (p *fileParser) strings(section string, v value.Value) []value.Value {
 	if !v.IsNull() && v.Kind() != value.List {
-		p.fail(v, settings.ListHint(v), "%s must be a list, but is %s", section, settings.Describe(v))
+		p.fail(v, schema.ListHint(v), "%s must be a list, but is %s", section, schema.Describe(v))
 	}
 	for _, item := range v.Items() {
 		if item.Kind() != value.String {
-			p.fail(item, settings.QuoteHint(item), "an entry of %s must be a string, but is %s", section, settings.Describe(item))
+			p.fail(item, schema.QuoteHint(item), "an entry of %s must be a string, but is %s", section, schema.Describe(item))
 			return nil
 		}
 	}
@@ -107,7 +107,7 @@ func (p *fileParser) strings(section string, v value.Value) []value.Value {
 func (p *fileParser) tree(section string, v value.Value) *merge.Tree {
 	if v.Kind() != value.Map {
 		if !v.IsNull() {
-			p.fail(v, `write its entries as "name: value", with a space after the colon and no dash`, "%s must be a mapping, but is %s", section, settings.Describe(v))
+			p.fail(v, `write its entries as "name: value", with a space after the colon and no dash`, "%s must be a mapping, but is %s", section, schema.Describe(v))
 		}
 		return nil
 	}
@@ -119,7 +119,7 @@ func (p *fileParser) tree(section string, v value.Value) *merge.Tree {
 func (p *fileParser) addInclude(entry value.Value) {
 	written := entry.Text()
 	if strings.ContainsAny(written, " /") {
-		p.fail(entry, p.classHint(written, p.file.name), "the class name %q holds a space or a slash", expr.Excerpt(written))
+		p.fail(entry, p.classHint(written, p.file.name), "the class name %q holds a space or a slash", schema.Excerpt(written))
 		return
 	}
 	inc := include{name: entry, written: written}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -193,9 +193,9 @@ func (p *planner) resolveName(inc *include) (string, bool) {
 }
 
 func (p *planner) missing(file *File, inc *include, name string) {
-	what := fmt.Sprintf("there is no class %q", expr.Excerpt(name))
+	what := fmt.Sprintf("there is no class %q", schema.Excerpt(name))
 	if name != inc.written {
-		what += " (written " + expr.Excerpt(inc.written) + ")"
+		what += " (written " + schema.Excerpt(inc.written) + ")"
 	}
 	if !p.catalog.ignores(name) {
 		p.errs = append(p.errs, diag.Errorf(inc.name.Pos(), "%s", what).WithHint(p.catalog.classHint(name, file.name)))

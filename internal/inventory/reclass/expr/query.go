@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -31,7 +32,7 @@ func (s *Syntax) parseQuery(written, body string) (*Query, *Error) {
 	q := &Query{Written: written}
 	if err := s.readQuery(q, strings.Fields(body)); err != nil {
 		return nil, &Error{
-			Message: fmt.Sprintf("%s is not a query: %v", Excerpt(written), err),
+			Message: fmt.Sprintf("%s is not a query: %v", schema.Excerpt(written), err),
 			Hint: fmt.Sprintf("a query reads %s exports%sa if exports%[2]sb == value %s; %s",
 				s.QueryOpen, s.Delimiter, s.QueryClose, s.EscapeHint(s.QueryOpen)),
 		}
@@ -56,9 +57,9 @@ func (s *Syntax) readQuery(q *Query, words []string) error {
 		joiner := strings.ToLower(words[0])
 		switch first := len(q.Tests) == 0; {
 		case first && joiner != "if":
-			return fmt.Errorf(`expected "if", found %q`, Excerpt(words[0]))
+			return fmt.Errorf(`expected "if", found %q`, schema.Excerpt(words[0]))
 		case !first && joiner != "and" && joiner != "or":
-			return fmt.Errorf(`expected "and" or "or", found %q`, Excerpt(words[0]))
+			return fmt.Errorf(`expected "and" or "or", found %q`, schema.Excerpt(words[0]))
 		case len(words) < 4 || words[2] != "==" && words[2] != "!=":
 			return errors.New("a test is X == Y or X != Y, with spaces")
 		}

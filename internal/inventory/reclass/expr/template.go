@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/codec/schema"
 )
 
 // Syntax holds the characters that reclass-config.yml can change. None may be empty.
@@ -163,17 +164,5 @@ func (p *parser) query() (*Query, *Error) {
 }
 
 func (p *parser) unclosed(what, written, opener, closer string) *Error {
-	return &Error{fmt.Sprintf("the %s %s has no closing %s", what, Excerpt(written), closer), "close it; " + p.EscapeHint(opener)}
-}
-
-// Excerpt returns as much of text as fits in a message.
-func Excerpt(text string) string {
-	const longest = 80
-	count := 0
-	for i, r := range text {
-		if count++; count > longest || r == '\n' {
-			return text[:i] + "..."
-		}
-	}
-	return text
+	return &Error{fmt.Sprintf("the %s %s has no closing %s", what, schema.Excerpt(written), closer), "close it; " + p.EscapeHint(opener)}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -103,7 +104,7 @@ func (c *cell) path() []string {
 // name is the path of c for a message.
 func (c *cell) name() string {
 	if path := c.path(); len(path) > 0 {
-		return expr.Excerpt(strings.Join(path, "."))
+		return schema.Excerpt(strings.Join(path, "."))
 	}
 	return "parameters"
 }

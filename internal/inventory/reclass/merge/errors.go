@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -124,7 +124,7 @@ func (r *Resolver) reportCycle(c *cell) {
 	for _, f := range slices.Backward(r.stack) {
 		link := Link{Name: f.cell.name()}
 		if f.layer != nil && f.layer.written.Kind() == value.String {
-			link.Pos, link.Text = f.layer.written.Pos(), "is "+expr.Excerpt(f.layer.written.Text())
+			link.Pos, link.Text = f.layer.written.Pos(), "is "+schema.Excerpt(f.layer.written.Text())
 		}
 		f.cell.inCycle, links = true, append(links, link)
 		if f.cell == c {

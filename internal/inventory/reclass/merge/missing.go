@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -32,7 +33,7 @@ func (r *Resolver) warnAbsent(absent []absence) {
 }
 
 func (r *Resolver) describe(a absence) string {
-	part, above := expr.Excerpt(a.path[a.reached]), expr.Excerpt(strings.Join(a.path[:a.reached], r.rules.Delimiter))
+	part, above := schema.Excerpt(a.path[a.reached]), schema.Excerpt(strings.Join(a.path[:a.reached], r.rules.Delimiter))
 	var why string
 	switch kind := a.last.value.Kind(); {
 	case a.reached == 0:
@@ -44,7 +45,7 @@ func (r *Resolver) describe(a absence) string {
 	default:
 		why = fmt.Sprintf("%s is %s and has no key %q", above, article(kind), part)
 	}
-	return fmt.Sprintf("cannot resolve %s in %s: %s", expr.Excerpt(a.written), a.owner.name(), why)
+	return fmt.Sprintf("cannot resolve %s in %s: %s", schema.Excerpt(a.written), a.owner.name(), why)
 }
 
 func (r *Resolver) advise(a absence) string {
@@ -54,7 +55,7 @@ func (r *Resolver) advise(a absence) string {
 	if len(r.errs)+len(r.warnings) >= maxSuggestions {
 		return ""
 	}
-	keep := r.rules.Escape + expr.Excerpt(a.written)
+	keep := r.rules.Escape + schema.Excerpt(a.written)
 	if hint := r.respell(a); hint != "" {
 		return hint
 	}

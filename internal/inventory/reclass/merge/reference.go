@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -107,7 +108,7 @@ func (r *Resolver) lookUp(c *cell, l *layer, written string, lookup expr.Lookup,
 func (r *Resolver) parseDefault(l *layer, written string, lookup expr.Lookup) (operand, []absence, bool) {
 	v, err := lookup.Default()
 	if err != nil {
-		problem := diag.Errorf(l.written.Pos(), "the default of %s is not valid YAML: %s", expr.Excerpt(written), diag.All(err)[0].Message)
+		problem := diag.Errorf(l.written.Pos(), "the default of %s is not valid YAML: %s", schema.Excerpt(written), diag.All(err)[0].Message)
 		return operand{}, nil, r.fail(problem.WithHint("put the default in quotes, and write " + r.rules.Escape + r.rules.RefClose + " for a brace inside it"))
 	}
 	return operand{value: placed(v, l.written)}, nil, true

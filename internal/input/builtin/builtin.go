@@ -1,4 +1,5 @@
-package project
+// Package builtin is the list of the input types that come with purser.
+package builtin
 
 import (
 	"github.com/purser-dev/purser/internal/input"
@@ -13,17 +14,17 @@ import (
 	"github.com/purser-dev/purser/internal/input/remove"
 )
 
-func inputTypes() (types map[string]input.Type, done func()) {
-	components, done := kadet.New()
-	return map[string]input.Type{
-		"copy":      copyfiles.New(),
-		"cuelang":   cuelang.New(),
-		"external":  external.New(),
-		"helm":      helm.New(),
-		"jinja2":    jinja2.New(),
-		"jsonnet":   jsonnet.New(),
-		"kadet":     components,
-		"kustomize": kustomize.New(),
-		"remove":    remove.New(),
-	}, done
+// Types returns them with empty caches. None does any work until a step needs it.
+func Types() []input.Type {
+	return []input.Type{
+		jsonnet.New(),
+		jinja2.New(),
+		helm.New(),
+		kadet.New(),
+		copyfiles.New(),
+		remove.New(),
+		external.New(),
+		kustomize.New(),
+		cuelang.New(),
+	}
 }

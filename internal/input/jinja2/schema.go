@@ -1,0 +1,15 @@
+package jinja2
+
+import (
+	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/internal/inventory/settings"
+)
+
+func fields() []schema.Field {
+	return []schema.Field{
+		schema.Word("output_type", schema.OrNull(settings.OutputType()), "plain"),
+		schema.Flag("ignore_missing", true),
+		schema.Flag("suffix_remove", false),
+		schema.Word("suffix_stripped", schema.OrNull(schema.Text), ".j2"),
+	}
+}

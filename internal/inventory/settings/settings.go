@@ -1,0 +1,82 @@
+// Package settings checks a target's parameters.kapitan, fills in its defaults and decodes it.
+package settings
+
+import (
+	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Settings are a target's parameters.kapitan.
+type Settings struct {
+	Steps        []Step
+	Labels       map[string]string
+	Dependencies []value.Value // each as Types.Dependency left it, for the fetcher to decode
+	Secrets      value.Value   // each backend's settings, by its type's name
+	Target       value.Value   // vars.target: a string or null
+	Topics       value.Value
+}
+
+// A Step is one entry of kapitan.compile. A field that messages point at is a value.Value, for its position.
+type Step struct {
+	Type, Name  string
+	InputPaths  []value.Value
+	OutputPath  value.Value
+	InputParams value.Value
+	OutputType  string
+
+	Prune, IgnoreMissing, ContinueOnError bool
+
+	Entry value.Value // all of it, from which an input type decodes its own fields
+}
+
+// OutputType is the rule for a step's output_type.
+func OutputType() schema.Rule { return schema.OneOf("json", "yaml", "yml", "plain", "toml", "auto") }
+
+// stepFields are those of every input type.
+func stepFields() []schema.Field {
+	return []schema.Field{
+		schema.Maybe("name", schema.Text),
+		schema.Need("input_type", schema.Text),
+		schema.Need("input_paths", schema.ListOf(schema.Text)),
+		schema.Need("output_path", schema.Text),
+		schema.With("input_params", schema.Mapping, value.NewMap()),
+		schema.Flag("continue_on_compile_error", false),
+		schema.Word("output_type", OutputType(), "yaml"),
+		schema.Flag("ignore_missing", false),
+		schema.Flag("prune", true),
+	}
+}
+
+// Decode returns the settings in parameters that a Schema has completed.
+func Decode(parameters value.Value) Settings {
+	kapitan := parameters.Get("kapitan")
+	s := Settings{
+		Labels:       map[string]string{},
+		Dependencies: kapitan.Get("dependencies").Items(),
+		Secrets:      kapitan.Get("secrets"),
+		Target:       kapitan.Get("vars").Get("target"),
+		Topics:       kapitan.Get("topics"),
+	}
+	for _, label := range kapitan.Get("labels").Entries() {
+		s.Labels[label.Key.Text()] = label.Value.Text()
+	}
+	for _, entry := range kapitan.Get("compile").Items() {
+		s.Steps = append(s.Steps, decodeStep(entry))
+	}
+	return s
+}
+
+func decodeStep(entry value.Value) Step {
+	return Step{
+		Type:            entry.Get("input_type").Text(),
+		Name:            entry.Get("name").Text(),
+		InputPaths:      entry.Get("input_paths").Items(),
+		OutputPath:      entry.Get("output_path"),
+		InputParams:     entry.Get("input_params"),
+		OutputType:      entry.Get("output_type").Text(),
+		Prune:           entry.Get("prune").Bool(),
+		IgnoreMissing:   entry.Get("ignore_missing").Bool(),
+		ContinueOnError: entry.Get("continue_on_compile_error").Bool(),
+		Entry:           entry,
+	}
+}
