@@ -18,7 +18,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files/dirlock"
-	"github.com/purser-dev/purser/internal/input/tool"
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -78,7 +78,7 @@ func run(ctx context.Context, dependencies []value.Value, o Options, l limits) e
 }
 
 func (f *fetcher) downloadAll(ctx context.Context, groups [][]*item, temp string) error {
-	timeout := tool.Timeout{Variable: "PURSER_FETCH_TIMEOUT", Default: 10 * time.Minute}
+	timeout := proc.Timeout{Variable: "PURSER_FETCH_TIMEOUT", Default: 10 * time.Minute}
 	limit, err := timeout.Get()
 	if err != nil {
 		return err

@@ -2,12 +2,9 @@ package fetch
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/suggest"
 )
@@ -63,25 +60,8 @@ func (r repository) resolve(ctx context.Context, it *item) (commit string, err e
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
-	output, err := proc.Run(ctx, proc.Command{
-		Program:     "git",
-		Args:        args,
-		Label:       "git " + args[0],
-		Dir:         dir,
-		Env:         slices.DeleteFunc(os.Environ(), namesRepository),
-		InstallHint: "install git and put it on PATH",
-		Prompts:     tool.Attended(),
-	})
+	command := proc.Git(dir, args...)
+	command.Prompts = proc.Attended()
+	output, err := proc.Run(ctx, command)
 	return strings.TrimSpace(string(output)), err
-}
-
-// namesRepository reports whether a variable is one of those that git sets for its hooks.
-// Under a pre-commit hook they would turn these commands on the user's own repository.
-func namesRepository(variable string) bool {
-	switch name, _, _ := strings.Cut(variable, "="); name {
-	case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
-		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH":
-		return true
-	}
-	return false
 }

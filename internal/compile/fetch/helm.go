@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input/helm"
 	"github.com/purser-dev/purser/internal/proc"
 )
 
@@ -16,7 +15,7 @@ type pulledChart struct {
 }
 
 func (f *fetcher) pullChart(ctx context.Context, it *item, dir string) (source, error) {
-	command, err := helm.Command(it.text("helm_path"))
+	command, err := proc.Helm(it.text("helm_path"))
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func (w *World) Compile(ctx context.Context, target *inventory.Target) Outcome {
 	}
 	if err = errors.Join(h.runSteps(ctx), h.closeInputs()); err == nil {
 		usage := h.session.Usage()
-		h.outcome.Files, err = h.staging.Collect(stage.Foreign{Revealed: usage.Revealed > 0, Secret: usage.Secrets > 0})
+		h.outcome.Files, err = h.staging.Collect(stage.Secrecy{Revealed: usage.Revealed > 0, Secret: usage.Secrets > 0})
 	}
 	return h.finish(err)
 }

@@ -170,7 +170,7 @@ func (h *host) write(ctx context.Context, written string, perm fs.FileMode, enco
 			return err
 		}
 	}
-	return h.store(name, *buffer, stage.Mode{Exact: perm, Secret: h.session.Usage().Secrets > secrets})
+	return h.store(name, *buffer, stage.Mode{Exact: perm, Secrecy: stage.Secrecy{Secret: h.session.Usage().Secrets > secrets}})
 }
 
 // stagedName returns an output's name in the staging folder. Messages use the name as written, before any tag was revealed.

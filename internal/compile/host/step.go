@@ -75,7 +75,7 @@ func (h *host) runStep(ctx context.Context) error {
 	err = in.Compile(ctx, input.Step{Step: h.step.Step, OutputDir: filepath.Join(h.staging.Dir, h.step.dir)})
 	if h.step.sawRevealed || h.session.Usage().Revealed > before {
 		for _, name := range h.step.written {
-			h.staging.MarkRevealed(name)
+			h.staging.Mark(name, stage.Secrecy{Revealed: true})
 		}
 	}
 	return err

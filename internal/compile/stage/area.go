@@ -98,11 +98,7 @@ func (a *Area) NewFolder() (*Folder, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	return &Folder{Dir: dir, root: root, allowed: a.Allowed, written: map[string]*File{}}, nil
+	return &Folder{Dir: dir, area: a, written: map[string]*File{}, labels: map[string]string{}}, nil
 }
 
 // removeTree is os.RemoveAll for a tree that may be growing, or hold folders that a program made read-only.

@@ -75,7 +75,7 @@ func publish(t *testing.T, p stage.Publication, files tree, spoil func(dir strin
 			must(t, folder.Write(name, []byte(text), stage.Mode{}))
 		}
 	}
-	staged, err := folder.Collect(stage.Foreign{})
+	staged, err := folder.Collect(stage.Secrecy{})
 	must(t, err)
 	p.Files = map[string]stage.File{}
 	for _, file := range staged {
@@ -132,7 +132,7 @@ func TestNewFolderGetsOnlyTheFilesThatAreWanted(t *testing.T) {
 		for name, text := range files {
 			must(t, folder.Write(path.Join(stage.Compiled, name), []byte(text), stage.Mode{}))
 		}
-		staged, err := folder.Collect(stage.Foreign{})
+		staged, err := folder.Collect(stage.Secrecy{})
 		must(t, err)
 		must(t, folder.Close())
 		for _, file := range staged {

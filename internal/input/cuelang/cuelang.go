@@ -59,7 +59,7 @@ func (p packages) export(ctx context.Context, dir string, entry value.Value) (st
 			return "", err
 		}
 	}
-	command, err := tool.Timeout{Variable: "PURSER_CUE_TIMEOUT", Default: 5 * time.Minute}.Apply(proc.Command{
+	command, err := proc.Timeout{Variable: "PURSER_CUE_TIMEOUT", Default: 5 * time.Minute}.Apply(proc.Command{
 		Program:     "cue",
 		Args:        exportArgs(entry),
 		Label:       "cue export " + p.host.Display(dir),

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -46,7 +45,7 @@ func (p programs) Compile(ctx context.Context, step input.Step) error {
 			Label:       p.host.Display(path),
 			Env:         env,
 			InstallHint: "external steps need a POSIX shell, " + shell(),
-			Prompts:     tool.Attended(),
+			Prompts:     proc.Attended(),
 		})
 		return p.explain(err, path, env)
 	})

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
@@ -45,14 +44,6 @@ func Template(ctx context.Context, host input.Host, chart Chart) ([]value.Value,
 	}
 	r := renderer{host: host, program: chart.Program, params: params, values: chart.Values}
 	return r.documents(ctx, chart.Dir)
-}
-
-// Command returns a run of helm, without arguments. path is a helm_path, and may be empty.
-func Command(path string) (proc.Command, error) {
-	return tool.Timeout{Variable: "KAPITAN_HELM_TIMEOUT", Default: 30 * time.Second}.Apply(proc.Command{
-		Program:     cmp.Or(path, os.Getenv("KAPITAN_HELM_PATH"), "helm"),
-		InstallHint: "install Helm (https://helm.sh/docs/intro/install/), or give its path in helm_path or KAPITAN_HELM_PATH",
-	})
 }
 
 type charts struct{ host input.Host }
@@ -145,7 +136,7 @@ func (r renderer) writeFiles(ctx context.Context, dir string) error {
 
 func (r renderer) run(ctx context.Context, dir string, outputFlags ...string) ([]byte, error) {
 	r.host.Depend(dir)
-	command, err := Command(r.program)
+	command, err := proc.Helm(r.program)
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func buildCommand(flags value.Value) (proc.Command, error) {
 		}
 		args = append(args, flag.Text())
 	}
-	return tool.Timeout{Variable: "PURSER_KUSTOMIZE_TIMEOUT", Default: 5 * time.Minute}.Apply(proc.Command{
+	return proc.Timeout{Variable: "PURSER_KUSTOMIZE_TIMEOUT", Default: 5 * time.Minute}.Apply(proc.Command{
 		Program:     "kustomize",
 		Args:        args,
 		InstallHint: "install kustomize (https://kubectl.docs.kubernetes.io/installation/kustomize/) and put it on PATH",

@@ -2,17 +2,11 @@
 package tool
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"time"
-
-	"golang.org/x/term"
 
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -40,42 +34,6 @@ func List(host input.Host, dir string) ([]files.Entry, error) {
 	})
 	return entries, err
 }
-
-// A Timeout is a time limit that an environment variable can change.
-type Timeout struct {
-	Variable string // holds whole seconds
-	Default  time.Duration
-}
-
-// Get returns the limit.
-func (t Timeout) Get() (time.Duration, error) {
-	text := os.Getenv(t.Variable)
-	if text == "" {
-		return t.Default, nil
-	}
-	seconds, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || seconds <= 0 {
-		return 0, diag.Errorf(diag.Pos{}, "%s is %q, which is not a number of seconds", t.Variable, text).
-			WithHint("use a whole number above zero, such as 120")
-	}
-	return time.Duration(seconds) * time.Second, nil
-}
-
-// Hint says how to raise the limit.
-func (t Timeout) Hint() string {
-	return fmt.Sprintf("to wait longer, set %s to a number of seconds", t.Variable)
-}
-
-// Apply returns command with the limit.
-func (t Timeout) Apply(command proc.Command) (proc.Command, error) {
-	var err error
-	command.Timeout, err = t.Get()
-	command.TimeoutHint = t.Hint()
-	return command, err
-}
-
-// Attended reports whether someone could answer a program's question, such as one for a passphrase.
-func Attended() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
 // WriteFile writes a private file for a program to read, and returns its path.
 func WriteFile(dir, name string, data []byte) (string, error) {
