@@ -19,7 +19,7 @@ import (
 func (f *Folder) Collect(foreign Secrecy) ([]File, error) {
 	found := f.written
 	if f.shared {
-		c := collector{f, foreign, map[string]*File{}}
+		c := &collector{Folder: f, foreign: foreign, found: map[string]*File{}, detaches: true}
 		if _, err := os.Lstat(f.path(Compiled)); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
@@ -34,10 +34,7 @@ func (f *Folder) Collect(foreign Secrecy) ([]File, error) {
 	slices.Sort(names)
 	output := make([]File, len(names))
 	for i, name := range names {
-		file := *found[name]
-		if file.Name = belowCompiled(name); len(f.labels) > 0 && f.shown(name) != name {
-			file.Label = belowCompiled(f.shown(name))
-		}
+		file := f.named(name, *found[name])
 		if !f.shared { // a program may have left links and odd permissions, so its folders do not move whole
 			file.staged = f.path(name)
 		}
@@ -55,6 +52,32 @@ func (f *Folder) Collect(foreign Secrecy) ([]File, error) {
 	return output, nil
 }
 
+// Adopt takes in what other programs did to the folder, and returns the files and folders that are new or
+// different, sorted. plain is false if writing just those would not repeat it: something vanished, or is a link.
+// Hidden entries at the top are scratch space, and stay out.
+func (f *Folder) Adopt(foreign Secrecy) (changed []string, plain bool, err error) {
+	f.Share()
+	c := &collector{Folder: f, foreign: foreign, found: map[string]*File{}}
+	tops, err := os.ReadDir(f.Dir)
+	for _, top := range tops {
+		if err == nil && (f.written[top.Name()] != nil || !strings.HasPrefix(top.Name(), ".")) {
+			err = c.visit(top.Name(), false)
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	for name, file := range c.found {
+		if known := f.written[name]; known == nil || known.Digest != file.Digest || known.Mode != file.Mode {
+			changed = append(changed, name)
+		}
+		delete(f.written, name)
+	}
+	plain, f.written = len(f.written) == 0 && !c.sawLink, c.found
+	slices.Sort(changed)
+	return changed, plain, nil
+}
+
 // detach gives a file a staged copy of its own, with that mode.
 func (f *Folder) detach(file *File, mode fs.FileMode) error {
 	f.copies++
@@ -66,14 +89,16 @@ func (f *Folder) detach(file *File, mode fs.FileMode) error {
 // A collector finds what a shared folder holds.
 type collector struct {
 	*Folder
-	foreign Secrecy
-	found   map[string]*File
+	foreign  Secrecy
+	found    map[string]*File
+	detaches bool // files behind links
+	sawLink  bool
 }
 
-func (c collector) visit(name string, linked bool) error {
+func (c *collector) visit(name string, linked bool) error {
 	info, err := os.Lstat(c.path(name))
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		linked = true
+		linked, c.sawLink = true, true
 		info, err = os.Stat(c.path(name)) // the system refuses a loop of links after a few turns
 	}
 	var children []fs.DirEntry
@@ -98,7 +123,7 @@ func (c collector) visit(name string, linked bool) error {
 	return nil
 }
 
-func (c collector) addFile(name string, info fs.FileInfo, linked bool) (err error) {
+func (c *collector) addFile(name string, info fs.FileInfo, linked bool) (err error) {
 	file := &File{Mode: info.Mode().Perm(), Size: info.Size(), Secrecy: c.foreign, staged: c.path(name)}
 	if file.Digest, err = digestOf(file.staged); err != nil {
 		return err
@@ -106,7 +131,7 @@ func (c collector) addFile(name string, info fs.FileInfo, linked bool) (err erro
 	if known := c.written[name]; known != nil && known.Digest == file.Digest {
 		file.Secrecy = known.Secrecy
 	}
-	if c.found[name] = file; linked {
+	if c.found[name] = file; linked && c.detaches {
 		return c.detach(file, file.Mode)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"io"
@@ -26,6 +27,9 @@ type File struct {
 	kept   fs.FileInfo // or the published file that was found to hold them already
 	holds  int         // how many files and folders lie below a staged folder
 }
+
+// Path returns where the bytes of a staged file are.
+func (f File) Path() string { return f.staged }
 
 // Shown returns the file's name for messages.
 func (f File) Shown() string {
@@ -65,14 +69,20 @@ func digestOf(path string) (digest [sha256.Size]byte, err error) {
 		return digest, err
 	}
 	defer file.Close()
+	_, digest, err = copyHashing(io.Discard, file)
+	return digest, err
+}
+
+func copyHashing(to io.Writer, from io.Reader) (size int64, digest [sha256.Size]byte, err error) {
 	buffer := copyBuffers.Get().(*copyBuffer)
 	defer copyBuffers.Put(buffer)
 	hash := sha256.New()
-	if _, err := io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer[:]); err != nil {
-		return digest, err
+	if _, inMemory := from.(*bytes.Reader); !inMemory {
+		from = struct{ io.Reader }{from} // a file's WriteTo brings its own buffer
 	}
+	size, err = io.CopyBuffer(io.MultiWriter(to, hash), from, buffer[:])
 	hash.Sum(digest[:0])
-	return digest, nil
+	return size, digest, err
 }
 
 const createNew = os.O_WRONLY | os.O_CREATE | os.O_EXCL

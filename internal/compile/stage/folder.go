@@ -1,9 +1,10 @@
 package stage
 
 import (
-	"crypto/sha256"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -37,6 +38,11 @@ type Mode struct {
 
 // Write writes or replaces a file. After a failure there is no file.
 func (f *Folder) Write(name string, data []byte, mode Mode) error {
+	return f.Copy(name, bytes.NewReader(data), mode)
+}
+
+// Copy is Write for content that need not fit in memory.
+func (f *Folder) Copy(name string, content io.Reader, mode Mode) error {
 	perm := mode.Exact.Perm()
 	if perm == 0 {
 		perm = 0o666 & f.area.Allowed
@@ -45,17 +51,19 @@ func (f *Folder) Write(name string, data []byte, mode Mode) error {
 		perm = ownerOnly(perm)
 	}
 	f.Label(name, mode.Label)
-	if err := f.write(name, data, perm); err != nil {
+	file := &File{Mode: perm, Secrecy: mode.Secrecy}
+	if err := f.write(name, content, file); err != nil {
 		if f.Has(name) {
 			delete(f.written, name)
 		}
 		return fmt.Errorf("cannot write %s: %w", f.shown(name), files.Cause(err))
 	}
-	f.written[name] = &File{Mode: perm, Size: int64(len(data)), Digest: sha256.Sum256(data), Secrecy: mode.Secrecy}
+	f.written[name] = file
 	return nil
 }
 
-func (f *Folder) write(name string, data []byte, perm fs.FileMode) error {
+func (f *Folder) write(name string, content io.Reader, record *File) error {
+	perm := record.Mode
 	if err := f.mkdirAll(path.Dir(name)); err != nil {
 		return err
 	}
@@ -72,7 +80,7 @@ func (f *Folder) write(name string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	record.Size, record.Digest, err = copyHashing(file, content)
 	if err == nil && perm&^f.area.Allowed != 0 {
 		err = file.Chmod(perm)
 	}
@@ -156,6 +164,27 @@ func (f *Folder) path(name string) string {
 func (f *Folder) Has(name string) bool {
 	file := f.written[name]
 	return file != nil && !file.Mode.IsDir()
+}
+
+// File returns a file or folder that was written or adopted.
+func (f *Folder) File(name string) (File, bool) {
+	known := f.written[name]
+	if known == nil {
+		return File{}, false
+	}
+	file := f.named(name, *known)
+	if file.staged = f.path(name); file.Secret {
+		file.Mode = ownerOnly(file.Mode)
+	}
+	return file, true
+}
+
+func (f *Folder) named(name string, file File) File {
+	file.Name = belowCompiled(name)
+	if shown := f.shown(name); shown != name {
+		file.Label = belowCompiled(shown)
+	}
+	return file
 }
 
 // SecrecyOf returns the secrecy of a file that Write wrote.
