@@ -9,7 +9,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/session"
 )
 
 // withHost lends a command a host that belongs to no target and reveals no ref.
@@ -25,7 +25,7 @@ func (in *invocation) withHost(inputs []input.Type, use func(input.Host) error) 
 	}
 	options := project.Refs()
 	world := &host.World{
-		Mode: host.Check, Tree: files.NewTree(options.Dir), Area: area, Refs: refs.NewStore(options), Inputs: inputs,
+		Mode: host.Check, Tree: files.NewTree(options.Dir), Area: area, Refs: session.NewStore(options), Inputs: inputs,
 		Inventory: sync.OnceValues(project.Inventory), InventoryPath: in.String("inventory-path"),
 		SearchFlag: in.StringSlice("search-paths"), YAML: codec.YAMLStyle{Quoting: in.quoting()},
 	}

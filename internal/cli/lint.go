@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/inventory/lint"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -40,7 +40,7 @@ func runLint(_ context.Context, in *invocation) error {
 		Dir: project.Refs().Dir, InventoryPath: in.String("inventory-path"), RefsPath: in.String("refs-path"), CompiledPath: in.String("compiled-path"),
 		ComposeTargetName: in.Bool("compose-target-name"),
 		Files:             !in.Bool("skip-yamllint"), Classes: !in.Bool("skip-class-checks"), Secrets: in.Bool("search-secrets"),
-		NearTags: refs.NewStore(project.Refs()).NewSession(value.Value{}, nil).NearTags,
+		NearTags: session.NewStore(project.Refs()).NewSession(value.Value{}, nil).NearTags,
 	}
 	if !options.Files && !options.Classes && !options.Secrets {
 		return diag.Errorf(diag.Pos{}, "there is nothing to check").WithHint("remove one of the --skip flags, or add --search-secrets")

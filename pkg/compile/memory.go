@@ -58,16 +58,9 @@ func nameDigest(name string) files.Digest { return sha256.Sum256([]byte(name)) }
 
 // optionsDigest covers every setting that can change a target's output.
 func (r *run) optionsDigest() files.Digest {
-	o, refs := r.options, r.workspace.Refs
+	o := r.options
 	settings := fmt.Appendf(nil, "%q %q %#v %#v %v\n", o.searchPaths(), o.Jinja2Filters, r.world.YAML, r.world.JSON, r.world.Area.Allowed)
-	settings = fmt.Appendln(settings, refs.Reveal, refs.RevealEnv, refs.Embed, refs.StrictEnv)
-	settings = fmt.Appendf(settings, "%q %q %q %q\n", refs.RefsPath, refs.FileRefsPath, refs.EnvFiles, r.workspace.Inventory.Path)
-	if refs.Embed { // an embedded Vault ref takes its unset settings from these
-		for _, name := range []string{"ADDR", "SKIP_VERIFY", "CLIENT_KEY", "CLIENT_CERT", "CACERT", "CAPATH", "NAMESPACE"} {
-			text, set := refs.LookupEnv("VAULT_" + name)
-			settings = fmt.Appendf(settings, "%q %t\n", text, set)
-		}
-	}
+	settings = fmt.Appendf(settings, "%q %q\n", r.workspace.Inventory.Path, r.world.Refs.Key())
 	return sha256.Sum256(settings)
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/compile/workspace"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -62,13 +62,12 @@ func (c *Compiler) newRun(options Options, mode host.Mode) *run {
 	w, tree := c.workspace, files.NewTree(c.workspace.Dir)
 	reader := tree.NewReader("")
 	w.Inventory.Files = reader
-	w.Refs.Reveal, w.Refs.RevealEnv, w.Refs.Embed = options.Reveal, !options.NoRevealEnv, options.EmbedRefs
-	w.Refs.ReadOnly, w.Refs.Survey = mode != host.Build, mode == host.Survey
+	w.Refs = options.forRefs(w.Refs, mode)
 	return &run{
 		workspace: w, options: options, reader: reader,
 		result: &Result{dir: w.Dir, reads: map[files.Read]files.Digest{}},
 		world: &host.World{
-			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: refs.NewStore(w.Refs),
+			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: session.NewStore(w.Refs),
 			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
 			InventoryPath: w.Inventory.Path,
 			Published:     tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),

@@ -14,6 +14,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/compile/workspace"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -55,7 +56,7 @@ func Open(o Options) (*Project, error) {
 			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"),
 			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
 		},
-		Refs: refs.Options{
+		Refs: session.Options{
 			Registry: registry, Dir: dir, LookupEnv: o.LookupEnv, EnvFiles: o.EnvFiles, StrictEnv: o.StrictEnv,
 			RefsPath: cmp.Or(o.RefsPath, "./refs"), FileRefsPath: cmp.Or(o.FileRefsPath, "./secrets"),
 		},
@@ -72,8 +73,8 @@ func (p *Project) wired() workspace.Workspace {
 // Registry holds the project's ref backends. Add your own before compiling.
 func (p *Project) Registry() *refs.Registry { return p.workspace.Refs.Registry }
 
-// Refs returns the project's options for refs.NewStore.
-func (p *Project) Refs() refs.Options { return p.workspace.Refs }
+// Refs returns the project's options for session.NewStore.
+func (p *Project) Refs() session.Options { return p.workspace.Refs }
 
 // Inventory indexes the project's inventory.
 func (p *Project) Inventory() (*inventory.Inventory, error) {

@@ -12,8 +12,6 @@ import (
 //
 // Its methods are called concurrently and must return when ctx ends. An error says
 // which service failed and what to check, and never holds a secret or a token.
-//
-// One that keeps logins or failures should also have the method Forget(), which is called when a run begins.
 type Backend interface {
 	Seal(ctx context.Context, draft Draft) (Record, error)
 	Open(ctx context.Context, record Record) ([]byte, error)
@@ -28,6 +26,7 @@ type Draft struct {
 	Location []string    // a tag's fields after the path: for vaultkv the mount, the path and the key
 
 	Generated bool // a tag's functions made Value, and no user gave it
+	Rotated   bool // Value is generated, and is meant to replace the one that a store may hold
 }
 
 // A Record is the content of a ref file or an embedded tag, apart from its type.
@@ -38,23 +37,17 @@ type Record struct {
 	Embedded bool        // it comes from a tag, so whoever wrote the manifest chose its content
 }
 
-// An Embedder is a Backend that chooses what an embedded tag carries. Otherwise that is all of a record's Fields.
-type Embedder interface {
-	// Embed returns the Fields for the tag; nested mappings keep their order. It decrypts nothing and makes no connection.
-	Embed(ctx context.Context, record Record) (value.Value, error)
-}
-
-// A Rekeyer is a Backend whose records can be encrypted again, by Open and then Seal.
-type Rekeyer interface {
-	// Mismatch says how the record's keys differ from those in settings, or returns "" if they agree.
-	Mismatch(ctx context.Context, record Record, settings value.Value) (string, error)
-}
-
-// A Keeper holds secrets by path itself, so its refs have no file and compile leaves their tags.
-// The rules for a Backend's methods apply.
-type Keeper interface {
+// A Getter reads secrets by path from a store, so its refs have no file and compile leaves their tags.
+// It is asked once a run for each path. The rules for a Backend's methods apply.
+type Getter interface {
 	// Get returns an error that wraps ErrNotFound if there is no such secret.
+	// A tag's @a.b picks a field from the result, which is then a JSON or YAML mapping.
 	Get(ctx context.Context, path string) ([]byte, error)
+}
+
+// A Keeper is a Getter that can also store, so its refs can be written and generated.
+type Keeper interface {
+	Getter
 	Put(ctx context.Context, path string, secret []byte) error
 }
 

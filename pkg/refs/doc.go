@@ -1,6 +1,6 @@
-// Package refs finds tags such as ?{env:region} in text and says what they compile to.
+// Package refs is what a ref backend implements, and what package project takes and gives when it reveals,
+// writes and lists refs.
 //
-// A Registry names the types. A Store serves one run and opens each ref once. A Session serves
-// one target: it scans, hashes, embeds, reveals and generates. To add a type, register a Backend
-// if its refs are files in the refs folder, or a Keeper if they live elsewhere.
+// A Registry names the types. To add one, register a Backend if its refs are files in the refs folder,
+// or a Keeper if they live elsewhere. Further abilities are optional interfaces.
 package refs

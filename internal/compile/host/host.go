@@ -15,6 +15,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -45,7 +46,7 @@ type host struct {
 	settings input.Settings
 	staging  *stage.Folder
 	reader   *files.Reader
-	session  *refs.Session
+	session  *session.Session
 	rewriter *rewrite.Rewriter
 	yaml     codec.YAMLStyle
 	inputs   map[string]input.Input

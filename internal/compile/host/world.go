@@ -9,8 +9,8 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -31,7 +31,7 @@ type World struct {
 	Mode       Mode
 	Tree       *files.Tree
 	Area       *stage.Area
-	Refs       *refs.Store
+	Refs       *session.Store
 	Inputs     []input.Type
 	Inventory  func() (*inventory.Inventory, error)
 	Selected   map[string]bool

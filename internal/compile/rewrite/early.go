@@ -31,7 +31,7 @@ func (r *Rewriter) Env(ctx context.Context, v value.Value) (value.Value, error) 
 // Those values come back in its output, and a value is not searched for tags.
 func (r *Rewriter) handOut(holes []hole) {
 	for _, h := range holes {
-		if h.Verbatim || h.tag.Type != envType {
+		if h.Verbatim || !h.tag.IsEnv() {
 			continue
 		}
 		for _, inner := range r.Session.Tags(h.Text) {

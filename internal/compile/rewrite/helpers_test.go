@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -21,13 +21,13 @@ type fixture struct {
 	said strings.Builder
 }
 
-func newFixture(o refs.Options, env variables) *fixture {
-	o.RevealEnv = true
+func newFixture(o session.Options, env variables) *fixture {
+	o.Reveal = max(o.Reveal, session.RevealEnv)
 	o.LookupEnv = func(name string) (string, bool) {
 		text, ok := env[strings.TrimPrefix(name, "KAPITAN_VAR_")]
 		return text, ok
 	}
-	f := &fixture{Rewriter: &Rewriter{Session: refs.NewStore(o).NewSession(value.Value{}, nil)}}
+	f := &fixture{Rewriter: &Rewriter{Session: session.NewStore(o).NewSession(value.Value{}, nil)}}
 	f.Warn = func(d *diag.Diagnostic) {
 		f.said.WriteString(d.Severity.String() + ": " + d.Error() + "\n" + d.Detail + "\n" + d.Hint + "\n")
 	}
@@ -35,7 +35,7 @@ func newFixture(o refs.Options, env variables) *fixture {
 }
 
 // withRefs returns a project with the base64 ref pin, whose value needs quotes, and the plain ref motto.
-func withRefs(t testing.TB) refs.Options {
+func withRefs(t testing.TB) session.Options {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string]string{"pin": "{type: base64, data: " + b64(`it's: "12"`) + "}", "motto": "{type: plain, data: 'a: b'}"} {
@@ -43,7 +43,7 @@ func withRefs(t testing.TB) refs.Options {
 			t.Fatal(err)
 		}
 	}
-	return refs.Options{Dir: dir, RefsPath: dir}
+	return session.Options{Dir: dir, RefsPath: dir}
 }
 
 func b64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -26,12 +26,10 @@ const (
 	revealedEnvTags
 )
 
-const envType, plainType = "env", "plain"
-
 // A Rewriter serves one target. It is not safe for concurrent use. Use the same one for
 // all of the target's tags: it remembers their values, to keep them out of its notes.
 type Rewriter struct {
-	Session    *refs.Session
+	Session    *session.Session
 	Quoting    codec.Quoting
 	Parameters value.Value            // the target's, for warnings about spelling; may be null
 	Warn       func(*diag.Diagnostic) // may be nil
@@ -66,10 +64,10 @@ func (r *Rewriter) envScalar(ctx context.Context, v value.Value) (value.Value, [
 
 // Prefetch starts on all the refs in v that this run reveals, so that their backends work concurrently.
 func (r *Rewriter) Prefetch(ctx context.Context, v value.Value) {
-	if !r.Session.Reveals(refs.Tag{}) {
+	if !r.Session.RevealsAll() {
 		return // the run reveals env tags at most, which need no backend
 	}
-	var tags []refs.Tag
+	var tags []session.Tag
 	w := walker{scalar: func(v value.Value, at place) (value.Value, error) {
 		tags = append(tags, r.Session.Tags(cmp.Or(secretContent(v, at), v.Text()))...)
 		return v, nil
@@ -111,11 +109,11 @@ func withText(v value.Value, text string) value.Value { return value.NewString(t
 // A hole is a tag and what it compiles to. It is verbatim if that is still a tag.
 type hole struct {
 	codec.Hole
-	tag refs.Tag
+	tag session.Tag
 }
 
-func (r *Rewriter) inScope(tag refs.Tag, scope Scope) bool {
-	return scope == AllTags || r.Session.Reveals(tag) && (scope == RevealedTags || tag.Type == envType)
+func (r *Rewriter) inScope(tag session.Tag, scope Scope) bool {
+	return scope == AllTags || r.Session.Reveals(tag) && (scope == RevealedTags || tag.IsEnv())
 }
 
 // holes compiles the tags of text. One that is out of scope stays as written.
@@ -130,12 +128,12 @@ func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, pos diag
 		written := text[tag.Start:tag.End]
 		h := hole{codec.Hole{Start: tag.Start, End: tag.End, Text: written, Verbatim: true}, tag}
 		if r.inScope(tag, scope) && !r.inert[written] {
-			var err error
-			if h.Text, err = r.Session.Compile(ctx, tag); err != nil {
+			replacement, err := r.Session.Compile(ctx, tag)
+			if err != nil {
 				return nil, err
 			}
-			h.Verbatim = h.Text == written || !r.Session.Reveals(tag) && tag.Type != plainType
-			if !h.Verbatim && r.Session.Reveals(tag) {
+			h.Text, h.Verbatim = replacement.Text, replacement.Stays
+			if replacement.Revealed {
 				r.remember(h.Text)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -66,7 +66,7 @@ func withTag(text string) string { return strings.ReplaceAll(text, "@", "?{env:x
 
 func TestText(t *testing.T) {
 	for _, c := range textCases {
-		f := newFixture(refs.Options{}, variables{"x": c.value})
+		f := newFixture(session.Options{}, variables{"x": c.value})
 		if got, err := f.Text(t.Context(), c.file, withTag(c.text), AllTags); err != nil || got != c.want {
 			t.Errorf("%q with %q:\n got %q, %v\nwant %q", c.text, c.value, got, err, c.want)
 		}
@@ -85,7 +85,7 @@ func TestTextErrors(t *testing.T) {
 		{"f.yml", "@: 1", strings.Repeat("hunter2", 200), "cannot stand where its tag does"},
 		{"f.yml", "a: @", "hunter2\xff", "not UTF-8"},
 	} {
-		_, err := newFixture(refs.Options{}, variables{"x": c.value}).Text(t.Context(), c.file, withTag(c.text), AllTags)
+		_, err := newFixture(session.Options{}, variables{"x": c.value}).Text(t.Context(), c.file, withTag(c.text), AllTags)
 		if err == nil {
 			t.Fatalf("%q: no error", c.text)
 		}
@@ -102,7 +102,7 @@ func TestManifests(t *testing.T) {
 		secret + "# @":                                "kind: Secret\ndata: {a: " + b64("b: c") + "}\n# b: c",
 		"kind=@":                                      "kind=b: c",
 	} {
-		if got, err := newFixture(refs.Options{}, variables{"x": "b: c"}).Manifests(t.Context(), withTag(text)); err != nil || got != want {
+		if got, err := newFixture(session.Options{}, variables{"x": "b: c"}).Manifests(t.Context(), withTag(text)); err != nil || got != want {
 			t.Errorf("%q gives %q, %v", text, got, err)
 		}
 	}
@@ -116,7 +116,7 @@ func TestTagsThatStayCanBeRevealedLater(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectParts(t, compiled, "a: ?{base64:pin:", `b: "# ?{base64:pin:`, "c: 'a: b/?{base64:pin:")
-	o.Reveal = true
+	o.Reveal = session.RevealAll
 	revealed, err := newFixture(o, nil).Manifests(t.Context(), compiled)
 	if want := pod + `a: "it's: \"12\""` + "\n" + `b: "# it's: \"12\""` + "\n" + `c: 'a: b/it''s: "12"'` + "\n"; err != nil || revealed != want {
 		t.Errorf("got %s, %v", revealed, err)
@@ -172,7 +172,7 @@ func checkArrivesWhole(t *testing.T, template, text string) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	filled, err := newFixture(refs.Options{}, variables{"x": text}).Text(t.Context(), "f.yml", withTag(template), AllTags)
+	filled, err := newFixture(session.Options{}, variables{"x": text}).Text(t.Context(), "f.yml", withTag(template), AllTags)
 	if got, ok := content(filled, stand, stand); err != nil || !ok || got != want {
 		t.Fatalf("%q with %q gives %q, %v\n got %s\nwant %s", template, text, filled, err, got, want)
 	}
@@ -202,7 +202,7 @@ func TestAValueArrivesWholeInJSON(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	for range 1000 {
 		text := randomValue(r)
-		filled, err := newFixture(refs.Options{}, variables{"x": text}).Text(t.Context(), "f.json", withTag(`{"k@": ["\\@é@", @]}`), AllTags)
+		filled, err := newFixture(session.Options{}, variables{"x": text}).Text(t.Context(), "f.json", withTag(`{"k@": ["\\@é@", @]}`), AllTags)
 		var got map[string][2]json.RawMessage
 		if err != nil || json.Unmarshal([]byte(filled), &got) != nil {
 			t.Fatalf("%q gives %q, %v", text, filled, err)
@@ -229,7 +229,7 @@ func FuzzText(f *testing.F) {
 		if strings.Count(template, "*") > 12 {
 			return // the expansion may be too large to compare quickly
 		}
-		r := newFixture(refs.Options{}, variables{"x": text})
+		r := newFixture(session.Options{}, variables{"x": text})
 		_, errYAML := r.Text(t.Context(), "f.yml", withTag(template), AllTags)
 		_, _ = r.Text(t.Context(), "f.json", withTag(template), AllTags) // it must not panic
 		collides := errYAML != nil && strings.Contains(errYAML.Error(), "equal")
@@ -248,7 +248,7 @@ func isComparable(template, text string) bool {
 }
 
 func BenchmarkText(b *testing.B) {
-	f := newFixture(refs.Options{}, variables{"x": "a: b"})
+	f := newFixture(session.Options{}, variables{"x": "a: b"})
 	text := strings.Repeat("---"+deployment+withTag("token: @\n"), 20)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
@@ -262,19 +262,19 @@ func TestBareScalarsInStringOnlyFields(t *testing.T) {
 	const text = pod + "replicas: ${N}\nnodeSelector:\n  a: $(X) # c\n  b: 6379\n  c: 1.10\n  d: !!str 1\n  e: &e $E\n  f: '$F'\n"
 	quoted := strings.Replace(text, "$(X)", `"$(X)"`, 1)
 
-	f := newFixture(refs.Options{}, nil)
+	f := newFixture(session.Options{}, nil)
 	if got, err := f.Text(t.Context(), "f.yml", text, AllTags); err != nil || got != quoted {
 		t.Errorf("a template gives %q, %v", got, err)
 	}
 	expectParts(t, f.said.String(), "warning: f.yml: these values have no quotes", "nodeSelector.b: 6379\nnodeSelector.c: 1.10\nadd")
 
-	f = newFixture(refs.Options{}, nil)
+	f = newFixture(session.Options{}, nil)
 	if got, err := f.Exported(t.Context(), "f.yml", text); err != nil || got != strings.Replace(quoted, "6379", `"6379"`, 1) {
 		t.Errorf("a program's output gives %q, %v", got, err)
 	}
 	expectParts(t, f.said.String(), "written as strings", "nodeSelector.b: 6379", "nodeSelector.c is the number 1.1")
 
-	f = newFixture(refs.Options{}, nil)
+	f = newFixture(session.Options{}, nil)
 	if got, err := f.Manifests(t.Context(), text); err != nil || got != text {
 		t.Errorf("standard input gives %q, %v", got, err)
 	}

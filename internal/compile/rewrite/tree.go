@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -74,8 +74,8 @@ func (t *treeRewrite) replaceTags(ctx context.Context, v value.Value, at place) 
 	return withText(v, text), err
 }
 
-func (t *treeRewrite) needsBackend(tag refs.Tag) bool {
-	return tag.Type != envType && t.Session.Reveals(tag)
+func (t *treeRewrite) needsBackend(tag session.Tag) bool {
+	return !tag.IsEnv() && t.Session.Reveals(tag)
 }
 
 // prefetch costs a second walk, so it waits for the first tag that needs a backend.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -24,7 +24,7 @@ func TestAwkwardStringsStayStrings(t *testing.T) {
 	}
 	const template = "apiVersion: v1\nkind: Pod\ncontainers:\n- env:\n  - value: ?{env:x}\n"
 	for _, s := range all {
-		f := newFixture(refs.Options{}, variables{"x": s})
+		f := newFixture(session.Options{}, variables{"x": s})
 		pod := map[string]any{"apiVersion": "v1", "kind": "Pod", "containers": []any{map[string]any{"env": []any{map[string]any{"value": s}}}}}
 		text, err := f.Text(t.Context(), "pod.yaml", template, AllTags)
 		if err != nil {
@@ -64,7 +64,7 @@ func TestStringOnlyFields(t *testing.T) {
 		"[{apiVersion: v, kind: ConfigMap, data: {a: 1}}, {metadata: {labels: {a: 2}}, containers: [{args: [2]}]}]",
 		"{apiVersion: v, kind: CustomResourceDefinition, openAPIV3Schema: {properties: {nodeSelector: {maxProperties: 2}}}}",
 	} {
-		f := newFixture(refs.Options{}, nil)
+		f := newFixture(session.Options{}, nil)
 		got := f.write(t, read(t, text))
 		if strings.Count(got, `"1"`) != strings.Count(text, "1") || strings.Contains(got, `"2"`) {
 			t.Errorf("%s gives\n%s", text, got)
@@ -80,7 +80,7 @@ func configMap(t *testing.T, data string) value.Value {
 }
 
 func TestPlaceholders(t *testing.T) {
-	f := newFixture(refs.Options{}, nil)
+	f := newFixture(session.Options{}, nil)
 	for _, s := range []string{"++a++", "$(A_1)", "${a.b-c}", "$_N", "__N__"} {
 		expectParts(t, f.write(t, configMap(t, "\n  a: "+s+"\nb: "+s)), `a: "`+s+`"`, "b: "+s)
 	}
@@ -91,13 +91,13 @@ func TestPlaceholders(t *testing.T) {
 }
 
 func TestBareScalarsStayBareOutsideStringOnlyFields(t *testing.T) {
-	f := newFixture(refs.Options{}, variables{"x": "1e3"})
+	f := newFixture(session.Options{}, variables{"x": "1e3"})
 	got := f.write(t, configMap(t, "{a: 1e+06, b: y, t: 2024-05-06T07:08:09Z}\nc: 1e+06\nd: ?{env:x}\ne: '1e+06'"))
 	expectParts(t, got, `a: "1e+06"`, `b: "y"`, `t: "2024-05-06T07:08:09Z"`, "c: 1e+06", `d: "1e3"`, `e: "1e+06"`)
 }
 
 func TestNotesAndWarnings(t *testing.T) {
-	f := newFixture(refs.Options{}, nil)
+	f := newFixture(session.Options{}, nil)
 	f.Parameters = read(t, "umask: 0022\ncountry: NO\nversion: 1.10\nport: 80\nrelease: 2.0\n")
 	got := f.write(t, configMap(t, "{umask: 18, country: false, version: 1.1, ratio: 0.5, port: 80, mode: 0644, answer: yes, release: 2}"))
 	expectParts(t, got, "umask: 18", `country: "false"`, "version: 1.1", "ratio: 0.5", `port: "80"`, `mode: "0644"`, `answer: "yes"`, "release: 2\n")
@@ -110,7 +110,7 @@ func TestNotesAndWarnings(t *testing.T) {
 }
 
 func TestNotesShowNoRevealedValue(t *testing.T) {
-	f := newFixture(refs.Options{}, variables{"pin": "731", "rate": "4.250", "key": "hunter2"})
+	f := newFixture(session.Options{}, variables{"pin": "731", "rate": "4.250", "key": "hunter2"})
 	if _, err := f.Env(t.Context(), read(t, "['?{env:pin}', '?{env:rate}']")); err != nil {
 		t.Fatal(err)
 	}
@@ -133,7 +133,7 @@ func TestTagsInTrees(t *testing.T) {
 
 func TestEnvAndNameRevealOnlyEnvTags(t *testing.T) {
 	o := withRefs(t)
-	o.Reveal = true
+	o.Reveal = session.RevealAll
 	f := newFixture(o, variables{"x": "1"})
 	name, errName := f.Name(t.Context(), "?{env:x}/?{base64:pin}")
 	v, errEnv := f.Env(t.Context(), read(t, "{'?{env:x}': ['?{env:x}', '?{base64:pin}']}"))
@@ -143,7 +143,7 @@ func TestEnvAndNameRevealOnlyEnvTags(t *testing.T) {
 }
 
 func TestTreeErrors(t *testing.T) {
-	f := newFixture(refs.Options{}, variables{"x": "hunter2", "y": "hunter2", "binary": "hunter2\xff"})
+	f := newFixture(session.Options{}, variables{"x": "hunter2", "y": "hunter2", "binary": "hunter2\xff"})
 	for text, want := range map[string]string{
 		"{'?{env:x}': 1, '?{env:y}': 2}": `in.yml:1:17: two keys are equal once their ref tags are replaced: "?{env:x}" and "?{env:y}"`,
 		"{hunter2: 1, '?{env:y}': 2}":    `"?{env:y}" and one beside it`,
@@ -171,7 +171,7 @@ func TestSecretData(t *testing.T) {
 
 func TestEntriesThatAreYAMLOrJSON(t *testing.T) {
 	v := configMap(t, `{a.yml: "k: ?{env:x} # c\n", b.json: '{"k": "?{env:x}"}', c.txt: "k: ?{env:x}\n"}`)
-	f := newFixture(refs.Options{}, variables{"x": `"a": b`})
+	f := newFixture(session.Options{}, variables{"x": `"a": b`})
 	expectParts(t, f.write(t, v), `    k: "\"a\": b" # c`, `'{"k": "\"a\": b"}'`, "c.txt: |\n    k: \"a\": b")
 	f.Quoting = codec.Kapitan
 	expectParts(t, f.write(t, v), `    k: "a": b # c`)
@@ -213,7 +213,7 @@ spec:
 `
 
 func TestUnchangedSubtreesAreNotCopied(t *testing.T) {
-	f := newFixture(refs.Options{}, variables{"x": "1"})
+	f := newFixture(session.Options{}, variables{"x": "1"})
 	v := read(t, deployment)
 	same, errSame := f.Tree(t.Context(), "f", v, AllTags)
 	changed, errChanged := f.Tree(t.Context(), "f", v.With("x", value.NewString("?{env:x}")), AllTags)
@@ -223,7 +223,7 @@ func TestUnchangedSubtreesAreNotCopied(t *testing.T) {
 }
 
 func BenchmarkTree(b *testing.B) {
-	f, v := newFixture(refs.Options{}, nil), read(b, deployment)
+	f, v := newFixture(session.Options{}, nil), read(b, deployment)
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := f.Tree(b.Context(), "f", v, AllTags); err != nil {

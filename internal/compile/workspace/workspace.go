@@ -4,15 +4,15 @@ package workspace
 
 import (
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // A Workspace is an opened project.
 type Workspace struct {
 	Dir       string // absolute
 	Inventory inventory.Options
-	Refs      refs.Options
+	Refs      session.Options
 	// Inputs returns the input types with empty caches. Each run calls it once.
 	Inputs func() []input.Type
 }

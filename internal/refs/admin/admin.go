@@ -14,6 +14,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -21,9 +22,14 @@ import (
 
 // An Admin works on the refs of one project.
 type Admin struct {
-	Refs      refs.Options // with Registry, Dir and LookupEnv set
+	Refs      session.Options // with Registry, Dir and LookupEnv set
 	Inventory func() (*inventory.Inventory, error)
 	Report    func(...*diag.Diagnostic) // receives notes and warnings
+}
+
+func (a Admin) backend(typ string) (refs.Backend, bool) {
+	t, _ := a.Refs.Registry.Lookup(typ)
+	return t.Backend, t.Backend != nil
 }
 
 func (a Admin) folder() reffile.Folder {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -68,7 +69,7 @@ func newAdmin(t *testing.T, files map[string]string) (Admin, *keyed) {
 	}
 	noVariables := func(string) (string, bool) { return "", false }
 	return Admin{
-		Refs:   refs.Options{Dir: dir, Registry: registry, LookupEnv: noVariables},
+		Refs:   session.Options{Dir: dir, Registry: registry, LookupEnv: noVariables},
 		Report: func(...*diag.Diagnostic) {},
 		Inventory: func() (*inventory.Inventory, error) {
 			return inventory.Open(inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(wiring.Registry(dir, noVariables))})

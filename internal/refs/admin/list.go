@@ -12,9 +12,9 @@ import (
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -83,7 +83,7 @@ func (a Admin) named(target string) ([]Entry, error) {
 	if target != "" {
 		names = []string{target}
 	}
-	scanner := refs.NewStore(a.Refs).NewSession(value.Value{}, nil)
+	scanner := session.NewStore(a.Refs).NewSession(value.Value{}, nil)
 	mentions := make([][]mention, len(names))
 	err = eachTarget(inv, names, func(i int, target *inventory.Target) {
 		found := map[mention]bool{}
@@ -109,7 +109,7 @@ func (a Admin) named(target string) ([]Entry, error) {
 	return entries, err
 }
 
-func collect(scanner *refs.Session, v value.Value, found map[mention]bool) {
+func collect(scanner *session.Session, v value.Value, found map[mention]bool) {
 	for _, item := range v.Items() {
 		collect(scanner, item, found)
 	}
@@ -132,7 +132,7 @@ func collect(scanner *refs.Session, v value.Value, found map[mention]bool) {
 }
 
 func (a Admin) hasFiles(typ string) bool {
-	_, ok := a.Refs.Registry.Backend(typ)
+	_, ok := a.backend(typ)
 	return ok
 }
 

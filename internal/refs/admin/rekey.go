@@ -23,7 +23,7 @@ func (a Admin) Update(ctx context.Context, token string, keys Keys) error {
 	if err != nil {
 		return err
 	}
-	backend, _ := a.Refs.Registry.Backend(typ)
+	backend, _ := a.backend(typ)
 	if _, ok := backend.(refs.Rekeyer); !ok || typ == "vaulttransit" {
 		return diag.Errorf(diag.Pos{}, "cannot update %s: --update is for gpg, age, awskms, gkms and azkms refs", token).
 			WithHint("--write replaces a ref, and --update-targets also covers vaulttransit")
@@ -110,7 +110,7 @@ func (a Admin) checkFile(ctx context.Context, path string, secrets value.Value, 
 		return err
 	}
 	typ := cmp.Or(file.Type, oldestType)
-	backend, _ := a.Refs.Registry.Backend(typ)
+	backend, _ := a.backend(typ)
 	rekeyer, ok := backend.(refs.Rekeyer)
 	settings, token := secrets.Get(typ), typ+":"+path
 	if !ok || settings.IsNull() {

@@ -12,8 +12,8 @@ import (
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/rewrite"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -66,15 +66,15 @@ func (a Admin) Reveal(ctx context.Context, input Input, quoting codec.Quoting) (
 // revealing runs work with a Rewriter, and keeps what it revealed and read out of all messages.
 func (a Admin) revealing(ctx context.Context, quoting codec.Quoting, work func(*rewrite.Rewriter) ([]byte, error)) ([]byte, error) {
 	options := a.Refs
-	options.Reveal, options.NoGenerate = true, true
-	store := refs.NewStore(options)
-	session := store.NewSession(value.Value{}, nil)
+	options.Reveal, options.Mode = session.RevealAll, session.NoGenerate
+	store := session.NewStore(options)
+	s := store.NewSession(value.Value{}, nil)
 	var notes []*diag.Diagnostic
-	out, err := work(&rewrite.Rewriter{Session: session, Quoting: quoting, Warn: func(d *diag.Diagnostic) { notes = append(notes, d) }})
+	out, err := work(&rewrite.Rewriter{Session: s, Quoting: quoting, Warn: func(d *diag.Diagnostic) { notes = append(notes, d) }})
 	err = edit(err, func(d *diag.Diagnostic) { d.Message, d.Detail = store.Redact(d.Message), store.Redact(d.Detail) })
-	err = errors.Join(err, session.Settle(ctx)) // these only name refs
+	err = errors.Join(err, s.Settle(ctx)) // these only name refs
 
-	for _, note := range slices.Concat(notes, session.Usage().Notes) {
+	for _, note := range slices.Concat(notes, s.Usage().Notes) {
 		private := *note
 		private.Private = true
 		a.Report(&private)
@@ -203,7 +203,7 @@ func (a Admin) RevealRefFile(ctx context.Context, input Input) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	backend, ok := a.Refs.Registry.Backend(file.Type)
+	backend, ok := a.backend(file.Type)
 	switch {
 	case !ok:
 		return nil, diag.Errorf(diag.Pos{}, "cannot reveal %s: its type is missing or not known", input).

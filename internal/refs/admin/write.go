@@ -7,6 +7,7 @@ import (
 	"os"
 	"unicode/utf8"
 
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -89,7 +90,7 @@ func (a Admin) Write(ctx context.Context, token string, secret Secret, keys Keys
 	if secret.Base64 {
 		draft.Value = base64.StdEncoding.AppendEncode(nil, draft.Value)
 	}
-	return about("cannot store "+token, refs.NewStore(a.Refs).Write(ctx, typ, draft))
+	return about("cannot store "+token, session.NewStore(a.Refs).Write(ctx, typ, draft))
 }
 
 // settings returns what the backend of typ is given.

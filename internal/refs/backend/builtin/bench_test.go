@@ -9,6 +9,7 @@ import (
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
 	"github.com/purser-dev/purser/internal/refs/backend/builtin"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -21,12 +22,12 @@ func BenchmarkReveal200VaultRefs(b *testing.B) {
 		return false
 	})
 	dir := b.TempDir()
-	newStore := func() *refs.Store {
+	newStore := func() *session.Store {
 		registry := refs.NewRegistry()
 		if err := builtin.Register(registry, vars.Env()); err != nil {
 			b.Fatal(err)
 		}
-		return refs.NewStore(refs.Options{Registry: registry, Dir: dir, Reveal: true})
+		return session.NewStore(session.Options{Registry: registry, Dir: dir, Reveal: session.RevealAll})
 	}
 	var text strings.Builder
 	for i, store := 0, newStore(); i < 200; i++ {
@@ -38,14 +39,14 @@ func BenchmarkReveal200VaultRefs(b *testing.B) {
 		text.WriteString("?{vaultkv:" + draft.Path + "}")
 	}
 	reveal := func(prefetch bool) {
-		session := newStore().NewSession(value.Value{}, nil)
-		tags := session.Tags(text.String())
+		s := newStore().NewSession(value.Value{}, nil)
+		tags := s.Tags(text.String())
 		if prefetch {
-			session.Prefetch(b.Context(), tags)
+			s.Prefetch(b.Context(), tags)
 		}
 		for _, tag := range tags {
-			if got, err := session.Compile(b.Context(), tag); got != bt.Marker {
-				b.Fatalf("revealed %q; %v", got, err)
+			if got, err := s.Compile(b.Context(), tag); got.Text != bt.Marker {
+				b.Fatalf("revealed %q; %v", got.Text, err)
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/backend"
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/session"
 )
 
 // TestContract holds every type of ref to the same promises.
@@ -107,7 +107,7 @@ func theFileHasItsFormat(t *testing.T, p *project) {
 
 func aGeneratedValueIsKept(t *testing.T, p *project) {
 	fields := strings.Join(append([]string{""}, p.location...), ":")
-	generated, err := p.compile(t.Context(), t, refs.Options{Reveal: true}, p.tag(fields+"||random:str:20"))
+	generated, err := p.compile(t.Context(), t, session.Options{Reveal: session.RevealAll}, p.tag(fields+"||random:str:20"))
 	if err != nil || len(generated) != 20 {
 		t.Fatalf("generated %q; %v", generated, err)
 	}
@@ -116,7 +116,7 @@ func aGeneratedValueIsKept(t *testing.T, p *project) {
 
 func anEmbeddedTagNeedsNoFile(t *testing.T, p *project) {
 	p.write(t, "db: {password: "+bt.Marker+"}")
-	tag, err := p.compile(t.Context(), t, refs.Options{Embed: true}, p.tag("@db.password"))
+	tag, err := p.compile(t.Context(), t, session.Options{Form: session.Embedded}, p.tag("@db.password"))
 	if err = errors.Join(err, os.Remove(p.path())); err != nil {
 		t.Fatal(err)
 	}
@@ -174,7 +174,7 @@ func aHungCallEndsWithItsContext(t *testing.T, p *project) {
 	p.vars[backend.TimeoutVariable] = "1h"
 	ctx, cancel := context.WithCancel(t.Context())
 	defer time.AfterFunc(50*time.Millisecond, cancel).Stop()
-	_, err := p.compile(ctx, t, refs.Options{Reveal: true}, p.tag(""))
+	_, err := p.compile(ctx, t, session.Options{Reveal: session.RevealAll}, p.tag(""))
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -182,12 +182,12 @@ func aHungCallEndsWithItsContext(t *testing.T, p *project) {
 
 func TestANewRunOnTheSameRegistryLogsInAgain(t *testing.T) {
 	p := newProject(t, subject{typ: "vaulttransit", start: func(t *testing.T) bt.Vars { return servers.Vault(t) }})
-	options, draft := refs.Options{Registry: p.registry(t), Dir: p.dir}, bt.Draft(t, "{auth: token, crypto_key: first}")
+	options, draft := session.Options{Registry: p.registry(t), Dir: p.dir}, bt.Draft(t, "{auth: token, crypto_key: first}")
 	token := p.vars["VAULT_TOKEN"]
 	p.vars["VAULT_TOKEN"] = "expired"
-	bt.WantError(t, refs.NewStore(options).Write(t.Context(), p.typ, draft), "403")
+	bt.WantError(t, session.NewStore(options).Write(t.Context(), p.typ, draft), "403")
 	p.vars["VAULT_TOKEN"] = token
-	if err := refs.NewStore(options).Write(t.Context(), p.typ, draft); err != nil {
+	if err := session.NewStore(options).Write(t.Context(), p.typ, draft); err != nil {
 		t.Error(err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/session"
 )
 
 const fixtureValue = "password: fixture\n"
@@ -39,7 +39,7 @@ func TestFixturesStillOpen(t *testing.T) {
 					return
 				}
 				p.vars = p.vars.With("VAULT_ADDR", "") // it would be embedded
-				if got, err := p.compile(t.Context(), t, refs.Options{Embed: true}, "?{"+s.typ+":"+path+"@password}"); got != tags[path] {
+				if got, err := p.compile(t.Context(), t, session.Options{Form: session.Embedded}, "?{"+s.typ+":"+path+"@password}"); got != tags[path] {
 					t.Fatalf("embedded as\n%s %s\n%v", path, got, err)
 				}
 				p = fixtureProject(t, s)

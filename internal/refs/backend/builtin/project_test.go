@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -29,16 +30,16 @@ func newProject(t *testing.T, s subject) *project {
 	return p
 }
 
-func (p *project) store(t *testing.T, o refs.Options) *refs.Store {
+func (p *project) store(t *testing.T, o session.Options) *session.Store {
 	o.Registry, o.Dir, o.LookupEnv = p.registry(t), p.dir, p.vars.Lookup
-	return refs.NewStore(o)
+	return session.NewStore(o)
 }
 
 func (p *project) tag(suffix string) string { return "?{" + p.typ + ":" + refPath + suffix + "}" }
 
 func (p *project) tryWrite(t *testing.T, secret string) error {
 	draft := refs.Draft{Path: refPath, Value: []byte(secret), Settings: bt.YAML(p.settings), Location: p.location}
-	return p.store(t, refs.Options{}).Write(t.Context(), p.typ, draft)
+	return p.store(t, session.Options{}).Write(t.Context(), p.typ, draft)
 }
 
 func (p *project) write(t *testing.T, secret string) {
@@ -48,25 +49,25 @@ func (p *project) write(t *testing.T, secret string) {
 	}
 }
 
-func (p *project) compile(ctx context.Context, t *testing.T, o refs.Options, tag string) (string, error) {
-	session := p.store(t, o).NewSession(value.NewMap(value.Field(p.typ, bt.YAML(p.settings))), nil)
-	text, err := session.Compile(ctx, session.Tags(tag)[0])
+func (p *project) compile(ctx context.Context, t *testing.T, o session.Options, tag string) (string, error) {
+	s := p.store(t, o).NewSession(value.NewMap(value.Field(p.typ, bt.YAML(p.settings))), nil)
+	text, err := s.Compile(ctx, s.Tags(tag)[0])
 	if err == nil {
-		err = session.Settle(ctx)
+		err = s.Settle(ctx)
 	}
-	return text, err
+	return text.Text, err
 }
 
 func (p *project) wantReveal(t *testing.T, tag, want string) {
 	t.Helper()
-	if got, err := p.compile(t.Context(), t, refs.Options{Reveal: true}, tag); err != nil || got != want {
+	if got, err := p.compile(t.Context(), t, session.Options{Reveal: session.RevealAll}, tag); err != nil || got != want {
 		t.Errorf("%.60s revealed %.60q, want %.60q; %v", tag, got, want, err)
 	}
 }
 
 func (p *project) wantRevealError(t *testing.T, texts ...string) {
 	t.Helper()
-	_, err := p.compile(t.Context(), t, refs.Options{Reveal: true}, p.tag(""))
+	_, err := p.compile(t.Context(), t, session.Options{Reveal: session.RevealAll}, p.tag(""))
 	bt.WantError(t, err, append(texts, refPath)...)
 }
 

@@ -1,4 +1,4 @@
-package refs
+package session
 
 import (
 	"cmp"
@@ -11,29 +11,11 @@ import (
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // So many backend calls run at once, over all targets.
 const maxOpening = 16
-
-// Options configure a Store. The zero value hashes tags from ./refs and reveals nothing.
-type Options struct {
-	Registry     *Registry                   // NewRegistry() if nil
-	Dir          string                      // where relative paths start; the working folder if empty
-	RefsPath     string                      // ./refs if empty
-	FileRefsPath string                      // ./secrets if empty
-	EnvFiles     []string                    // a later one wins; if empty, .env where it exists
-	LookupEnv    func(string) (string, bool) // os.LookupEnv if nil
-
-	Reveal    bool // reveal every tag
-	RevealEnv bool // reveal env tags
-	StrictEnv bool // a stored default and an empty variable count as no value
-	Embed     bool // a tag that stays carries its ref
-
-	NoGenerate bool // generator functions are ignored, so an absent ref is an error
-	ReadOnly   bool // an absent ref is not generated but noted in Usage.WouldGenerate, and its tag stays
-	Survey     bool // only the reads matter: no backend is called, and a tag that lacks its value stays
-}
 
 // A Store holds the refs of one run. It is safe for concurrent use.
 //
@@ -45,28 +27,32 @@ type Store struct {
 	env           *envref.Sources
 	hidden        redact.Secrets
 
-	providers memo[string, provider]
-	confined  memo[string, string]
-	parsed    memo[fileText, *stored]
-	opened    memo[sealed, []byte]
-	embedded  memo[sealed, reffile.File]
-	kept      memo[refKey, []byte]
-	existing  memo[string, []string] // the paths in a folder, for hints
-	slots     chan struct{}
+	types    memo[string, refs.Type]
+	confined memo[string, string]
+	parsed   memo[fileText, *stored]
+	opened   memo[sealed, []byte]
+	embedded memo[sealed, reffile.File]
+	kept     memo[refKey, []byte]
+	existing memo[string, []string] // the paths in a folder, for hints
+	slots    chan struct{}
 
 	generating sync.Map   // refKey to *sync.Mutex
 	storing    sync.Mutex // spares goroutines from polling for the folder's lock
+	appeared   sync.Map   // path to the content of a ref file that was absent when the run looked for it
 	planned    sync.Map   // the refKeys that ReadOnly kept from being generated
 }
 
 // A refKey identifies a ref. All types with files share the refs folder, so only a keeper's has a type.
 type refKey struct{ keeper, path string }
 
-func keyOf(typ string, p provider, refPath string) refKey {
-	if p.backend != nil {
-		typ = ""
+func keyOf(t refs.Type, refPath string) refKey {
+	switch {
+	case t.Backend != nil:
+		return refKey{"", path.Clean(refPath)}
+	case t.FreePaths:
+		return refKey{t.Name, refPath}
 	}
-	return refKey{typ, path.Clean(refPath)}
+	return refKey{t.Name, path.Clean(refPath)}
 }
 
 type fileText struct{ path, text string }
@@ -85,16 +71,16 @@ type sealed struct {
 
 func (r *stored) key(typ string) sealed { return sealed{typ, r.content, r.embedded} }
 
-func (r *stored) record() Record {
-	return Record{Data: r.Data, Base64: r.Base64, Fields: r.Fields, Embedded: r.embedded}
+func (r *stored) record() refs.Record {
+	return refs.Record{Data: r.Data, Base64: r.Base64, Fields: r.Fields, Embedded: r.embedded}
 }
 
 // NewStore returns a Store. It reads nothing yet.
 func NewStore(o Options) *Store {
 	if o.Registry == nil {
-		o.Registry = NewRegistry()
+		o.Registry = refs.NewRegistry()
 	}
-	o.Registry.forget()
+	forget(o.Registry)
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}
@@ -112,6 +98,18 @@ func NewStore(o Options) *Store {
 	return s
 }
 
+// forget keeps a long-lived registry, as under --watch, from serving a run with an earlier one's login.
+func forget(registry *refs.Registry) {
+	for _, t := range registry.Types() {
+		if f, ok := t.Backend.(refs.Forgetter); ok {
+			f.Forget()
+		}
+		if f, ok := t.Getter.(refs.Forgetter); ok {
+			f.Forget()
+		}
+	}
+}
+
 // Redact hides in text every value that this run revealed or generated: whole or line by line,
 // as it is, escaped or in base64. Values under four bytes are left.
 func (s *Store) Redact(text string) string { return s.hidden.Hide(text) }
@@ -119,19 +117,19 @@ func (s *Store) Redact(text string) string { return s.hidden.Hide(text) }
 // EnvDigest stands for what the process's environment, and any env file that is a pipe, says about the env ref at path. It is not salted.
 func (s *Store) EnvDigest(path string) [32]byte { return s.env.Digest(path) }
 
-func (s *Store) provider(ctx context.Context, typ string) (provider, error) {
-	return s.providers.get(ctx, typ, func() (provider, error) { return s.options.Registry.find(typ) })
+func (s *Store) typeNamed(ctx context.Context, name string) (refs.Type, error) {
+	return s.types.get(ctx, name, func() (refs.Type, error) { return s.options.Registry.Find(name) })
 }
 
 // open returns a ref's secret, which its backend is asked for once.
-func (s *Store) open(ctx context.Context, typ string, b Backend, ref *stored) ([]byte, error) {
-	return s.opened.get(ctx, ref.key(typ), func() ([]byte, error) {
-		return s.call(ctx, func() ([]byte, error) { return b.Open(ctx, ref.record()) })
+func (s *Store) open(ctx context.Context, t refs.Type, ref *stored) ([]byte, error) {
+	return s.opened.get(ctx, ref.key(t.Name), func() ([]byte, error) {
+		return s.call(ctx, func() ([]byte, error) { return t.Backend.Open(ctx, ref.record()) })
 	})
 }
 
 // get returns a keeper's secret, which it is asked for once.
-func (s *Store) get(ctx context.Context, k Keeper, key refKey) ([]byte, error) {
+func (s *Store) get(ctx context.Context, k refs.Getter, key refKey) ([]byte, error) {
 	return s.kept.get(ctx, key, func() ([]byte, error) {
 		return s.call(ctx, func() ([]byte, error) { return k.Get(ctx, key.path) })
 	})
@@ -152,11 +150,11 @@ func (s *Store) call(ctx context.Context, fetch func() ([]byte, error)) ([]byte,
 }
 
 // payload returns what an embedded tag carries for ref.
-func (s *Store) payload(ctx context.Context, tag Tag, b Backend, ref *stored) (string, error) {
+func (s *Store) payload(ctx context.Context, tag Tag, b refs.Backend, ref *stored) (string, error) {
 	file, err := s.embedded.get(ctx, ref.key(tag.Type), func() (file reffile.File, err error) {
 		file = ref.File
 		file.Type = tag.Type
-		if embedder, ok := b.(Embedder); ok {
+		if embedder, ok := b.(refs.Embedder); ok {
 			file.Fields, err = embedder.Embed(ctx, ref.record())
 		}
 		return file, err
@@ -170,14 +168,15 @@ func (s *Store) payload(ctx context.Context, tag Tag, b Backend, ref *stored) (s
 // exists reports whether a ref that was absent has since been generated, or would have been.
 func (s *Store) exists(key refKey) bool {
 	switch {
-	case key.path == "" || key.keeper == fileType:
+	case key.path == "":
 		return false
 	case s.isPlanned(key):
 		return true
 	case key.keeper != "":
 		return s.kept.succeeded(key)
 	}
-	return s.refs.Has(key.path)
+	_, ok := s.appeared.Load(key.path)
+	return ok
 }
 
 func (s *Store) isPlanned(key refKey) bool {

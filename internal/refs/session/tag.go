@@ -1,10 +1,11 @@
-package refs
+package session
 
 import (
 	"errors"
 	"strings"
 
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 const (
@@ -19,16 +20,18 @@ type Tag struct {
 	Type       string   // such as env or gpg
 	Path       string   // without the sub-variable; empty in an embedded tag
 	Pos        diag.Pos // for errors; a caller that knows where the text stands sets it
+	InSecret   bool     // it is written in a kind: Secret; a caller that knows sets it
 
 	text      string // as written
 	name      string // the path with its sub-variable, or the payload
 	fields    string // what follows the name, with its first colon
 	functions string // what follows ||
+	source    refs.Source
 }
 
-func newTag(text string, start, end int, typ, token, functions string) Tag {
-	tag := Tag{Start: start, End: end, Type: typ, text: text[start:end], name: token, functions: functions}
-	if i := strings.IndexByte(token, ':'); i >= 0 {
+func newTag(text string, start, end int, t refs.Type, token, functions string) Tag {
+	tag := Tag{Start: start, End: end, Type: t.Name, source: t.Source, text: text[start:end], name: token, functions: functions}
+	if i := strings.IndexByte(token, ':'); i >= 0 && !t.FreePaths {
 		tag.name, tag.fields = token[:i], token[i:]
 	}
 	if !tag.embedded() {
@@ -54,6 +57,13 @@ func withoutPayload(name string) string {
 
 // bare returns the tag as it stays in the output when there is no hash to add.
 func (t Tag) bare() string { return "?{" + t.Type + ":" + t.name + "}" }
+
+func (t Tag) hashed(ref *stored) string {
+	return "?{" + t.Type + ":" + t.name + ":" + ref.Hash(t.Path) + "}"
+}
+
+// IsEnv reports whether the tag's value comes from a variable.
+func (t Tag) IsEnv() bool { return t.source == refs.Environment }
 
 func (t Tag) embedded() bool { return t.fields == ":"+embeddedMark }
 

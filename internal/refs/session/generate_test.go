@@ -1,4 +1,4 @@
-package refs_test
+package session_test
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/files"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -18,7 +18,7 @@ func TestARefIsGeneratedOnceAcrossTargetsAndRuns(t *testing.T) {
 	results := make([]string, 12)
 	var targets sync.WaitGroup
 	for run := range 4 {
-		tree, store := files.NewTree(dir), refs.NewStore(refs.Options{Dir: dir, Reveal: true, Registry: backend.registry()})
+		tree, store := files.NewTree(dir), session.NewStore(session.Options{Dir: dir, Reveal: session.RevealAll, Registry: backend.registry()})
 		for target := range 3 {
 			targets.Go(func() {
 				var err error
@@ -42,7 +42,7 @@ func TestARefIsGeneratedOnceAcrossTargetsAndRuns(t *testing.T) {
 func TestARecordOfAGeneratedRefDoesNotSayMissing(t *testing.T) {
 	dir := t.TempDir()
 	reader := files.NewTree(dir).NewReader("")
-	s := refs.NewStore(refs.Options{Dir: dir}).NewSession(value.Value{}, reader)
+	s := session.NewStore(session.Options{Dir: dir}).NewSession(value.Value{}, reader)
 	if _, err := replace(t.Context(), s, "?{plain:a||random}"); err != nil || !s.Usage().Generated || s.Retry() {
 		t.Fatalf("got %v, %+v", err, s.Usage())
 	}
@@ -55,15 +55,15 @@ func TestOrderDoesNotMatter(t *testing.T) {
 	tags := []string{"?{plain:c}", "?{plain:c||reveal:b}", "?{plain:b||reveal:a}", "?{plain:a||basicauth:a:b}"}
 	for range tags {
 		tags = append(tags[1:], tags[0])
-		expect(t, refs.Options{Dir: t.TempDir()}, strings.Join(tags, " "), "YTpi YTpi YTpi YTpi")
+		expect(t, session.Options{Dir: t.TempDir()}, strings.Join(tags, " "), "YTpi YTpi YTpi YTpi")
 	}
-	expect(t, refs.Options{Dir: t.TempDir(), RevealEnv: true}, "?{env:a} ?{env:a||basicauth:a:b}", "YTpi YTpi")
-	expect(t, refs.Options{Dir: t.TempDir()}, "?{env:fallback} ?{env:fallback||basicauth:ann:pear}", "?{env:fallback:d7920372} ?{env:fallback:d7920372}")
-	expect(t, refs.Options{Dir: t.TempDir(), Reveal: true, Registry: (&safe{}).registry()}, "?{box:b} ?{box:b||reveal:a} ?{box:a||basicauth:a:b}", "YTpi YTpi YTpi")
+	expect(t, session.Options{Dir: t.TempDir(), Reveal: session.RevealEnv}, "?{env:a} ?{env:a||basicauth:a:b}", "YTpi YTpi")
+	expect(t, session.Options{Dir: t.TempDir()}, "?{env:fallback} ?{env:fallback||basicauth:ann:pear}", "?{env:fallback:d7920372} ?{env:fallback:d7920372}")
+	expect(t, session.Options{Dir: t.TempDir(), Reveal: session.RevealAll, Registry: (&safe{}).registry()}, "?{box:b} ?{box:b||reveal:a} ?{box:a||basicauth:a:b}", "YTpi YTpi YTpi")
 }
 
 func TestRetryAfterAnotherTargetGenerates(t *testing.T) {
-	store := refs.NewStore(refs.Options{Dir: t.TempDir()})
+	store := session.NewStore(session.Options{Dir: t.TempDir()})
 	s := store.NewSession(value.Value{}, nil)
 	if _, err := replace(t.Context(), s, "?{plain:b||reveal:a}"); err == nil || s.Retry() {
 		t.Fatalf("got %v", err)
@@ -74,7 +74,7 @@ func TestRetryAfterAnotherTargetGenerates(t *testing.T) {
 }
 
 func TestRevealFunction(t *testing.T) {
-	o := refs.Options{Dir: project(t, contents{"refs/closed": "data: b3Blbg==\ntype: base64", "refs/odd": "data: x\ntype: rot13", "refs/doc": "data: 'k: v'"})}
+	o := session.Options{Dir: project(t, contents{"refs/closed": "data: b3Blbg==\ntype: base64", "refs/odd": "data: x\ntype: rot13", "refs/doc": "data: 'k: v'"})}
 	expect(t, o, "?{plain:copy||reveal:closed} ?{plain:part||reveal:doc@k}", "open v")
 	expectError(t, o, "?{plain:a||reveal:odd}", "refs/odd has a type that is not known")
 	expectError(t, o, "?{plain:a||reveal:closd}", "cannot generate ?{plain:a}: reveal:closd", `did you mean "closed"?`)
@@ -86,7 +86,7 @@ func TestRevealFunction(t *testing.T) {
 func TestABackendGetsTheTargetsSettingsAndTheTagsFields(t *testing.T) {
 	backend := &safe{}
 	secrets := value.NewMap(value.Field("safe", value.NewMap(value.Field("key", value.NewString("k")))))
-	s := refs.NewStore(refs.Options{Dir: t.TempDir(), Registry: backend.registry()}).NewSession(secrets, nil)
+	s := session.NewStore(session.Options{Dir: t.TempDir(), Registry: backend.registry()}).NewSession(secrets, nil)
 	if _, err := replace(t.Context(), s, "?{safe:db:m::pw||randomstr:3|base64}"); err != nil {
 		t.Fatal(err)
 	}
@@ -103,15 +103,15 @@ func TestModesThatStoreNothing(t *testing.T) {
 	const text = "?{safe:b} ?{safe:b||reveal:a} ?{plain:a||rsa} ?{box:c||random}"
 	const bare = "?{safe:b} ?{safe:b} ?{plain:a} ?{box:c}"
 	backend, dir := &safe{}, t.TempDir()
-	expect(t, refs.Options{Dir: dir, Registry: backend.registry(), Survey: true, Reveal: true}, text, bare)
+	expect(t, session.Options{Dir: dir, Registry: backend.registry(), Mode: session.Survey, Reveal: session.RevealAll}, text, bare)
 	if n := backend.opens.Load(); n != 0 {
 		t.Errorf("a survey made %d calls", n)
 	}
-	expectError(t, refs.Options{Dir: dir, NoGenerate: true}, "?{plain:a||random}", "no file refs/a")
-	expectError(t, refs.Options{Dir: dir, ReadOnly: true}, "?{plain:a||dice}", "dice")
-	expectError(t, refs.Options{Dir: dir, ReadOnly: true}, "?{plain:a||reveal:b}", "no file refs/b")
+	expectError(t, session.Options{Dir: dir, Mode: session.NoGenerate}, "?{plain:a||random}", "no file refs/a")
+	expectError(t, session.Options{Dir: dir, Mode: session.ReadOnly}, "?{plain:a||dice}", "dice")
+	expectError(t, session.Options{Dir: dir, Mode: session.ReadOnly}, "?{plain:a||reveal:b}", "no file refs/b")
 
-	store := refs.NewStore(refs.Options{Dir: dir, Registry: backend.registry(), ReadOnly: true})
+	store := session.NewStore(session.Options{Dir: dir, Registry: backend.registry(), Mode: session.ReadOnly})
 	if got, err := compile(t.Context(), store, text); err != nil || got != bare {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -1,4 +1,4 @@
-package refs_test
+package session_test
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -36,15 +37,15 @@ func environment(variables map[string]string) func(string) (string, bool) {
 	}
 }
 
-func newSession(o refs.Options) *refs.Session {
+func newSession(o session.Options) *session.Session {
 	if o.LookupEnv == nil {
 		o.LookupEnv = environment(nil)
 	}
-	return refs.NewStore(o).NewSession(value.Value{}, nil)
+	return session.NewStore(o).NewSession(value.Value{}, nil)
 }
 
 // replace compiles the tags in text and settles.
-func replace(ctx context.Context, s *refs.Session, text string) (string, error) {
+func replace(ctx context.Context, s *session.Session, text string) (string, error) {
 	var out strings.Builder
 	tags, end := s.Tags(text), 0
 	s.Prefetch(ctx, tags)
@@ -53,14 +54,14 @@ func replace(ctx context.Context, s *refs.Session, text string) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		out.WriteString(text[end:tag.Start] + compiled)
+		out.WriteString(text[end:tag.Start] + compiled.Text)
 		end = tag.End
 	}
 	return out.String() + text[end:], s.Settle(ctx)
 }
 
 // compile runs text as a target is run: again while that can help.
-func compile(ctx context.Context, store *refs.Store, text string) (string, error) {
+func compile(ctx context.Context, store *session.Store, text string) (string, error) {
 	for {
 		s := store.NewSession(value.Value{}, nil)
 		if out, err := replace(ctx, s, text); err == nil || !s.Retry() {
@@ -69,12 +70,12 @@ func compile(ctx context.Context, store *refs.Store, text string) (string, error
 	}
 }
 
-func expect(t *testing.T, o refs.Options, text, want string) {
+func expect(t *testing.T, o session.Options, text, want string) {
 	t.Helper()
 	if o.LookupEnv == nil {
 		o.LookupEnv = environment(nil)
 	}
-	if got, err := compile(t.Context(), refs.NewStore(o), text); err != nil || got != want {
+	if got, err := compile(t.Context(), session.NewStore(o), text); err != nil || got != want {
 		t.Errorf("%s gives %q, %v; want %q", text, got, err, want)
 	}
 }
@@ -88,7 +89,7 @@ func shown(all ...*diag.Diagnostic) string {
 }
 
 // expectError also checks that the marker secret stays out of the message.
-func expectError(t *testing.T, o refs.Options, text string, wants ...string) {
+func expectError(t *testing.T, o session.Options, text string, wants ...string) {
 	t.Helper()
 	_, err := replace(t.Context(), newSession(o), text)
 	got := shown(diag.All(err)...)

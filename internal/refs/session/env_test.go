@@ -1,4 +1,4 @@
-package refs_test
+package session_test
 
 import (
 	"path/filepath"
@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -18,7 +18,7 @@ func TestEnvLookupOrder(t *testing.T) {
 	for _, name := range names {
 		variables[name] = name
 	}
-	o := refs.Options{RevealEnv: true, LookupEnv: environment(variables), EnvFiles: []string{"base.env", "prod.env"}, Dir: project(t, contents{
+	o := session.Options{Reveal: session.RevealEnv, LookupEnv: environment(variables), EnvFiles: []string{"base.env", "prod.env"}, Dir: project(t, contents{
 		"base.env":            "KAPITAN_VAR_DB_HOST_A=upper\nKAPITAN_VAR_db_host_a=base",
 		"prod.env":            "KAPITAN_VAR_DB_HOST_A=prod",
 		"refs/team/db-host.a": "data: stored",
@@ -39,13 +39,13 @@ func TestEnvLookupOrder(t *testing.T) {
 }
 
 func TestEnvRefNeedsTheVariableOrTheFile(t *testing.T) {
-	o := refs.Options{RevealEnv: true, Dir: project(t, contents{"refs/prod/other": ""}), LookupEnv: environment(map[string]string{"KAPITAN_VAR_prod": "set"})}
+	o := session.Options{Reveal: session.RevealEnv, Dir: project(t, contents{"refs/prod/other": ""}), LookupEnv: environment(map[string]string{"KAPITAN_VAR_prod": "set"})}
 	expect(t, o, "?{env:prod} ?{env:a/prod:0a0a0a0a}", "set set")
 	expectError(t, o, "?{env:db-host} ?{env:zone}", "KAPITAN_VAR_db_host is not set", "refs/db-host", "purser refs --write env:zone")
 }
 
 func TestStrictEnv(t *testing.T) {
-	o := refs.Options{RevealEnv: true, LookupEnv: environment(map[string]string{"KAPITAN_VAR_EMPTY": "", "KAPITAN_VAR_b": ""}), Dir: project(t, contents{
+	o := session.Options{Reveal: session.RevealEnv, LookupEnv: environment(map[string]string{"KAPITAN_VAR_EMPTY": "", "KAPITAN_VAR_b": ""}), Dir: project(t, contents{
 		"refs/stored": "data: x", ".env": "KAPITAN_VAR_b=file\nKAPITAN_VAR_c=${HUNTER2}\nOTHER=${X}",
 	})}
 	s := newSession(o)
@@ -63,15 +63,15 @@ func TestStrictEnv(t *testing.T) {
 	o.StrictEnv = true
 	expect(t, o, "?{env:b}", "file")
 	expectError(t, o, "?{env:stored} ?{env:empty}", "--strict-env ignores the default in refs/stored", "KAPITAN_VAR_EMPTY is empty")
-	if _, err := compile(t.Context(), refs.NewStore(o), "?{env:stored}"); err == nil {
+	if _, err := compile(t.Context(), session.NewStore(o), "?{env:stored}"); err == nil {
 		t.Error("a retry accepted the default")
 	}
 }
 
 func TestEnvFilesAreOnlyReadToRevealAnEnvRef(t *testing.T) {
-	o := refs.Options{Dir: project(t, contents{".env": "A=1\nHUNTER2", "refs/a": "data: x"})}
+	o := session.Options{Dir: project(t, contents{".env": "A=1\nHUNTER2", "refs/a": "data: x"})}
 	expect(t, o, "?{plain:a}?{env:b}", "x?{env:b}")
-	o.RevealEnv = true
+	o.Reveal = session.RevealEnv
 	expect(t, o, "?{plain:a}", "x")
 	_, err := replace(t.Context(), newSession(o), "?{env:a}")
 	if d := diag.All(err); len(d) != 1 || d[0].Error() != ".env:2: expected NAME=VALUE" || !d[0].Private {
@@ -82,7 +82,7 @@ func TestEnvFilesAreOnlyReadToRevealAnEnvRef(t *testing.T) {
 func TestEnvDigestTellsStatesApart(t *testing.T) {
 	seen := map[[32]byte]bool{}
 	for _, variables := range []map[string]string{nil, {"KAPITAN_VAR_a_b": ""}, {"KAPITAN_VAR_a_b": "1"}, {"KAPITAN_VAR_A_B": "1"}, {"KAPITAN_VAR_other": "1"}} {
-		seen[refs.NewStore(refs.Options{LookupEnv: environment(variables)}).EnvDigest("team/a-b")] = true
+		seen[session.NewStore(session.Options{LookupEnv: environment(variables)}).EnvDigest("team/a-b")] = true
 	}
 	if len(seen) != 4 {
 		t.Errorf("%d digests, want 4", len(seen))
@@ -91,12 +91,12 @@ func TestEnvDigestTellsStatesApart(t *testing.T) {
 
 func TestEverySessionRecordsItsReads(t *testing.T) {
 	dir := project(t, contents{"refs/a": "data: x"})
-	for _, survey := range []bool{false, true} {
+	for _, mode := range []session.Mode{session.Generate, session.Survey} {
 		variables := map[string]string{"KAPITAN_VAR_b": "1"}
-		if survey {
+		if mode == session.Survey {
 			variables = nil
 		}
-		tree, store := files.NewTree(dir), refs.NewStore(refs.Options{Dir: dir, RevealEnv: true, Survey: survey, LookupEnv: environment(variables)})
+		tree, store := files.NewTree(dir), session.NewStore(session.Options{Dir: dir, Reveal: session.RevealEnv, Mode: mode, LookupEnv: environment(variables)})
 		for range 2 {
 			reader := tree.NewReader("")
 			if _, err := replace(t.Context(), store.NewSession(value.Value{}, reader), "?{base64:a} ?{env:b}"); err != nil {

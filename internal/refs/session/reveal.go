@@ -1,4 +1,4 @@
-package refs
+package session
 
 import (
 	"context"
@@ -12,76 +12,64 @@ import (
 	"github.com/purser-dev/purser/internal/refs/refgen"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // reveal returns a tag's value. ref is its file or payload, if it has one.
-func (s *Session) reveal(ctx context.Context, tag Tag, p provider, ref *stored, subvariable string) (string, error) {
-	secret, err := s.secret(ctx, tag.Type, tag.Path, p, ref)
-	if err == nil && subvariable != "" {
+func (s *Session) reveal(ctx context.Context, tag Tag, t refs.Type, ref *stored, subvariable string) (Replacement, error) {
+	secret, err := s.secret(ctx, t, tag.Path, ref)
+	if err != nil {
+		return Replacement{}, err
+	}
+	revealed := s.Reveals(tag)
+	secret, err = s.picked(secret, subvariable, revealed)
+	return Replacement{Text: secret.Text, Revealed: revealed, Secret: t.Secrecy != refs.Public}, err
+}
+
+// picked returns the part of secret that a sub-variable names, or all of it. With hide, messages will not show it.
+func (s *Session) picked(secret refgen.Secret, subvariable string, hide bool) (_ refgen.Secret, err error) {
+	if subvariable != "" {
 		secret, err = pick(secret, subvariable)
 	}
-	if err == nil && s.Reveals(tag) {
+	if hide {
 		s.store.hidden.Add(secret.Text)
 	}
-	return secret.Text, err
+	return secret, err
 }
 
 // secret returns the whole value of a ref, or an *absence.
-func (s *Session) secret(ctx context.Context, typ, path string, p provider, ref *stored) (refgen.Secret, error) {
-	missing := &absence{typ: typ, key: keyOf(typ, p, path)}
+func (s *Session) secret(ctx context.Context, t refs.Type, path string, ref *stored) (refgen.Secret, error) {
 	switch {
-	case typ == envType:
-		text, err := s.envValue(path, ref, missing)
+	case t.Source == refs.Environment:
+		answer, err := s.envValue(t, path, ref)
+		return refgen.Secret{Text: answer.Value}, err
+	case t.Source == refs.Mounted:
+		text, err := s.mounted(t, path)
 		return refgen.Secret{Text: text}, err
-	case typ == fileType:
-		text, err := s.fileValue(path, missing)
-		return refgen.Secret{Text: text}, err
-	case p.keeper != nil:
-		secret, err := s.store.get(ctx, p.keeper, missing.key)
-		if errors.Is(err, ErrNotFound) {
-			err = missing
+	case t.Getter != nil:
+		secret, err := s.store.get(ctx, t.Getter, keyOf(t, path))
+		if errors.Is(err, refs.ErrNotFound) {
+			err = absent(t, path)
 		}
 		return refgen.Secret{Text: string(secret)}, err
 	case ref == nil:
-		return refgen.Secret{}, missing
-	case typ == plainType:
-		return refgen.Secret{Text: ref.Data, Base64: ref.Base64}, nil
+		return refgen.Secret{}, absent(t, path)
+	case t.Secrecy == refs.Public:
+		text, err := t.Backend.Open(ctx, ref.record())
+		return refgen.Secret{Text: string(text), Base64: ref.Base64}, err
 	}
-	secret, err := s.store.open(ctx, typ, p.backend, ref)
+	secret, err := s.store.open(ctx, t, ref)
 	return refgen.Secret{Text: reffile.Text(secret), Base64: ref.Base64}, err
 }
 
-func (s *Session) envValue(path string, ref *stored, missing *absence) (string, error) {
-	s.usage.EnvPaths = insertSorted(s.usage.EnvPaths, path)
-	env, err := s.env()
-	if err != nil {
-		return "", envFileError{err}
-	}
-	var fallback *string
-	if ref != nil {
-		fallback = &ref.Data
-	}
-	answer := env.Lookup(path, fallback)
-	if !answer.Found() {
-		missing.problem = answer.Missing(s.store.refs.Display(path), s.store.writeCommand(envType, path))
-		if s.store.options.StrictEnv {
-			missing.key = refKey{} // a default that appears later is no help
-		}
-		return "", missing
-	}
-	s.note(answer.Note())
-	s.store.hidden.Add(answer.Value)
-	return answer.Value, nil
-}
-
-func (s *Session) fileValue(path string, missing *absence) (string, error) {
+func (s *Session) mounted(t refs.Type, path string) (string, error) {
 	if _, err := s.store.secrets.Resolve(path); err != nil {
 		return "", err
 	}
 	data, found, err := s.read(s.store.secrets, path)
 	if !found && err == nil {
-		err = missing
+		err = absent(t, path)
 	}
 	s.store.hidden.Add(string(data))
 	return string(data), err

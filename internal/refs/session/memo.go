@@ -1,4 +1,4 @@
-package refs
+package session
 
 import (
 	"context"

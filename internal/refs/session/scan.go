@@ -1,10 +1,12 @@
-package refs
+package session
 
 import (
 	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // Tags returns the tags in text, in order, in time that is linear in its length.
@@ -22,7 +24,7 @@ func (s *Session) Tags(text string) []Tag {
 }
 
 // candidates yields what starts at each ?{ or ?< outside a tag, and whether it is a tag. If not, only Start is set.
-func candidates(text string, registry *Registry) iter.Seq2[Tag, bool] {
+func candidates(text string, registry *refs.Registry) iter.Seq2[Tag, bool] {
 	return func(yield func(Tag, bool) bool) {
 		for at := 0; ; {
 			i := strings.IndexByte(text[at:], '?')
@@ -45,14 +47,15 @@ func candidates(text string, registry *Registry) iter.Seq2[Tag, bool] {
 	}
 }
 
-func tagAt(text string, start int, registry *Registry) (Tag, bool) {
+func tagAt(text string, start int, registry *refs.Registry) (Tag, bool) {
 	opener := text[start+1]
 	if opener != '{' && opener != '<' {
 		return escapedTagAt(text, start, registry)
 	}
 	typeEnd := skip(text, start+2, isWordRune)
 	typ := text[start+2 : typeEnd]
-	if typ == "" || !strings.HasPrefix(text[typeEnd:], ":") || opener == '<' && !registry.has(typ) {
+	t, registered := registry.Lookup(typ)
+	if t.Name = typ; typ == "" || !strings.HasPrefix(text[typeEnd:], ":") || opener == '<' && !registered {
 		return Tag{}, false
 	}
 	tokenEnd := skip(text, typeEnd+1, isPathRune)
@@ -74,11 +77,11 @@ func tagAt(text string, start int, registry *Registry) (Tag, bool) {
 	if tokenEnd == typeEnd+1 || end == len(text) || text[end] != closerOf(opener) {
 		return Tag{}, false
 	}
-	return newTag(text, start, end+1, typ, text[typeEnd+1:tokenEnd], functions), true
+	return newTag(text, start, end+1, t, text[typeEnd+1:tokenEnd], functions), true
 }
 
 // escapedTagAt reads a tag whose angle brackets were escaped, as Jinja2's tojson and Helm's toJson do.
-func escapedTagAt(text string, start int, registry *Registry) (Tag, bool) {
+func escapedTagAt(text string, start int, registry *refs.Registry) (Tag, bool) {
 	const opener, closer = `?\u003c`, `\u003e`
 	rest, opens := strings.CutPrefix(text[start:], opener)
 	if !opens {

@@ -1,20 +1,22 @@
-package refs
+package session
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/files/dirlock"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // Write stores a ref of that type, replacing any that is there. A failure leaves the old one whole.
-func (s *Store) Write(ctx context.Context, typ string, draft Draft) error {
-	p, err := s.provider(ctx, typ)
+func (s *Store) Write(ctx context.Context, typ string, draft refs.Draft) error {
+	t, err := s.typeNamed(ctx, typ)
 	if err != nil {
 		return err
 	}
@@ -22,18 +24,18 @@ func (s *Store) Write(ctx context.Context, typ string, draft Draft) error {
 		return err
 	}
 	switch {
-	case p.backend != nil:
+	case t.Backend != nil:
 		// Sealing comes first so that its failure leaves no folder, but not before the path is known to be good.
 		if _, err := s.refs.Resolve(draft.Path); err != nil {
 			return err
 		}
-		data, err := seal(ctx, typ, p.backend, draft)
+		data, err := seal(ctx, t, draft)
 		if err != nil {
 			return err
 		}
 		return s.refs.Update(ctx, draft.Path, func() ([]byte, error) { return data, nil })
-	case p.keeper != nil:
-		return s.put(ctx, p.keeper, keyOf(typ, p, draft.Path), draft.Value)
+	case t.Getter != nil:
+		return s.put(ctx, t, keyOf(t, draft.Path), draft.Value)
 	}
 	return s.secrets.Update(ctx, draft.Path, func() ([]byte, error) { return append([]byte{}, draft.Value...), nil })
 }
@@ -51,15 +53,19 @@ func checkWritable(path string) error {
 	return nil
 }
 
-func seal(ctx context.Context, typ string, b Backend, draft Draft) ([]byte, error) {
-	record, err := b.Seal(ctx, draft)
+func seal(ctx context.Context, t refs.Type, draft refs.Draft) ([]byte, error) {
+	record, err := t.Backend.Seal(ctx, draft)
 	if err != nil {
 		return nil, without(draft.Value, err)
 	}
-	return reffile.File{Type: typ, Data: record.Data, Base64: record.Base64, Fields: record.Fields}.Bytes()
+	return reffile.File{Type: t.Name, Data: record.Data, Base64: record.Base64, Fields: record.Fields}.Bytes()
 }
 
-func (s *Store) put(ctx context.Context, k Keeper, key refKey, secret []byte) error {
+func (s *Store) put(ctx context.Context, t refs.Type, key refKey, secret []byte) error {
+	k, ok := t.Getter.(refs.Keeper)
+	if !ok {
+		return diag.Errorf(diag.Pos{}, "purser only reads the %s store", t.Name).WithHint("write the secret with the store's own tools")
+	}
 	if err := k.Put(ctx, key.path, secret); err != nil {
 		return without(secret, err)
 	}
@@ -68,16 +74,23 @@ func (s *Store) put(ctx context.Context, k Keeper, key refKey, secret []byte) er
 }
 
 // create stores a new ref unless another process was first. Sealing may write to a service, so it happens under the lock.
-func (s *Store) create(ctx context.Context, typ string, p provider, draft Draft) error {
+func (s *Store) create(ctx context.Context, t refs.Type, draft refs.Draft) error {
 	s.storing.Lock()
 	defer s.storing.Unlock()
-	if p.backend != nil {
-		return s.refs.Update(ctx, draft.Path, func() ([]byte, error) {
+	if t.Backend != nil {
+		var content []byte
+		err := s.refs.Update(ctx, draft.Path, func() (_ []byte, err error) {
 			if s.refs.Has(draft.Path) {
-				return nil, nil
+				content, err = os.ReadFile(s.refs.Abs(draft.Path))
+				return nil, err
 			}
-			return seal(ctx, typ, p.backend, draft)
+			content, err = seal(ctx, t, draft)
+			return content, err
 		})
+		if err == nil {
+			s.appeared.Store(keyOf(t, draft.Path).path, content)
+		}
+		return err
 	}
 	// A project that only uses keepers has no refs folder to lock.
 	unlock, err := dirlock.Lock(ctx, s.options.Dir)
@@ -85,10 +98,10 @@ func (s *Store) create(ctx context.Context, typ string, p provider, draft Draft)
 		return err
 	}
 	defer unlock()
-	key := keyOf(typ, p, draft.Path)
-	secret, err := s.call(ctx, func() ([]byte, error) { return p.keeper.Get(ctx, key.path) })
-	if errors.Is(err, ErrNotFound) {
-		return s.put(ctx, p.keeper, key, draft.Value)
+	key := keyOf(t, draft.Path)
+	secret, err := s.call(ctx, func() ([]byte, error) { return t.Getter.Get(ctx, key.path) })
+	if errors.Is(err, refs.ErrNotFound) {
+		return s.put(ctx, t, key, draft.Value)
 	}
 	if err == nil {
 		s.kept.set(key, secret)
@@ -119,10 +132,10 @@ func rewrite(err error, change func(*diag.Diagnostic)) error {
 }
 
 // writeCommand returns the command line that stores a ref.
-func (s *Store) writeCommand(typ, path string) string {
-	command := fmt.Sprintf("purser refs --write %s:%s -f FILE", typ, path)
+func (s *Store) writeCommand(t refs.Type, path string) string {
+	command := fmt.Sprintf("purser refs --write %s:%s -f FILE", t.Name, path)
 	flag, folder, usual := "--refs-path", s.refs.Name, reffile.DefaultRefsPath
-	if typ == fileType {
+	if t.Source == refs.Mounted {
 		flag, folder, usual = "--file-refs-path", s.secrets.Name, reffile.DefaultFileRefsPath
 	}
 	if folder == usual {

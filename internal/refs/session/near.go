@@ -1,4 +1,4 @@
-package refs
+package session
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 const (
@@ -45,14 +46,15 @@ type nearMiss struct {
 }
 
 // nearTag says why text, which starts with ?{ or ?<, is not a tag, if it resembles one.
-func nearTag(text string, registry *Registry) (nearMiss, bool) {
+func nearTag(text string, registry *refs.Registry) (nearMiss, bool) {
 	typeStart := skip(text, 2, func(r rune) bool { return r == ' ' })
 	typeEnd := skip(text, typeStart, isWordRune)
 	typ, braces := text[typeStart:typeEnd], text[1] == '{'
+	_, registered := registry.Lookup(typ)
 	if !strings.HasPrefix(text[typeEnd:], ":") {
 		// (?<env>…) is a named group in a regular expression.
 		near := nearMiss{text[:typeEnd], text[:typeEnd] + "}", "it has no path", "write ?{" + typ + ":PATH}"}
-		return near, braces && registry.has(typ) && strings.HasPrefix(text[typeEnd:], "}")
+		return near, braces && registered && strings.HasPrefix(text[typeEnd:], "}")
 	}
 	end := skip(text, typeEnd+1, isPathRune)
 	next, size := utf8.DecodeRuneInString(text[end:])
@@ -60,7 +62,7 @@ func nearTag(text string, registry *Registry) (nearMiss, bool) {
 	near := nearMiss{found: text[:end+size], start: text[:typeEnd+1] + name + "..."}
 	closer := string(closerOf(text[1]))
 	// A plugin's type is not known here, and a slip in the functions is plain enough without.
-	anyType := typ != "" && (braces || registry.has(typ))
+	anyType := typ != "" && (braces || registered)
 	switch {
 	case typeStart > 2:
 		near.reason, near.hint = "a tag cannot hold a space", "remove the spaces"
@@ -78,5 +80,5 @@ func nearTag(text string, registry *Registry) (nearMiss, bool) {
 	default:
 		near.reason, near.hint = fmt.Sprintf("a path cannot hold %q", next), pathRule
 	}
-	return near, registry.has(typ)
+	return near, registered
 }

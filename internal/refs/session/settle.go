@@ -1,4 +1,4 @@
-package refs
+package session
 
 import (
 	"context"
@@ -10,18 +10,21 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // An absence is a ref or an env value that a tag needs and that is not there, or not yet.
 type absence struct {
-	typ      string
+	typ      refs.Type
 	key      refKey
 	neededBy refKey           // set if it is the source of this ref's reveal function
 	problem  *diag.Diagnostic // what to say, for an env ref
 	harmless bool             // the tag may stay as it is
 }
 
-func (*absence) Error() string { return ErrNotFound.Error() }
+func absent(t refs.Type, path string) *absence { return &absence{typ: t, key: keyOf(t, path)} }
+
+func (*absence) Error() string { return refs.ErrNotFound.Error() }
 
 func (a *absence) waiting() bool { return a.neededBy.path != "" }
 
@@ -29,7 +32,7 @@ type noValueError string
 
 func (e noValueError) Error() string { return string(e) }
 
-func (noValueError) Unwrap() error { return ErrNotFound }
+func (noValueError) Unwrap() error { return refs.ErrNotFound }
 
 type unresolved struct {
 	tag     Tag
@@ -38,10 +41,10 @@ type unresolved struct {
 	done    bool  // the generator that had waited has run
 }
 
-// postpone remembers a tag for Settle, and returns the text that stands for it meanwhile.
-func (s *Session) postpone(tag Tag, missing *absence) string {
-	if s.store.options.Survey || !missing.waiting() && s.store.isPlanned(missing.key) {
-		return tag.bare()
+// postpone remembers a tag for Settle, and returns what stands for it meanwhile.
+func (s *Session) postpone(tag Tag, missing *absence) Replacement {
+	if s.store.options.Mode == Survey || !missing.waiting() && s.store.isPlanned(missing.key) {
+		return staying(tag.bare())
 	}
 	if !s.isOpen[tag.text] {
 		s.isOpen[tag.text] = true
@@ -49,9 +52,9 @@ func (s *Session) postpone(tag Tag, missing *absence) string {
 		s.absent = append(s.absent, missing.key, missing.neededBy)
 	}
 	if missing.harmless {
-		return tag.bare()
+		return staying(tag.bare())
 	}
-	return tag.text
+	return Replacement{Text: tag.text, Stays: true, Pending: true}
 }
 
 // Settle runs the generators that were waiting for their sources. It returns, and forgets, the problems
@@ -96,9 +99,9 @@ func (s *Session) runWaiting(ctx context.Context, pending []*unresolved) {
 			if !u.missing.waiting() || u.done || !s.store.exists(u.missing.key) && !s.store.exists(u.missing.neededBy) {
 				continue
 			}
-			p, err := s.store.provider(ctx, u.tag.Type)
+			t, err := s.store.typeNamed(ctx, u.tag.Type)
 			if err == nil {
-				err = s.ensure(ctx, u.tag, p)
+				err = s.ensure(ctx, u.tag, t)
 			}
 			if missing, ok := errors.AsType[*absence](err); ok {
 				u.missing, s.absent = missing, append(s.absent, missing.key)
@@ -130,9 +133,9 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 	if missing.waiting() {
 		subject = fmt.Sprintf("cannot generate %s: reveal:%s", u.tag, missing.key.path)
 	}
-	where, hint := "the "+missing.typ+" backend does not have it", "store it with: "+s.store.writeCommand(missing.typ, missing.key.path)
-	if folder := s.store.refs; missing.key.keeper == "" || missing.typ == fileType {
-		if missing.typ == fileType {
+	where, hint := "the "+missing.typ.Name+" backend does not have it", "store it with: "+s.store.writeCommand(missing.typ, missing.key.path)
+	if folder := s.store.refs; missing.typ.Getter == nil {
+		if missing.typ.Source == refs.Mounted {
 			folder = s.store.secrets
 		}
 		where = "there is no file " + folder.Display(missing.key.path)
@@ -144,7 +147,7 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 			hint = nearest + " If not, " + hint
 		}
 	}
-	return diag.Errorf(diag.Pos{}, "%s: %w: %s", subject, ErrNotFound, where).WithHint(hint)
+	return diag.Errorf(diag.Pos{}, "%s: %w: %s", subject, refs.ErrNotFound, where).WithHint(hint)
 }
 
 // cycleFrom returns the paths of the reveal functions that lead from start's ref back to it, or nil.

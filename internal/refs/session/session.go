@@ -1,10 +1,12 @@
-package refs
+package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -16,56 +18,53 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Files reads the files that a Session relies on, by absolute path.
-// One that caches should also have the method Forget(), which is called when a ref has appeared since it looked.
-type Files interface {
-	ReadFile(path string) ([]byte, error)
-}
-
-type osFiles struct{}
-
-func (osFiles) ReadFile(path string) ([]byte, error) { return os.ReadFile(path) }
-
 // A Session compiles the tags of one target. It is safe for concurrent use.
 type Session struct {
 	store      *Store
 	secrets    value.Value
 	parameters value.Value
-	files      Files
+	reader     *files.Reader
 	env        func() (*envref.Environment, error)
 
 	mu       sync.Mutex
-	compiled map[string]string // by the tag's text
+	compiled map[occurrence]Replacement
 	loaded   map[string]*stored
 	pending  []*unresolved
 	isOpen   map[string]bool // the texts of the pending tags
 	absent   []refKey
 	usage    Usage
+	noted    map[noteKey]bool
+
+	envPaths      map[string]bool
+	envValues     map[EnvValue]bool
+	wouldGenerate map[string]bool
 }
 
 // Usage is what a Session has done so far.
 type Usage struct {
 	Revealed      int                // tags that were revealed, env tags too
 	Secrets       int                // of those, the ones that are neither env nor plain
-	Generated     bool               // some ref was absent and was stored
+	Generated     bool               // some ref was absent when the run began
 	Kept          bool               // some tag belongs to a Keeper, so more than files decided its fate
 	EnvPaths      []string           // the env refs that were looked up, sorted
+	Env           []EnvValue         // those that gave a value, by path
 	Notes         []*diag.Diagnostic // env refs that are empty or use their default, and warnings
 	WouldGenerate []string           // under ReadOnly, each absent ref with a generator, as TYPE:PATH, sorted
 }
 
 // NewSession returns a Session. secrets is the target's parameters.kapitan.secrets, and may be null.
-// Every ref file and env file that the Session relies on is read through files, or from the system if that is nil.
-func (s *Store) NewSession(secrets value.Value, files Files) *Session {
-	if files == nil {
-		files = osFiles{}
+// Every ref file and env file that the Session relies on is read through reader. If that is nil, nothing is recorded.
+func (s *Store) NewSession(secrets value.Value, reader *files.Reader) *Session {
+	if reader == nil {
+		reader = files.NewTree(s.options.Dir).NewReader("")
 	}
 	session := &Session{
-		store: s, secrets: secrets, files: files,
-		compiled: map[string]string{}, loaded: map[string]*stored{}, isOpen: map[string]bool{},
+		store: s, secrets: secrets, reader: reader,
+		compiled: map[occurrence]Replacement{}, loaded: map[string]*stored{}, isOpen: map[string]bool{}, noted: map[noteKey]bool{},
+		envPaths: map[string]bool{}, envValues: map[EnvValue]bool{}, wouldGenerate: map[string]bool{},
 	}
 	session.env = sync.OnceValues(func() (*envref.Environment, error) {
-		env, err := s.env.Load(files.ReadFile)
+		env, err := s.env.Load(reader.ReadFile)
 		if err == nil {
 			session.note(env.Warnings...)
 		}
@@ -80,72 +79,69 @@ func (s *Session) LocateIn(parameters value.Value) { s.parameters = parameters }
 
 // Reveals reports whether this run reveals tag.
 func (s *Session) Reveals(tag Tag) bool {
-	return s.store.options.Reveal || s.store.options.RevealEnv && tag.Type == envType
+	o := &s.store.options
+	return s.RevealsAll() || o.Reveal == RevealEnv && tag.IsEnv() && !o.SecretEnv.Match(path.Clean(tag.Path))
 }
+
+// RevealsAll reports whether this run reveals every tag.
+func (s *Session) RevealsAll() bool { return s.store.options.Reveal == RevealAll }
 
 // Usage returns what the Session has done so far.
 func (s *Session) Usage() Usage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	usage := s.usage
-	usage.EnvPaths, usage.WouldGenerate, usage.Notes = slices.Clone(usage.EnvPaths), slices.Clone(usage.WouldGenerate), slices.Clip(usage.Notes)
+	usage.EnvPaths, usage.WouldGenerate = slices.Sorted(maps.Keys(s.envPaths)), slices.Sorted(maps.Keys(s.wouldGenerate))
+	usage.Env = slices.SortedFunc(maps.Keys(s.envValues), func(a, b EnvValue) int { return cmp.Compare(a.Path, b.Path) })
+	usage.Notes = slices.Clip(usage.Notes)
 	return usage
 }
 
-func insertSorted(list []string, item string) []string {
-	if i, found := slices.BinarySearch(list, item); !found {
-		return slices.Insert(list, i, item)
-	}
-	return list
+type noteKey struct {
+	pos     diag.Pos
+	message string
 }
 
 func (s *Session) note(notes ...*diag.Diagnostic) {
 	for _, note := range notes {
-		same := func(d *diag.Diagnostic) bool { return d.Message == note.Message && d.Pos == note.Pos }
-		if note != nil && !slices.ContainsFunc(s.usage.Notes, same) {
+		if note != nil && !s.noted[noteKey{note.Pos, note.Message}] {
+			s.noted[noteKey{note.Pos, note.Message}] = true
 			s.usage.Notes = append(s.usage.Notes, note)
 		}
 	}
 }
 
 // load returns the ref file at path, or nil if there is none.
-func (s *Session) load(ctx context.Context, path string) (*stored, error) {
-	if ref, ok := s.loaded[path]; ok {
+func (s *Session) load(ctx context.Context, refPath string) (*stored, error) {
+	if ref, ok := s.loaded[refPath]; ok {
 		return ref, nil
 	}
 	folder := s.store.refs
-	if _, err := s.store.confined.get(ctx, path, func() (string, error) { return folder.Resolve(path) }); err != nil {
+	if _, err := s.store.confined.get(ctx, refPath, func() (string, error) { return folder.Resolve(refPath) }); err != nil {
 		return nil, err
 	}
-	data, found, err := s.read(folder, path)
+	data, found, err := s.read(folder, refPath)
+	// The reader's "missing" holds for the whole run, so what the run has stored since comes from the Store.
+	if content, ok := s.store.appeared.Load(path.Clean(refPath)); ok && !found && err == nil {
+		data, found, s.usage.Generated = content.([]byte), true, true
+	}
 	if !found {
 		return nil, err
 	}
 	text := string(data)
-	ref, err := s.store.parsed.get(ctx, fileText{path, text}, func() (*stored, error) {
-		file, err := reffile.Parse(folder.Display(path), data)
+	ref, err := s.store.parsed.get(ctx, fileText{refPath, text}, func() (*stored, error) {
+		file, err := reffile.Parse(folder.Display(refPath), data)
 		return &stored{File: file, content: text}, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.loaded[path] = ref
+	s.loaded[refPath] = ref
 	return ref, nil
 }
 
 func (s *Session) read(folder reffile.Folder, path string) (data []byte, found bool, err error) {
-	name := folder.Abs(path)
-	data, err = s.files.ReadFile(name)
-	// The reader's "missing" may be older than the file. Another target can even cache it again after Forget.
-	for tries := 0; errors.Is(err, os.ErrNotExist) && folder.Has(path); tries++ {
-		cache, ok := s.files.(interface{ Forget() })
-		if !ok || tries == 10 {
-			data, err = os.ReadFile(name)
-			break
-		}
-		cache.Forget()
-		data, err = s.files.ReadFile(name)
-	}
+	data, err = s.reader.ReadFile(folder.Abs(path))
 	if err != nil && !folder.IsAbsent(path, err) {
 		return nil, false, fmt.Errorf("cannot read %s: %w", folder.Display(path), files.Cause(err))
 	}

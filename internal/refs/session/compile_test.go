@@ -1,4 +1,4 @@
-package refs_test
+package session_test
 
 import (
 	"encoding/base64"
@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -21,12 +22,12 @@ func encoded(text string) string { return base64.StdEncoding.EncodeToString([]by
 
 func TestHashingAndEmbeddingOpenNothing(t *testing.T) {
 	backend := &safe{}
-	o := refs.Options{Registry: backend.registry(), Dir: project(t, contents{
+	o := session.Options{Registry: backend.registry(), Dir: project(t, contents{
 		"refs/database": "data: some-db-name\nkey: ~/k~~~\n",
 	})}
 	expect(t, o, "?<safe:database@a.b> ?{safe:database:m:p:k||nonsense} ?{env:database}", "?{safe:database@a.b:e1220f11} ?{safe:database:e1220f11} ?{env:database:e1220f11}")
 	expect(t, o, "?<box:pin@a> ?<file:absent> ?<env:absent>", "?{box:pin@a} ?{file:absent} ?{env:absent}")
-	o.Embed = true
+	o.Form = session.Embedded
 	embedded := "?{safe:" + encoded(`{"data": "some-db-name", "encoding": "original", "key": "~/k~~~", "type": "safe"}`) + ":embedded}"
 	expect(t, o, "?{safe:database}", embedded)
 	expect(t, o, embedded, embedded)
@@ -34,12 +35,12 @@ func TestHashingAndEmbeddingOpenNothing(t *testing.T) {
 	if n := backend.opens.Load(); n != 0 {
 		t.Errorf("%d calls", n)
 	}
-	expect(t, refs.Options{Registry: o.Registry, Dir: t.TempDir(), Reveal: true}, embedded, "some-db-name from a tag")
+	expect(t, session.Options{Registry: o.Registry, Dir: t.TempDir(), Reveal: session.RevealAll}, embedded, "some-db-name from a tag")
 }
 
 func TestSubvariables(t *testing.T) {
 	const document = "a: {port: 0022, on: yes, none: ~, list: [HUNTER2], text: HUNTER2}"
-	o := refs.Options{Reveal: true, Dir: project(t, contents{
+	o := session.Options{Reveal: session.RevealAll, Dir: project(t, contents{
 		"refs/doc":     "data: '" + document + "'",
 		"refs/doc64":   "encoding: base64\ndata: " + encoded(document),
 		"refs/twice":   "encoding: base64\ndata: " + encoded(encoded(document)),
@@ -56,7 +57,7 @@ func TestSubvariables(t *testing.T) {
 }
 
 func TestBadTagsAreNamedWithoutTheirSecrets(t *testing.T) {
-	o := refs.Options{Reveal: true, RefsPath: "my refs", Registry: (&safe{}).registry(), Dir: project(t, contents{
+	o := session.Options{Reveal: session.RevealAll, RefsPath: "my refs", Registry: (&safe{}).registry(), Dir: project(t, contents{
 		"my refs/db/password": "data: HUNTER2!",
 		"my refs/damaged":     "data: 'HUNTER2",
 		"outside":             "data: HUNTER2",
@@ -94,7 +95,7 @@ func TestReadsDoNotFollowLinksOut(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	o := refs.Options{Dir: dir, Reveal: true}
+	o := session.Options{Dir: dir, Reveal: session.RevealAll}
 	expectError(t, o, "?{plain:a}", `"a" leaves the folder refs`)
 	expectError(t, o, "?{file:a}", `"a" leaves the folder secrets`)
 	expect(t, o, "?{file:token}", "t-1")
@@ -104,7 +105,7 @@ func TestAnErrorPointsAtTheParameter(t *testing.T) {
 	at := func(text string, line int) value.Value {
 		return value.NewString(text).WithPos(diag.Pos{File: "a.yml", Line: line})
 	}
-	s := newSession(refs.Options{Dir: t.TempDir()})
+	s := newSession(session.Options{Dir: t.TempDir()})
 	s.LocateIn(value.NewMap(value.Field("list", value.NewList(at("x ?{plain:a}", 3), at("?{plain:b} ?{plain:c||basicauth:u:p}", 4)))))
 	_, err := replace(t.Context(), s, "?{plain:a} ?{plain:b} ?{plain:a}")
 	all := diag.All(err)
@@ -120,7 +121,7 @@ func TestEachRefIsOpenedOnce(t *testing.T) {
 	for _, failure := range []error{nil, errors.New("sealed shut")} {
 		backend := &safe{onOpen: func() error { return failure }}
 		backend.kept.Store("pin", []byte("4711"))
-		store := refs.NewStore(refs.Options{Reveal: true, Registry: backend.registry(), Dir: project(t, contents{"refs/a": "data: 'k: v'"})})
+		store := session.NewStore(session.Options{Reveal: session.RevealAll, Registry: backend.registry(), Dir: project(t, contents{"refs/a": "data: 'k: v'"})})
 		var targets sync.WaitGroup
 		for range 8 {
 			targets.Go(func() {
@@ -166,7 +167,7 @@ func TestRefsAreOpenedConcurrentlyWithinABound(t *testing.T) {
 		}
 	}}
 	dir, text := manyRefs(t, 3*bound)
-	if got, err := replace(t.Context(), newSession(refs.Options{Dir: dir, Reveal: true, Registry: backend.registry()}), text); err != nil || !strings.HasPrefix(got, "v0v1v2") {
+	if got, err := replace(t.Context(), newSession(session.Options{Dir: dir, Reveal: session.RevealAll, Registry: backend.registry()}), text); err != nil || !strings.HasPrefix(got, "v0v1v2") {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -175,9 +176,9 @@ func TestUsageCountsWhatWasRevealed(t *testing.T) {
 	dir := project(t, contents{"refs/a": "data: b3Blbg=="})
 	const text = "?{plain:a} ?{env:a} ?{base64:a} ?{base64:a}"
 	for _, c := range []struct {
-		options           refs.Options
+		options           session.Options
 		revealed, secrets int
-	}{{refs.Options{}, 0, 0}, {refs.Options{RevealEnv: true}, 1, 0}, {refs.Options{Reveal: true}, 4, 2}} {
+	}{{session.Options{}, 0, 0}, {session.Options{Reveal: session.RevealEnv}, 1, 0}, {session.Options{Reveal: session.RevealAll}, 4, 2}} {
 		c.options.Dir = dir
 		s := newSession(c.options)
 		_, err := replace(t.Context(), s, text)
@@ -189,7 +190,7 @@ func TestUsageCountsWhatWasRevealed(t *testing.T) {
 
 func TestRedact(t *testing.T) {
 	const secret = "first \"é\" <line>\nsecond-line\n"
-	store := refs.NewStore(refs.Options{Reveal: true, Dir: project(t, contents{
+	store := session.NewStore(session.Options{Reveal: session.RevealAll, Dir: project(t, contents{
 		"secrets/a": secret, "secrets/short": "abc", "secrets/left": "overlap-1", "secrets/right": "lap-1-end",
 		"refs/b": "encoding: base64\ndata: " + encoded(encoded("inner-text")),
 	})})
@@ -213,7 +214,7 @@ func TestRegistryRefusesBadRegistrations(t *testing.T) {
 }
 
 func BenchmarkCompileHashedTag(b *testing.B) {
-	s := newSession(refs.Options{Dir: project(b, contents{"refs/a/password": "data: b3Blbg=="})})
+	s := newSession(session.Options{Dir: project(b, contents{"refs/a/password": "data: b3Blbg=="})})
 	for b.Loop() {
 		if _, err := s.Compile(b.Context(), s.Tags("?{base64:a/password||random:str}")[0]); err != nil {
 			b.Fatal(err)
@@ -226,7 +227,7 @@ func BenchmarkReveal200SlowRefs(b *testing.B) {
 	dir, text := manyRefs(b, 200)
 	backend := &safe{onOpen: func() error { time.Sleep(20 * time.Millisecond); return nil }}
 	for b.Loop() {
-		if _, err := replace(b.Context(), newSession(refs.Options{Dir: dir, Reveal: true, Registry: backend.registry()}), text); err != nil {
+		if _, err := replace(b.Context(), newSession(session.Options{Dir: dir, Reveal: session.RevealAll, Registry: backend.registry()}), text); err != nil {
 			b.Fatal(err)
 		}
 	}
