@@ -98,5 +98,5 @@ func (r *Registry) Find(name string) (Type, error) {
 			hint += "; for a plugin, put the program purser-ref-" + name + " on PATH"
 		}
 	}
-	return Type{}, diag.Errorf(diag.Pos{}, "unknown ref type %q", name).WithHint(hint)
+	return Type{}, diag.Newf("unknown ref type %q", name).WithHint(hint)
 }

@@ -69,7 +69,7 @@ func parseToken(token string) (typ, path string, err error) {
 	typ, path, ok := strings.Cut(token, ":")
 	if !ok || typ == "" || strings.Contains(path, ":") || strings.ContainsAny(token, "?|") {
 		// The token is not repeated: it may be a whole tag, with a password among its arguments.
-		return "", "", diag.Errorf(diag.Pos{}, "a ref is named as TYPE:PATH, with exactly one colon").
+		return "", "", diag.Newf("a ref is named as TYPE:PATH, with exactly one colon").
 			WithHint("write for example base64:db/password, without ?{ }, a hash or functions")
 	}
 	return typ, path, nil
@@ -95,7 +95,7 @@ func eachTarget(inv *inventory.Inventory, names []string, visit func(i int, targ
 
 // inTarget names the target in each message of err that is about a file.
 func inTarget(name string, err error) error {
-	return edit(err, func(d *diag.Diagnostic) {
+	return diag.Map(err, func(d *diag.Diagnostic) {
 		if d.Pos.File != "" {
 			d.Targets = []string{name}
 		}
@@ -104,15 +104,5 @@ func inTarget(name string, err error) error {
 
 // about puts what was being done before each message of err.
 func about(action string, err error) error {
-	return edit(err, func(d *diag.Diagnostic) { d.Message = action + ": " + d.Message })
-}
-
-// edit changes a copy of each diagnostic in err, which may be nil.
-func edit(err error, change func(*diag.Diagnostic)) error {
-	var all []error
-	for _, d := range diag.All(err) {
-		change(d)
-		all = append(all, d)
-	}
-	return errors.Join(all...)
+	return diag.Map(err, func(d *diag.Diagnostic) { d.Message = action + ": " + d.Message })
 }

@@ -25,7 +25,7 @@ func (a Admin) Update(ctx context.Context, token string, keys Keys) error {
 	}
 	backend, _ := a.backend(typ)
 	if _, ok := backend.(refs.Rekeyer); !ok || typ == "vaulttransit" {
-		return diag.Errorf(diag.Pos{}, "cannot update %s: --update is for gpg, age, awskms, gkms and azkms refs", token).
+		return diag.Newf("cannot update %s: --update is for gpg, age, awskms, gkms and azkms refs", token).
 			WithHint("--write replaces a ref, and --update-targets also covers vaulttransit")
 	}
 	folder := a.folder()
@@ -34,7 +34,7 @@ func (a Admin) Update(ctx context.Context, token string, keys Keys) error {
 	}
 	if !folder.Has(path) {
 		paths, _ := folder.Paths(".")
-		return diag.Errorf(diag.Pos{}, "cannot update %s: there is no file %s", token, folder.Display(path)).WithHint(reffile.Hint(path, paths))
+		return diag.Newf("cannot update %s: there is no file %s", token, folder.Display(path)).WithHint(reffile.Hint(path, paths))
 	}
 	settings, err := a.settings(typ, keys)
 	if err != nil {
@@ -51,7 +51,7 @@ func (a Admin) rekey(ctx context.Context, typ, path string, backend refs.Backend
 			return nil, err
 		}
 		if kms.IsMock(settings) && !kms.IsMock(file.Fields) {
-			return nil, diag.Errorf(diag.Pos{}, "the key mock encrypts nothing, so the secret would be lost").
+			return nil, diag.Newf("the key mock encrypts nothing, so the secret would be lost").
 				WithHint("name a real key; to replace the ref by a stand-in, use --write")
 		}
 		secret, err := backend.Open(ctx, recordOf(file))
@@ -90,7 +90,7 @@ func (a Admin) CheckTargets(ctx context.Context, fix bool) error {
 		switch {
 		case secrets[i] == nil:
 		case secrets[i].IsNull():
-			failures = append(failures, diag.Errorf(diag.Pos{}, "the target %s has refs in %s but no parameters.kapitan.secrets", name, a.folder().Display(name)).
+			failures = append(failures, diag.Newf("the target %s has refs in %s but no parameters.kapitan.secrets", name, a.folder().Display(name)).
 				WithHint("add the keys that its refs should be encrypted with"))
 		default:
 			for _, path := range paths[i] {

@@ -71,7 +71,7 @@ func (a Admin) revealing(ctx context.Context, quoting codec.Quoting, work func(*
 	s := store.NewSession(value.Value{}, nil)
 	var notes []*diag.Diagnostic
 	out, err := work(&rewrite.Rewriter{Session: s, Quoting: quoting, Warn: func(d *diag.Diagnostic) { notes = append(notes, d) }})
-	err = edit(err, func(d *diag.Diagnostic) { d.Message, d.Detail = store.Redact(d.Message), store.Redact(d.Detail) })
+	err = diag.Map(err, func(d *diag.Diagnostic) { d.Message, d.Detail = store.Redact(d.Message), store.Redact(d.Detail) })
 	err = errors.Join(err, s.Settle(ctx)) // these only name refs
 
 	for _, note := range slices.Concat(notes, s.Usage().Notes) {
@@ -80,7 +80,7 @@ func (a Admin) revealing(ctx context.Context, quoting codec.Quoting, work func(*
 		a.Report(&private)
 	}
 	if err != nil {
-		return nil, edit(err, func(d *diag.Diagnostic) { d.Private = true })
+		return nil, diag.Map(err, func(d *diag.Diagnostic) { d.Private = true })
 	}
 	return out, nil
 }
@@ -206,7 +206,7 @@ func (a Admin) RevealRefFile(ctx context.Context, input Input) ([]byte, error) {
 	backend, ok := a.backend(file.Type)
 	switch {
 	case !ok:
-		return nil, diag.Errorf(diag.Pos{}, "cannot reveal %s: its type is missing or not known", input).
+		return nil, diag.Newf("cannot reveal %s: its type is missing or not known", input).
 			WithHint("name the type in a tag instead: purser refs --reveal --tag '?{TYPE:PATH}'")
 	case file.Type == "env":
 		return a.revealEnvFile(input, file)

@@ -85,7 +85,7 @@ func (a Admin) Write(ctx context.Context, token string, secret Secret, keys Keys
 		return err
 	}
 	if !secret.Binary && !utf8.Valid(draft.Value) {
-		return diag.Errorf(diag.Pos{}, "%s is not UTF-8 text", secret.Input).WithHint("pass --binary to store its bytes")
+		return diag.Newf("%s is not UTF-8 text", secret.Input).WithHint("pass --binary to store its bytes")
 	}
 	if secret.Base64 {
 		draft.Value = base64.StdEncoding.AppendEncode(nil, draft.Value)

@@ -253,5 +253,5 @@ func (a Answer) Missing(file, writeCommand string) *diag.Diagnostic {
 		reason += ", and there is no default in " + file
 		hint += ", or store a default: " + writeCommand
 	}
-	return diag.Errorf(diag.Pos{}, "?{env:%s} has no value: %s", a.path, reason).WithHint(hint)
+	return diag.Newf("?{env:%s} has no value: %s", a.path, reason).WithHint(hint)
 }

@@ -70,7 +70,7 @@ func CheckPath(path string) error {
 	if path == "" || filepath.IsLocal(path) {
 		problem = "does not name a file"
 	}
-	return diag.Errorf(diag.Pos{}, "the ref path %q %s", path, problem).WithHint("write a relative path such as team/db/password")
+	return diag.Newf("the ref path %q %s", path, problem).WithHint("write a relative path such as team/db/password")
 }
 
 // Resolve returns the link-free path below the folder that path leads to, whether or not a file is there.
@@ -89,7 +89,7 @@ func (f Folder) Resolve(path string) (string, error) {
 	if inside, ok := files.Below(root, target); ok {
 		return inside, nil
 	}
-	return "", diag.Errorf(diag.Pos{}, "the ref path %q leaves the folder %s through a link", path, f.Name).
+	return "", diag.Newf("the ref path %q leaves the folder %s through a link", path, f.Name).
 		WithHint("replace the link with what it points to; the folder itself may be a link")
 }
 

@@ -93,7 +93,7 @@ func (f File) sortedEntries() []value.Entry {
 // Bytes returns the ref file, as Kapitan writes it.
 func (f File) Bytes() ([]byte, error) {
 	if !utf8.ValidString(f.Data) {
-		return nil, diag.Errorf(diag.Pos{}, "a %s ref can only hold UTF-8 text", f.Type).
+		return nil, diag.Newf("a %s ref can only hold UTF-8 text", f.Type).
 			WithHint("add --base64 to store the value as base64 text, or use the base64 type")
 	}
 	return codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: codec.Kapitan}, value.NewMap(f.sortedEntries()...)), nil

@@ -101,10 +101,10 @@ func (s *Session) typeOf(ctx context.Context, tag Tag) (refs.Type, error) {
 	case t.Backend == nil && tag.fields != "":
 		err = fmt.Errorf("a %s ref has no ref file, so its tag has no hash or other field after the path", tag.Type)
 	case t.Source == refs.Mounted && tag.functions != "":
-		err = diag.Errorf(diag.Pos{}, "a %s ref cannot have generator functions: a missing mount must not become a new secret", t.Name).
+		err = diag.Newf("a %s ref cannot have generator functions: a missing mount must not become a new secret", t.Name).
 			WithHint("drop the functions, or use a type such as base64 or age")
 	case t.Getter != nil && !stores && tag.functions != "":
-		err = diag.Errorf(diag.Pos{}, "a %s ref cannot have generator functions: purser only reads that store", t.Name).
+		err = diag.Newf("a %s ref cannot have generator functions: purser only reads that store", t.Name).
 			WithHint("drop the functions, and create the secret with the store's own tools")
 	case t.Source == refs.Environment && tag.embedded():
 		err = fmt.Errorf("an %s ref cannot be embedded", t.Name)
@@ -129,7 +129,7 @@ func (s *Session) find(ctx context.Context, tag Tag, t refs.Type) (ref *stored, 
 	}
 	ref, err = s.load(ctx, tag.Path)
 	if hash, ok := tag.hash(); ok && ref != nil && hash != ref.Hash(tag.Path) {
-		err = diag.Errorf(diag.Pos{}, "the tag's hash is %q, but %s now has the hash %q", withoutPayload(hash), s.store.refs.Display(tag.Path), ref.Hash(tag.Path)).
+		err = diag.Newf("the tag's hash is %q, but %s now has the hash %q", withoutPayload(hash), s.store.refs.Display(tag.Path), ref.Hash(tag.Path)).
 			WithHint("the ref has changed since this tag was written: compile again, or remove the hash from the tag")
 	}
 	return ref, tag.subvariable(), err

@@ -114,7 +114,7 @@ func (s *Session) source(ctx context.Context, t refs.Type, name string) (refgen.
 		secret, err = pick(secret, subvariable)
 	}
 	if _, absent := errors.AsType[*absence](err); err != nil && !absent {
-		err = rewrite(err, func(d *diag.Diagnostic) { d.Message = "reveal:" + name + ": " + d.Message })
+		err = diag.Map(err, func(d *diag.Diagnostic) { d.Message = "reveal:" + name + ": " + d.Message })
 	}
 	return secret, err
 }

@@ -93,7 +93,7 @@ func pick(secret refgen.Secret, subvariable string) (refgen.Secret, error) {
 		}
 		child, ok := v.Lookup(key)
 		if !ok {
-			return refgen.Secret{}, diag.Errorf(diag.Pos{}, "%s has no key %q", place, key).WithHint(nearKey(v, key))
+			return refgen.Secret{}, diag.Newf("%s has no key %q", place, key).WithHint(nearKey(v, key))
 		}
 		v, place = child, fmt.Sprintf("the key %q", key)
 	}

@@ -117,19 +117,21 @@ func (s *Session) load(ctx context.Context, refPath string) (*stored, error) {
 		return ref, nil
 	}
 	folder := s.store.refs
-	if _, err := s.store.confined.get(ctx, refPath, func() (string, error) { return folder.Resolve(refPath) }); err != nil {
+	if _, err := s.store.confined.Get(ctx, refPath, func() (string, error) { return folder.Resolve(refPath) }); err != nil {
 		return nil, err
 	}
 	data, found, err := s.read(folder, refPath)
-	// The reader's "missing" holds for the whole run, so what the run has stored since comes from the Store.
 	if content, ok := s.store.appeared.Load(path.Clean(refPath)); ok && !found && err == nil {
+		// The reader's "missing" is older than the file. It looks again only to record that.
+		s.reader.Forget()
+		s.reader.Depend(folder.Abs(refPath))
 		data, found, s.usage.Generated = content.([]byte), true, true
 	}
 	if !found {
 		return nil, err
 	}
 	text := string(data)
-	ref, err := s.store.parsed.get(ctx, fileText{refPath, text}, func() (*stored, error) {
+	ref, err := s.store.parsed.Get(ctx, fileText{refPath, text}, func() (*stored, error) {
 		file, err := reffile.Parse(folder.Display(refPath), data)
 		return &stored{File: file, content: text}, err
 	})
@@ -153,7 +155,7 @@ func (s *Session) blame(tag Tag, err error) error {
 	if shared, ok := errors.AsType[envFileError](err); ok {
 		return shared.error
 	}
-	return rewrite(err, func(d *diag.Diagnostic) {
+	return diag.Map(err, func(d *diag.Diagnostic) {
 		verb := "cannot compile "
 		if s.Reveals(tag) {
 			verb = "cannot reveal "

@@ -123,11 +123,11 @@ func (s *Session) Retry() bool {
 func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresolved) *diag.Diagnostic {
 	missing := u.missing
 	if cycle := cycleFrom(missing, pending); cycle != nil {
-		return diag.Errorf(diag.Pos{}, "the reveal functions form a cycle: %s", strings.Join(cycle, " -> ")).
+		return diag.Newf("the reveal functions form a cycle: %s", strings.Join(cycle, " -> ")).
 			WithHint("give one of these refs another generator, or store it with purser refs --write")
 	}
 	if missing.problem != nil {
-		return diag.Errorf(diag.Pos{}, "%w", noValueError(missing.problem.Message)).WithHint(missing.problem.Hint)
+		return diag.Newf("%w", noValueError(missing.problem.Message)).WithHint(missing.problem.Hint)
 	}
 	subject := u.tag.String()
 	if missing.waiting() {
@@ -142,12 +142,12 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 		if _, err := os.Stat(folder.Abs(".")); err != nil {
 			where += ", nor a folder " + folder.Name
 		}
-		paths, _ := s.store.existing.get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
+		paths, _ := s.store.existing.Get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
 		if nearest := reffile.Hint(missing.key.path, paths); nearest != "" {
 			hint = nearest + " If not, " + hint
 		}
 	}
-	return diag.Errorf(diag.Pos{}, "%s: %w: %s", subject, refs.ErrNotFound, where).WithHint(hint)
+	return diag.Newf("%s: %w: %s", subject, refs.ErrNotFound, where).WithHint(hint)
 }
 
 // cycleFrom returns the paths of the reveal functions that lead from start's ref back to it, or nil.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/reffile"
@@ -27,13 +28,13 @@ type Store struct {
 	env           *envref.Sources
 	hidden        redact.Secrets
 
-	types    memo[string, refs.Type]
-	confined memo[string, string]
-	parsed   memo[fileText, *stored]
-	opened   memo[sealed, []byte]
-	embedded memo[sealed, reffile.File]
-	kept     memo[refKey, []byte]
-	existing memo[string, []string] // the paths in a folder, for hints
+	types    once.Map[string, refs.Type]
+	confined once.Map[string, string]
+	parsed   once.Map[fileText, *stored]
+	opened   once.Map[sealed, []byte]
+	embedded once.Map[sealed, reffile.File]
+	kept     once.Map[refKey, []byte]
+	existing once.Map[string, []string] // the paths in a folder, for hints
 	slots    chan struct{}
 
 	generating sync.Map   // refKey to *sync.Mutex
@@ -118,19 +119,19 @@ func (s *Store) Redact(text string) string { return s.hidden.Hide(text) }
 func (s *Store) EnvDigest(path string) [32]byte { return s.env.Digest(path) }
 
 func (s *Store) typeNamed(ctx context.Context, name string) (refs.Type, error) {
-	return s.types.get(ctx, name, func() (refs.Type, error) { return s.options.Registry.Find(name) })
+	return s.types.Get(ctx, name, func() (refs.Type, error) { return s.options.Registry.Find(name) })
 }
 
 // open returns a ref's secret, which its backend is asked for once.
 func (s *Store) open(ctx context.Context, t refs.Type, ref *stored) ([]byte, error) {
-	return s.opened.get(ctx, ref.key(t.Name), func() ([]byte, error) {
+	return s.opened.Get(ctx, ref.key(t.Name), func() ([]byte, error) {
 		return s.call(ctx, func() ([]byte, error) { return t.Backend.Open(ctx, ref.record()) })
 	})
 }
 
 // get returns a keeper's secret, which it is asked for once.
 func (s *Store) get(ctx context.Context, k refs.Getter, key refKey) ([]byte, error) {
-	return s.kept.get(ctx, key, func() ([]byte, error) {
+	return s.kept.Get(ctx, key, func() ([]byte, error) {
 		return s.call(ctx, func() ([]byte, error) { return k.Get(ctx, key.path) })
 	})
 }
@@ -151,7 +152,7 @@ func (s *Store) call(ctx context.Context, fetch func() ([]byte, error)) ([]byte,
 
 // payload returns what an embedded tag carries for ref.
 func (s *Store) payload(ctx context.Context, tag Tag, b refs.Backend, ref *stored) (string, error) {
-	file, err := s.embedded.get(ctx, ref.key(tag.Type), func() (file reffile.File, err error) {
+	file, err := s.embedded.Get(ctx, ref.key(tag.Type), func() (file reffile.File, err error) {
 		file = ref.File
 		file.Type = tag.Type
 		if embedder, ok := b.(refs.Embedder); ok {
@@ -173,7 +174,7 @@ func (s *Store) exists(key refKey) bool {
 	case s.isPlanned(key):
 		return true
 	case key.keeper != "":
-		return s.kept.succeeded(key)
+		return s.kept.Succeeded(key)
 	}
 	_, ok := s.appeared.Load(key.path)
 	return ok

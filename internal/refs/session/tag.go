@@ -94,12 +94,12 @@ func (t Tag) check() error {
 	case strings.Contains(t.name, payloadStart):
 		return errors.New("this is the payload of an embedded ref, so the tag must end in :embedded")
 	case count == 2 || count > 3:
-		return diag.Errorf(diag.Pos{}, "a tag has 2, 3 or 5 fields between colons, and this one has %d", count+2).
+		return diag.Newf("a tag has 2, 3 or 5 fields between colons, and this one has %d", count+2).
 			WithHint("write TYPE:PATH, TYPE:PATH:HASH or vaultkv:PATH:MOUNT:VAULT_PATH:KEY")
 	case picks && (subvariable == "" || strings.ContainsAny(subvariable, "@=/")):
 		return errors.New(`what follows @ must be keys of letters, digits, "_" and "-", joined by dots`)
 	case picks && t.functions != "":
-		return diag.Errorf(diag.Pos{}, "a tag cannot have both a sub-variable and generator functions").
+		return diag.Newf("a tag cannot have both a sub-variable and generator functions").
 			WithHint("store the YAML with purser refs --write " + t.Type + ":" + t.Path + " -f FILE, and drop the functions")
 	}
 	return nil

@@ -47,7 +47,7 @@ func checkWritable(path string) error {
 	}
 	for _, r := range path {
 		if r == '@' || r == ':' || !isPathRune(r) {
-			return diag.Errorf(diag.Pos{}, "the ref path %q holds %q, so no tag could name it", path, r).WithHint(pathRule)
+			return diag.Newf("the ref path %q holds %q, so no tag could name it", path, r).WithHint(pathRule)
 		}
 	}
 	return nil
@@ -64,12 +64,12 @@ func seal(ctx context.Context, t refs.Type, draft refs.Draft) ([]byte, error) {
 func (s *Store) put(ctx context.Context, t refs.Type, key refKey, secret []byte) error {
 	k, ok := t.Getter.(refs.Keeper)
 	if !ok {
-		return diag.Errorf(diag.Pos{}, "purser only reads the %s store", t.Name).WithHint("write the secret with the store's own tools")
+		return diag.Newf("purser only reads the %s store", t.Name).WithHint("write the secret with the store's own tools")
 	}
 	if err := k.Put(ctx, key.path, secret); err != nil {
 		return without(secret, err)
 	}
-	s.kept.set(key, secret)
+	s.kept.Set(key, secret)
 	return nil
 }
 
@@ -104,7 +104,7 @@ func (s *Store) create(ctx context.Context, t refs.Type, draft refs.Draft) error
 		return s.put(ctx, t, key, draft.Value)
 	}
 	if err == nil {
-		s.kept.set(key, secret)
+		s.kept.Set(key, secret)
 	}
 	return err
 }
@@ -113,22 +113,9 @@ func (s *Store) create(ctx context.Context, t refs.Type, draft refs.Draft) error
 func without(secret []byte, err error) error {
 	var hidden redact.Secrets
 	hidden.Add(string(secret))
-	return rewrite(err, func(d *diag.Diagnostic) {
+	return diag.Map(err, func(d *diag.Diagnostic) {
 		d.Message, d.Detail, d.Hint = hidden.Hide(d.Message), hidden.Hide(d.Detail), hidden.Hide(d.Hint)
 	})
-}
-
-// rewrite returns err with change applied to a copy of each diagnostic.
-func rewrite(err error, change func(*diag.Diagnostic)) error {
-	var all []error
-	for _, d := range diag.All(err) {
-		change(d)
-		all = append(all, d)
-	}
-	if len(all) == 1 {
-		return all[0]
-	}
-	return errors.Join(all...)
 }
 
 // writeCommand returns the command line that stores a ref.
