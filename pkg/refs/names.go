@@ -6,4 +6,4 @@ import (
 )
 
 // Names returns the registered types, sorted.
-func (r *Registry) Names() []string { return slices.Sorted(maps.Keys(r.providers)) }
+func (r *Registry) Names() []string { return slices.Sorted(maps.Keys(r.types)) }
