@@ -13,8 +13,8 @@ func Secrets(registry *refs.Registry) []schema.Field {
 	// Kapitan's inventory always shows these, in this order.
 	kapitans := []string{"gpg", "awskms", "vaultkv", "gkms", "vaulttransit", "azkms"}
 	rule := func(name string) schema.Rule {
-		b, _ := registry.Backend(name)
-		if described, ok := b.(interface{ Schema() schema.Rule }); ok {
+		t, _ := registry.Lookup(name)
+		if described, ok := t.Backend.(interface{ Schema() schema.Rule }); ok {
 			return described.Schema()
 		}
 		return schema.Mapping
@@ -23,10 +23,10 @@ func Secrets(registry *refs.Registry) []schema.Field {
 	for _, name := range kapitans {
 		fields = append(fields, schema.Maybe(name, rule(name)))
 	}
-	listed := append(refs.NewRegistry().Names(), kapitans...)
-	for _, name := range registry.Names() {
-		if _, stored := registry.Backend(name); stored && !slices.Contains(listed, name) {
-			fields = append(fields, schema.Extra(name, rule(name)))
+	basic := refs.NewRegistry()
+	for _, t := range registry.Types() {
+		if _, isBasic := basic.Lookup(t.Name); t.Backend != nil && !isBasic && !slices.Contains(kapitans, t.Name) {
+			fields = append(fields, schema.Extra(t.Name, rule(t.Name)))
 		}
 	}
 	return fields
