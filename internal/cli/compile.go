@@ -80,16 +80,20 @@ func runCompile(ctx context.Context, in *invocation) error {
 	if in.Bool("watch") {
 		return watch(ctx, in, options)
 	}
-	_, err = compileOnce(ctx, in, options)
-	return err
-}
-
-// compileOnce compiles and reports. The result is nil if the project did not open.
-func compileOnce(ctx context.Context, in *invocation, options compile.Options) (*compile.Result, error) {
 	project, err := in.openProject()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	return compileOnce(ctx, in, project, options)
+}
+
+// A compiler is a project, or a watch of one.
+type compiler interface {
+	Compile(context.Context, compile.Options) (*compile.Result, error)
+}
+
+// compileOnce compiles and reports.
+func compileOnce(ctx context.Context, in *invocation, project compiler, options compile.Options) error {
 	start := time.Now()
 	quiet := in.Bool("quiet") && !in.Bool("verbose")
 	progress := &progress{out: in.reporter, verbose: in.Bool("verbose")}
@@ -103,7 +107,7 @@ func compileOnce(ctx context.Context, in *invocation, options compile.Options) (
 		err = reportDrift(in, result)
 	}
 	if err == nil && quiet {
-		return result, nil
+		return nil
 	}
 	var versionWarning []*diag.Diagnostic
 	if !in.Bool("ignore-version-check") {
@@ -111,10 +115,10 @@ func compileOnce(ctx context.Context, in *invocation, options compile.Options) (
 	}
 	in.report(slices.Concat(versionWarning, result.Warnings, diag.All(err))...)
 	if err != nil {
-		return result, errReported
+		return errReported
 	}
 	in.say("%s", summary(result, options.Check, time.Since(start)))
-	return result, nil
+	return nil
 }
 
 func (in *invocation) compileOptions() (compile.Options, error) {

@@ -13,9 +13,13 @@ const pollInterval = 250 * time.Millisecond
 
 // watch compiles after each change, until .kapitan changes. Polling also works on network file systems, which send no events.
 func watch(ctx context.Context, in *invocation, options compile.Options) error {
-	var previous *compile.Result
+	project, err := in.openProject()
+	if err != nil {
+		return err
+	}
+	watched := project.Watch()
 	for {
-		result, err := compileOnce(ctx, in, options)
+		err := compileOnce(ctx, in, watched, options)
 		if ctx.Err() != nil {
 			return errReported
 		}
@@ -24,15 +28,14 @@ func watch(ctx context.Context, in *invocation, options compile.Options) error {
 		}
 		in.say("watching for changes; press Ctrl-C to stop")
 		err = waitForChange(ctx, in.reporter, func() (string, bool) {
-			if changed := in.settings.changed(); changed || result == nil {
-				return settingsFile, changed
+			if in.settings.changed() {
+				return settingsFile, true
 			}
-			return result.Changed(previous)
+			return watched.Changed()
 		})
 		if !errors.Is(err, errAgain) || in.settings.changed() {
 			return err
 		}
-		previous = result
 	}
 }
 

@@ -1,15 +1,7 @@
-// Package compile selects targets, runs them and publishes their files.
-// Programs reach it through a project.Project; its options and results are here.
+// Package compile has the options and results of a compile, which a project.Project runs.
 package compile
 
-import (
-	"cmp"
-	"fmt"
-	"runtime"
-	"time"
-
-	"github.com/purser-dev/purser/internal/codec"
-)
+import "time"
 
 // A Selection picks targets. The zero value picks all.
 type Selection struct {
@@ -53,26 +45,4 @@ type Progress struct {
 	Reason      string // why it ran; empty if it was skipped
 	Took        time.Duration
 	Done, Total int
-}
-
-func (o Options) searchPaths() []string {
-	if o.SearchPaths == nil {
-		return []string{".", "lib"}
-	}
-	return o.SearchPaths
-}
-
-func (o Options) workers() int { return cmp.Or(max(o.Parallelism, 0), runtime.GOMAXPROCS(0)) }
-
-func (o Options) styles() (codec.YAMLStyle, codec.JSONStyle, error) {
-	indent := max(cmp.Or(o.Indent, 2), 0)
-	yaml := codec.YAMLStyle{Indent: indent, NullAsEmpty: o.NullAsEmpty}
-	if o.KapitanQuoting {
-		yaml.Quoting = codec.Kapitan
-	}
-	var known bool
-	if yaml.Multiline, known = codec.ParseMultiline(cmp.Or(o.MultilineStyle, "literal")); !known {
-		return yaml, codec.JSONStyle{}, fmt.Errorf("unknown multi-line style %q", o.MultilineStyle)
-	}
-	return yaml, codec.JSONStyle{Indent: indent}, nil
 }

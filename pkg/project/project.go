@@ -12,8 +12,8 @@ import (
 
 	"github.com/purser-dev/purser/internal/input/builtin"
 
+	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/compile/wiring"
-	"github.com/purser-dev/purser/internal/compile/workspace"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -37,7 +37,7 @@ type Options struct {
 }
 
 // A Project can be compiled many times, also concurrently. Each call reads its files anew.
-type Project struct{ workspace workspace.Workspace }
+type Project struct{ engine engine.Project }
 
 // Open prepares a project. It reads no file and makes no connection.
 func Open(o Options) (*Project, error) {
@@ -49,7 +49,7 @@ func Open(o Options) (*Project, error) {
 		o.LookupEnv = os.LookupEnv
 	}
 	registry := wiring.Registry(dir, o.LookupEnv)
-	return &Project{workspace.Workspace{
+	return &Project{engine.Project{
 		Dir:    dir,
 		Inputs: builtin.Types,
 		Inventory: inventory.Options{
@@ -63,35 +63,36 @@ func Open(o Options) (*Project, error) {
 	}}, nil
 }
 
-// wired returns the workspace with the settings of the backends that are registered by now.
-func (p *Project) wired() workspace.Workspace {
-	w := p.workspace
+// wired returns the engine with the settings of the backends that are registered by now.
+func (p *Project) wired() engine.Project {
+	w := p.engine
 	w.Inventory.Types = wiring.Settings(p.Registry())
 	return w
 }
 
 // Registry holds the project's ref backends. Add your own before compiling.
-func (p *Project) Registry() *refs.Registry { return p.workspace.Refs.Registry }
+func (p *Project) Registry() *refs.Registry { return p.engine.Refs.Registry }
 
 // Refs returns the project's options for session.NewStore.
-func (p *Project) Refs() session.Options { return p.workspace.Refs }
+func (p *Project) Refs() session.Options { return p.engine.Refs }
 
 // Inventory indexes the project's inventory.
 func (p *Project) Inventory() (*inventory.Inventory, error) {
 	return inventory.Open(p.wired().Inventory)
 }
 
-// Compile is `purser compile`. See compile.Compiler.
+// Compile is `purser compile`. It publishes the files of the selected targets if all of them succeed.
+// The result is never nil. diag.All lists the faults in the error, for every target that failed.
 func (p *Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
-	return compile.New(p.wired()).Compile(ctx, options)
+	return p.wired().Compile(ctx, options)
 }
 
 // Targets is `purser targets`.
 func (p *Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
-	return compile.New(p.wired()).Targets(ctx, selection)
+	return p.wired().Targets(ctx, selection)
 }
 
 // AffectedBy is `purser targets --affected-by`.
 func (p *Project) AffectedBy(ctx context.Context, files []string, options compile.Options) ([]string, error) {
-	return compile.New(p.wired()).AffectedBy(ctx, files, options)
+	return p.wired().AffectedBy(ctx, files, options)
 }

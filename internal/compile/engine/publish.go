@@ -1,4 +1,4 @@
-package compile
+package engine
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -23,13 +24,13 @@ func (r *run) publish(ctx context.Context, jobs []*job) error {
 	}
 	if r.options.Check {
 		return publication.Compare(ctx, func(change stage.Change, diff string) {
-			r.result.Changes = append(r.result.Changes, Change{Path: change.Name, Diff: diff})
+			r.result.Changes = append(r.result.Changes, compile.Change{Path: change.Name, Diff: diff})
 		})
 	}
 	changes, err := r.world.Area.Publish(ctx, publication)
 	for _, change := range changes {
 		if change.IsFile() {
-			r.result.Changes = append(r.result.Changes, Change{Path: change.Name})
+			r.result.Changes = append(r.result.Changes, compile.Change{Path: change.Name})
 		}
 	}
 	return err

@@ -1,4 +1,4 @@
-package compile
+package engine
 
 import (
 	"context"
@@ -8,13 +8,14 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // AffectedBy returns the selected targets that read or looked for one of the files, and those whose
 // reads cannot be known. It changes nothing, runs no other program and needs no ref's value.
-func (c *Compiler) AffectedBy(ctx context.Context, paths []string, options Options) ([]string, error) {
-	r := c.newRun(options, host.Survey)
+func (p Project) AffectedBy(ctx context.Context, paths []string, options compile.Options) ([]string, error) {
+	r := p.newRun(options, host.Survey)
 	var affected []string
 	err := r.withArea(func() error {
 		jobs, err := r.prepare(ctx)

@@ -1,4 +1,4 @@
-package compile
+package engine
 
 import (
 	"cmp"
@@ -39,7 +39,7 @@ func (r *run) openMemory(jobs []*job) *memory {
 	}
 	var err error
 	if m.build, err = cache.ThisBuild(); err == nil {
-		m.store = cache.Open(r.workspace.Dir, r.world.Published)
+		m.store = cache.Open(r.project.Dir, r.world.Published)
 	}
 	m.off = "there is no cache folder"
 	m.options = r.optionsDigest()
@@ -60,7 +60,7 @@ func nameDigest(name string) files.Digest { return sha256.Sum256([]byte(name)) }
 func (r *run) optionsDigest() files.Digest {
 	o := r.options
 	settings := fmt.Appendf(nil, "%q %q %#v %#v %v\n", o.searchPaths(), o.Jinja2Filters, r.world.YAML, r.world.JSON, r.world.Area.Allowed)
-	settings = fmt.Appendf(settings, "%q %q\n", r.workspace.Inventory.Path, r.world.Refs.Key())
+	settings = fmt.Appendf(settings, "%q %q\n", r.project.Inventory.Path, r.world.Refs.Key())
 	return sha256.Sum256(settings)
 }
 
@@ -150,7 +150,7 @@ func (m *memory) findOutput(past *cache.Record) (files []stage.File, reason stri
 
 // remember saves a record before anything is published. That is safe, since recall checks what compiled/ holds.
 func (m *memory) remember(j *job, outcome host.Outcome) {
-	if m.store == nil || outcome.Err != nil || m.run.options.Check {
+	if m.store == nil || outcome.Err != nil || m.run.world.Mode != host.Build {
 		return
 	}
 	r := &cache.Record{Unrepeated: outcome.Unrepeated}

@@ -1,4 +1,4 @@
-package compile
+package engine
 
 import (
 	"github.com/purser-dev/purser/internal/compile/host"
@@ -6,7 +6,7 @@ import (
 )
 
 // forRefs adds what a run decides about refs to the project's options.
-func (o Options) forRefs(refs session.Options, mode host.Mode) session.Options {
+func (o options) forRefs(refs session.Options, mode host.Mode) session.Options {
 	switch {
 	case o.Reveal:
 		refs.Reveal = session.RevealAll

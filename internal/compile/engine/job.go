@@ -1,4 +1,4 @@
-package compile
+package engine
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
@@ -112,7 +113,7 @@ func (r *run) runJob(ctx context.Context, j *job, memory *memory, total int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.done++; r.options.OnTarget != nil && !r.over {
-		r.options.OnTarget(Progress{Target: j.name, Reason: reason, Took: time.Since(start), Done: r.done, Total: total})
+		r.options.OnTarget(compile.Progress{Target: j.name, Reason: reason, Took: time.Since(start), Done: r.done, Total: total})
 	}
 }
 

@@ -1,4 +1,4 @@
-package compile
+package engine
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -20,8 +21,8 @@ import (
 const targetsKept = 256
 
 // Targets returns the names of the selected targets, sorted. It reads them only if labels select them.
-func (c *Compiler) Targets(ctx context.Context, selection Selection) ([]string, error) {
-	r := c.newRun(Options{Selection: selection}, host.Survey)
+func (p Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
+	r := p.newRun(compile.Options{Selection: selection}, host.Survey)
 	jobs, err := r.selectJobs(ctx, len(selection.Labels) > 0)
 	if err != nil {
 		return nil, err
@@ -60,7 +61,7 @@ func (r *run) selectJobs(ctx context.Context, load bool) ([]*job, error) {
 		return nil, err
 	}
 	r.result.Warnings = append(r.result.Warnings, inv.Warnings()...)
-	s, all := r.options.Selection, inv.Names()
+	s, all := r.options, inv.Names()
 	jobs, err := s.byName(all)
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func (r *run) inspect(j *job, kept *atomic.Int64) {
 	}
 }
 
-func (s Selection) byName(all []string) ([]*job, error) {
+func (s options) byName(all []string) ([]*job, error) {
 	if s.Shards > 0 && (s.Shard < 1 || s.Shard > s.Shards) {
 		return nil, fmt.Errorf("there is no shard %d of %d", s.Shard, s.Shards)
 	}
@@ -140,7 +141,7 @@ func targetHint(name string, all []string) string {
 	return "`purser targets` lists them"
 }
 
-func (s Selection) shard(jobs []*job) []*job {
+func (s options) shard(jobs []*job) []*job {
 	if s.Shards == 0 {
 		return jobs
 	}
@@ -151,7 +152,7 @@ func (s Selection) shard(jobs []*job) []*job {
 	return part
 }
 
-func (s Selection) matchesLabels(labels map[string]string) bool {
+func (s options) matchesLabels(labels map[string]string) bool {
 	for key, want := range s.Labels {
 		if have, ok := labels[key]; !ok || have != want {
 			return false
@@ -160,7 +161,7 @@ func (s Selection) matchesLabels(labels map[string]string) bool {
 	return true
 }
 
-func (s Selection) describeLabels() string {
+func (s options) describeLabels() string {
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(s.Labels)) {
 		pairs = append(pairs, key+"="+s.Labels[key])

@@ -1,4 +1,5 @@
-package compile
+// Package engine selects targets, runs them and publishes their files. It is all that pkg/project does with targets.
+package engine
 
 import (
 	"context"
@@ -7,65 +8,89 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/compile/fetch"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
-	"github.com/purser-dev/purser/internal/compile/workspace"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A Compiler compiles one project. Package project makes it.
-type Compiler struct{ workspace workspace.Workspace }
+// A Project is what pkg/project has opened and wired together.
+type Project struct {
+	Dir       string   // absolute
+	FS        files.FS // the disk if nil; only a Render may have another
+	Inventory inventory.Options
+	Refs      session.Options
+	// Inputs returns the input types with empty caches. Each run calls it once.
+	Inputs func() []input.Type
+}
 
-// New is for package project.
-func New(w workspace.Workspace) *Compiler { return &Compiler{w} }
-
-// A run is one call of a Compiler.
+// A run is one call of a Project's method.
 type run struct {
-	workspace workspace.Workspace
-	options   Options
-	world     *host.World
-	reader    *files.Reader // of the inventory
-	result    *Result
+	project Project
+	options options
+	world   *host.World
+	reader  *files.Reader // of the inventory
+	result  *compile.Result
+	watch   *Watch // may be nil
 
-	mu   sync.Mutex // guards done, over and the result's reads, while targets run
+	mu   sync.Mutex // guards done, over and watch, while targets run
 	done int
 	over bool // the caller has the result; a target that outlived a cancelled run must not touch it
 }
 
 // Compile compiles the selected targets and, if all succeed, publishes their files.
 // The result is never nil. diag.All lists the faults in the error, for every target that failed.
-func (c *Compiler) Compile(ctx context.Context, options Options) (*Result, error) {
+func (p Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
+	return p.compile(ctx, options, nil)
+}
+
+func (p Project) compile(ctx context.Context, options compile.Options, watch *Watch) (*compile.Result, error) {
 	mode := host.Build
 	if options.Check {
 		mode = host.Check
 	}
-	r := c.newRun(options, mode)
-	err := r.withArea(func() error { return r.compile(ctx) })
+	r := p.newRun(options, mode)
+	r.watch = watch
+	err := r.withArea(func() error {
+		jobs, err := r.runAll(ctx)
+		if err != nil {
+			return err
+		}
+		return r.publish(ctx, jobs)
+	})
+	result := r.finish()
 	if errors.Is(err, stage.ErrOvertaken) {
 		options.NoCache = true
-		return c.Compile(ctx, options)
+		return p.compile(ctx, options, watch)
 	}
+	return result, err
+}
+
+// finish hands the result over.
+func (r *run) finish() *compile.Result {
 	r.keepReads(r.reader.Reads())
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.over = true
 	r.result.Warnings = diag.Merge(r.result.Warnings)
-	return r.result, err
+	return r.result
 }
 
-func (c *Compiler) newRun(options Options, mode host.Mode) *run {
-	w, tree := c.workspace, files.NewTree(c.workspace.Dir)
+func (p Project) newRun(given compile.Options, mode host.Mode) *run {
+	if p.FS == nil {
+		p.FS = files.Disk{}
+	}
+	w, options, tree := p, options{given}, files.NewTreeOn(p.FS, p.Dir)
 	reader := tree.NewReader("")
 	w.Inventory.Files = reader
 	w.Refs = options.forRefs(w.Refs, mode)
 	return &run{
-		workspace: w, options: options, reader: reader,
-		result: &Result{dir: w.Dir, reads: map[files.Read]files.Digest{}},
+		project: w, options: options, reader: reader,
+		result: &compile.Result{},
 		world: &host.World{
 			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: session.NewStore(w.Refs),
 			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
@@ -86,7 +111,7 @@ func (r *run) withArea(work func() error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.world.Area.Close()) }()
-	r.world.Inputs = r.workspace.Inputs()
+	r.world.Inputs = r.project.Inputs()
 	for _, t := range r.world.Inputs {
 		if t.Close != nil {
 			defer t.Close()
@@ -95,42 +120,25 @@ func (r *run) withArea(work func() error) (err error) {
 	return work()
 }
 
-func (r *run) compile(ctx context.Context) error {
+// runAll takes the selected targets as far as their staged files.
+func (r *run) runAll(ctx context.Context) ([]*job, error) {
 	jobs, err := r.prepare(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := r.fetch(ctx, jobs); err != nil {
-		return errors.Join(r.gather(jobs), err)
+		return nil, errors.Join(r.gather(jobs), err)
 	}
 	memory := r.openMemory(jobs)
 	for pending := jobs; len(pending) > 0; {
 		r.done = len(jobs) - len(pending)
 		if err := r.each(ctx, pending, func(j *job) { r.runJob(ctx, j, memory, len(jobs)) }); err != nil {
-			return err
+			return nil, err
 		}
 		// The order of tags does not matter: one may name a ref that a later one generated.
 		pending = slices.DeleteFunc(slices.Clone(pending), func(j *job) bool { return j.retry == nil || !j.retry() })
 	}
-	if err := r.gather(jobs); err != nil {
-		return err
-	}
-	return r.publish(ctx, jobs)
-}
-
-func (r *run) fetch(ctx context.Context, jobs []*job) error {
-	var dependencies []value.Value
-	for _, j := range jobs {
-		dependencies = append(dependencies, j.dependencies...)
-	}
-	if len(dependencies) == 0 || r.options.Check {
-		return nil
-	}
-	defer r.world.Tree.Forget()
-	return fetch.Run(ctx, dependencies, fetch.Options{
-		Dir: r.workspace.Dir, OutputPath: filepath.Dir(r.world.Published),
-		Fetch: r.options.Fetch, Force: r.options.ForceFetch, Progress: r.options.OnDownload,
-	})
+	return jobs, r.gather(jobs)
 }
 
 // gather moves what the jobs have to say into the result, and returns their errors.
@@ -156,10 +164,10 @@ func (r *run) gather(jobs []*job) error {
 func (r *run) keepReads(reads map[files.Read]files.Digest) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.over {
+	if r.over || r.watch == nil {
 		return
 	}
 	for read, answer := range reads {
-		files.Note(r.result.reads, read, answer)
+		files.Note(r.watch.reads, read, answer)
 	}
 }

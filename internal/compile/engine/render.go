@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/pkg/compile"
+)
+
+// A File is one file of a render. Its bytes wait on the disk, so that memory does not grow with the output.
+type File struct {
+	stage.File
+	path string
+}
+
+// Read returns the file's bytes. It works until Render returns.
+func (f File) Read() ([]byte, error) { return os.ReadFile(f.path) }
+
+// Render compiles the selected targets and, if all succeed, calls use with their files, sorted by name.
+// It fetches, generates and publishes nothing. The result is never nil.
+func (p Project) Render(ctx context.Context, options compile.Options, use func([]File) error) (*compile.Result, error) {
+	r := p.newRun(options, host.Check)
+	err := r.withArea(func() error {
+		jobs, err := r.runAll(ctx)
+		if err != nil {
+			return err
+		}
+		merged, err := r.mergeFiles(jobs)
+		if err != nil {
+			return err
+		}
+		var rendered []File
+		for _, name := range slices.Sorted(maps.Keys(merged)) {
+			if file := merged[name]; !file.Mode.IsDir() {
+				rendered = append(rendered, File{file, r.pathOf(file)})
+			}
+		}
+		return use(rendered)
+	})
+	return r.finish(), err
+}
+
+// pathOf returns where a file's bytes are. Those of a skipped target are in compiled/.
+func (r *run) pathOf(file stage.File) string {
+	return cmp.Or(file.Path(), filepath.Join(r.world.Published, file.Name))
+}
