@@ -1,23 +1,14 @@
 package cli
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/suggest"
 )
-
-// A usageError is a command line that does not parse.
-type usageError struct{ message, hint string }
-
-func (e *usageError) Error() string { return e.message }
-
-func usageErrorf(format string, args ...any) *usageError {
-	return &usageError{message: fmt.Sprintf(format, args...)}
-}
 
 // A commandLine is what the user typed, read as Python's argparse reads it.
 type commandLine struct {
@@ -40,19 +31,19 @@ func (line commandLine) arguments() []string {
 // A spelling is one way to write a flag.
 type spelling struct {
 	text    string
-	flag    flag
+	flag    config.Flag
 	negated bool
 }
 
-func spellings(flags []flag) []spelling {
+func spellings(flags []config.Flag) []spelling {
 	var all []spelling
 	for _, f := range flags {
-		all = append(all, spelling{text: "--" + f.name, flag: f})
-		if f.short != "" {
-			all = append(all, spelling{text: "-" + f.short, flag: f})
+		all = append(all, spelling{text: "--" + f.Name, flag: f})
+		if f.Short != "" {
+			all = append(all, spelling{text: "-" + f.Short, flag: f})
 		}
-		if f.negatable {
-			all = append(all, spelling{text: "--no-" + f.name, flag: f, negated: true})
+		if f.Negatable {
+			all = append(all, spelling{text: "--no-" + f.Name, flag: f, negated: true})
 		}
 	}
 	return all
@@ -65,7 +56,7 @@ type argParser struct {
 }
 
 // parseArgs reads args. With stopAtPositional, everything from the first positional on is positional.
-func parseArgs(flags []flag, args []string, stopAtPositional bool) (commandLine, error) {
+func parseArgs(flags []config.Flag, args []string, stopAtPositional bool) (commandLine, error) {
 	p := argParser{known: spellings(flags), rest: args, line: commandLine{flags: map[string][]string{}}}
 	for len(p.rest) > 0 {
 		word := p.rest[0]
@@ -114,11 +105,11 @@ func (p *argParser) resolve(word string) (found spelling, tail string, err error
 	case len(matches) == 1 && len(strings.TrimLeft(name, "-")) > 0:
 		return matches[0], word[len(name):], nil
 	case len(matches) > 1:
-		return spelling{}, "", usageErrorf("%s is ambiguous: it could be %s", name, strings.Join(texts(matches), ", "))
+		return spelling{}, "", config.UsageErrorf("%s is ambiguous: it could be %s", name, strings.Join(texts(matches), ", "))
 	}
-	unknown := &usageError{message: "unknown flag " + name}
+	unknown := &config.UsageError{Message: "unknown flag " + name}
 	if len(name) > len("-x") { // any letter is one edit from any other
-		unknown.hint = suggest.Hint(name, texts(p.known))
+		unknown.Hint = suggest.Hint(name, texts(p.known))
 	}
 	return spelling{}, "", unknown
 }
@@ -137,7 +128,7 @@ func (p *argParser) startingWith(prefix string) []spelling {
 	for _, s := range p.known {
 		switch {
 		case !strings.HasPrefix(s.text, prefix):
-		case s.flag.own || s.negated && s.flag.name != "reveal":
+		case s.flag.Own || s.negated && s.flag.Name != "reveal":
 			own = append(own, s)
 		default:
 			kapitans = append(kapitans, s)
@@ -162,15 +153,15 @@ func (p *argParser) readFlag(word string) error {
 	if err != nil {
 		return err
 	}
-	if s.flag.kind != switchFlag {
+	if s.flag.Into.Kind != config.SwitchKind {
 		return p.readValues(s, tail)
 	}
-	p.line.flags[s.flag.name] = []string{strconv.FormatBool(!s.negated)}
+	p.line.flags[s.flag.Name] = []string{strconv.FormatBool(!s.negated)}
 	switch {
 	case tail == "":
 		return nil
 	case tail[0] == '=' || tail[0] == '-':
-		return usageErrorf("%s takes no value", s.text)
+		return config.UsageErrorf("%s takes no value", s.text)
 	}
 	return p.readFlag("-" + tail) // bundled short flags
 }
@@ -180,23 +171,23 @@ func (p *argParser) readValues(s spelling, joined string) error {
 	if joined != "" {
 		values = append(values, strings.TrimPrefix(joined, "="))
 	}
-	for joined == "" && len(p.rest) > 0 && !p.isFlag(p.rest[0]) && (len(values) == 0 || s.flag.isList()) {
+	for joined == "" && len(p.rest) > 0 && !p.isFlag(p.rest[0]) && (len(values) == 0 || s.flag.Into.Kind.IsList()) {
 		values, p.rest = append(values, p.rest[0]), p.rest[1:]
 	}
 	switch {
-	case len(values) > 0 || s.flag.kind == optionalListFlag:
-	case s.flag.kind == optionalTextFlag:
+	case len(values) > 0 || s.flag.Into.Kind == config.OptionalListKind:
+	case s.flag.Into.Kind == config.OptionalTextKind:
 		values = []string{""}
 	default:
-		return usageErrorf("%s needs a value", s.text)
+		return config.UsageErrorf("%s needs a value", s.text)
 	}
 	for i, text := range values {
-		checked, err := s.flag.check(text)
+		checked, err := s.flag.Check(text)
 		if err != nil {
-			return usageErrorf("%s: %v", s.text, err)
+			return config.UsageErrorf("%s: %v", s.text, err)
 		}
 		values[i] = checked
 	}
-	p.line.flags[s.flag.name] = values
+	p.line.flags[s.flag.Name] = values
 	return nil
 }

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
+
+	"github.com/purser-dev/purser/internal/config"
 )
 
 func mustFind(t testing.TB, name string) command {
@@ -93,7 +93,7 @@ func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
 	}
 }
 
-// FuzzArguments checks that the rewritten line means to urfave/cli what the typed line meant to us.
+// FuzzArguments checks that the rewritten line gives each flag, through urfave/cli, what the typed line meant to us.
 func FuzzArguments(f *testing.F) {
 	for i, line := range []string{"-t|a|b|--reveal", "-p4|-Jlib|--no-rev", "-l|a=b,c| d |--|x", "-Ft|a|--topics", "-rf|-|--tag=-x", "x|-p"} {
 		f.Add(uint8(i), line)
@@ -102,22 +102,22 @@ func FuzzArguments(f *testing.F) {
 		c := commands()[int(which)%len(commands())]
 		typed, err := parseArgs(c.flags, strings.Split(line, "|"), false)
 		if err != nil {
-			if _, ok := errors.AsType[*usageError](err); !ok {
+			if _, ok := errors.AsType[*config.UsageError](err); !ok {
 				t.Fatalf("%v is no usage error", err)
 			}
 			return
 		}
+		received := make([][]string, len(c.flags))
+		for i := range c.flags {
+			c.flags[i].Into = config.List(&received[i])
+		}
 		c.run = func(_ context.Context, in *invocation) error {
-			if got := in.Args().Slice(); !slices.Equal(got, typed.positionals) {
-				t.Errorf("positionals %q, want %q", got, typed.positionals)
+			if !slices.Equal(in.args, typed.positionals) {
+				t.Errorf("positionals %q, want %q", in.args, typed.positionals)
 			}
-			for _, f := range c.flags {
-				got, want := []string{in.String(f.name)}, typed.flags[f.name]
-				if f.isList() {
-					got = in.StringSlice(f.name)
-				}
-				if len(want) > 0 && !reflect.DeepEqual(got, want) {
-					t.Errorf("--%s is %q, want %q (valid UTF-8: %t)", f.name, got, want, utf8.ValidString(line))
+			for i, f := range c.flags {
+				if want, given := typed.flags[f.Name]; given && !slices.Equal(received[i], want) {
+					t.Errorf("--%s is %q, want %q", f.Name, received[i], want)
 				}
 			}
 			return nil

@@ -30,7 +30,7 @@ func reportDrift(in *invocation, result *compile.Result) error {
 	if drift == nil {
 		return nil
 	}
-	return diag.Errorf(diag.Pos{}, "compiled/ is out of date: a compile would %s", strings.Join(drift, " and ")).
+	return diag.Newf("compiled/ is out of date: a compile would %s", strings.Join(drift, " and ")).
 		WithHint("run the same command without --check")
 }
 

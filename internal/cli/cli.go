@@ -8,10 +8,10 @@ import (
 	"io"
 	"slices"
 
-	urfave "github.com/urfave/cli/v2"
-
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/project"
 )
 
 // Streams are the standard streams. Out carries only data.
@@ -26,37 +26,32 @@ type command struct {
 	summary     string
 	positionals []string // their names; all are required
 	examples    []string // whole command lines, for the help
-	flags       []flag
+	flags       []config.Flag
 	sections    []string // sections of .kapitan to read after the command's own, before global
 	hidden      bool
+	project     *config.Project // where its flags say the project is; nil if it opens none
+	quiet       *bool           // may be nil
 	run         func(ctx context.Context, in *invocation) error
 }
 
-func (c command) settingKeys(f flag) []string {
-	if f.keys != nil {
-		return f.keys
-	}
-	var keys []string
-	for _, section := range slices.Concat([]string{c.name}, c.sections, []string{"global"}) {
-		keys = append(keys, section+"."+f.name)
-	}
-	return keys
+func (c command) table() config.Command {
+	return config.Command{Sections: append([]string{c.name}, c.sections...), Flags: c.flags}
 }
 
-// An invocation is one run of a command. Its flags are read with String, Bool, Int and
-// StringSlice, and already reflect variables, .kapitan and defaults.
+// An invocation is one run of a command. Its flags have been set from the line, variables, .kapitan and defaults.
 type invocation struct {
-	*urfave.Context
 	Streams
 	*reporter
-	settings settings
-	typed    commandLine
+	args     []string
+	settings config.File
+	project  *config.Project
 }
 
-// given reports whether the flag was on the command line.
-func (in *invocation) given(name string) bool {
-	_, ok := in.typed.flags[name]
-	return ok
+// openProject opens the working folder.
+func (in *invocation) openProject() (*project.Project, error) {
+	options := project.Options(*in.project)
+	options.IgnoreSettings = true // the flags hold them already
+	return project.Open(options)
 }
 
 var (
@@ -76,12 +71,12 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if err == nil {
 		return 0
 	}
-	if usage, ok := errors.AsType[*usageError](err); ok {
-		hint := usage.hint
+	if usage, ok := errors.AsType[*config.UsageError](err); ok {
+		hint := usage.Hint
 		if hint == "" {
 			hint = fmt.Sprintf("see `%s --help`", name)
 		}
-		out.report(&diag.Diagnostic{Message: usage.message, Hint: hint})
+		out.report(&diag.Diagnostic{Message: usage.Message, Hint: hint})
 		return 2
 	}
 	if !errors.Is(err, errReported) {
@@ -120,7 +115,7 @@ func findCommand(name string) (command, error) {
 			return c, nil
 		}
 	}
-	return command{}, &usageError{message: fmt.Sprintf("unknown command %q", name), hint: suggest.Hint(name, commandNames())}
+	return command{}, &config.UsageError{Message: fmt.Sprintf("unknown command %q", name), Hint: suggest.Hint(name, commandNames())}
 }
 
 func (c command) execute(ctx context.Context, args []string, streams Streams, out *reporter) error {
@@ -133,52 +128,20 @@ func (c command) execute(ctx context.Context, args []string, streams Streams, ou
 	case have > want:
 		return c.strayArgument(typed.positionals[want])
 	case have < want:
-		return usageErrorf("%s needs %s", c.name, c.positionals[have])
+		return config.UsageErrorf("%s needs %s", c.name, c.positionals[have])
 	}
 	return c.invoke(ctx, typed, streams, out)
 }
 
-func (c command) invoke(ctx context.Context, typed commandLine, streams Streams, out *reporter) error {
-	var full commandLine
-	settings, err := readSettings()
-	if err == nil {
-		full, err = settings.complete(c, typed)
-	}
-	if err != nil && typed.flags["watch"] != nil {
-		return outliveSettings(ctx, out, settings, err)
-	} else if err != nil {
-		return err
-	}
-	var failure error // kept from urfave/cli, which would exit on one that has an ExitCode method
-	app := &urfave.App{
-		Name: c.name, HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
-		Reader: streams.In, Writer: streams.Out, ErrWriter: streams.Err,
-		Action: func(flags *urfave.Context) error {
-			if !flags.Bool("quiet") {
-				out.report(settings.warnings...)
-			}
-			failure = c.run(ctx, &invocation{flags, streams, out, settings, typed})
-			return nil
-		},
-	}
-	for _, f := range c.flags {
-		app.Flags = append(app.Flags, f.declare())
-	}
-	if err := app.RunContext(ctx, append([]string{c.name}, full.arguments()...)); err != nil {
-		return usageErrorf("%v", err)
-	}
-	return failure
-}
-
 func (c command) strayArgument(word string) error {
 	if c.name == "refs" {
-		err := usageErrorf("refs takes only flags; the extra argument is not shown, since it may be a secret")
-		err.hint = "give a value with -f FILE, or -f - for standard input; a target with -t; a tag with --tag"
+		err := config.UsageErrorf("refs takes only flags; the extra argument is not shown, since it may be a secret")
+		err.Hint = "give a value with -f FILE, or -f - for standard input; a target with -t; a tag with --tag"
 		return err
 	}
-	err := usageErrorf("unexpected argument %q", word)
-	if len(c.positionals) == 0 && slices.ContainsFunc(c.flags, func(f flag) bool { return f.short == "t" }) {
-		err.hint = fmt.Sprintf("to name a target, write `purser %s -t %s`", c.name, word)
+	err := config.UsageErrorf("unexpected argument %q", word)
+	if len(c.positionals) == 0 && slices.ContainsFunc(c.flags, func(f config.Flag) bool { return f.Short == "t" }) {
+		err.Hint = fmt.Sprintf("to name a target, write `purser %s -t %s`", c.name, word)
 	}
 	return err
 }

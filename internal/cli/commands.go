@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+
+	"github.com/purser-dev/purser/internal/config"
 )
 
 // commands is in the order of the help.
@@ -15,9 +17,7 @@ func commands() []command {
 		graphCommand(),
 		lintCommand(),
 		refsCommand(),
-
 		targetsCommand(),
-
 		evalCommand(),
 		initCommand(),
 		completionCommand(),
@@ -26,19 +26,21 @@ func commands() []command {
 }
 
 // globalFlags come before the command.
-func globalFlags() []flag {
-	return []flag{
+func globalFlags() []config.Flag {
+	method := config.Ignored("mp-method", config.TextKind)
+	method.Choices = []string{"spawn", "fork", "forkserver"}
+	return []config.Flag{
 		helpFlag(),
-		{name: "version", usage: "show which build this is"},
-		{name: "mp-method", kind: textFlag, choices: []string{"spawn", "fork", "forkserver"}, ignored: true},
-		{name: "profile", ignored: true},
-		{name: "profile-workers", ignored: true},
-		{name: "profile-serial", ignored: true},
-		{name: "profile-format", kind: textFlag, ignored: true},
-		{name: "profile-interval", kind: textFlag, ignored: true},
-		{name: "profile-output-dir", kind: textFlag, ignored: true},
-		{name: "memory-profile", ignored: true},
-		{name: "memory-profile-top", kind: numberFlag, ignored: true},
+		{Name: "version", Usage: "show which build this is"},
+		method,
+		config.Ignored("profile", config.SwitchKind),
+		config.Ignored("profile-workers", config.SwitchKind),
+		config.Ignored("profile-serial", config.SwitchKind),
+		config.Ignored("profile-format", config.TextKind),
+		config.Ignored("profile-interval", config.TextKind),
+		config.Ignored("profile-output-dir", config.TextKind),
+		config.Ignored("memory-profile", config.SwitchKind),
+		config.Ignored("memory-profile-top", config.NumberKind),
 	}
 }
 

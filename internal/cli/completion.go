@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/purser-dev/purser/internal/config"
 )
 
 // The scripts only pass the words to `purser __complete`, so they never go out of date.
@@ -25,9 +27,9 @@ func completionCommand() command {
 		positionals: []string{"SHELL"},
 		examples:    []string{"source <(purser completion bash)", "purser completion fish | source"},
 		run: func(_ context.Context, in *invocation) error {
-			shell := in.Args().First()
+			shell := in.args[0]
 			if !slices.Contains(shells(), shell) {
-				return usageErrorf("%q is not one of %s", shell, strings.Join(shells(), ", "))
+				return config.UsageErrorf("%q is not one of %s", shell, strings.Join(shells(), ", "))
 			}
 			script, err := shellScripts.ReadFile("shell/" + shell)
 			if err == nil {
@@ -73,10 +75,10 @@ func candidates(ctx context.Context, before []string, current string) []string {
 		return shells()
 	}
 	f, at := openFlag(c.flags, before[1:])
-	if f.short == "t" {
+	if f.Short == "t" {
 		return c.targetNames(ctx, before[1:1+at])
 	}
-	return f.choices
+	return f.Choices
 }
 
 func commandNames() []string {
@@ -89,26 +91,26 @@ func commandNames() []string {
 	return names
 }
 
-func flagNames(flags []flag) []string {
+func flagNames(flags []config.Flag) []string {
 	return texts(slices.DeleteFunc(spellings(flags), func(s spelling) bool {
-		return !s.flag.isListed() || !strings.HasPrefix(s.text, "--")
+		return s.flag.Unlisted || !strings.HasPrefix(s.text, "--")
 	}))
 }
 
 // openFlag returns the flag that the next word would be a value of, if any, and its place.
-func openFlag(flags []flag, words []string) (flag, int) {
+func openFlag(flags []config.Flag, words []string) (config.Flag, int) {
 	p := argParser{known: spellings(flags)}
 	for i, word := range slices.Backward(words) {
 		if !p.isFlag(word) {
 			continue
 		}
 		s, joined, err := p.resolve(word)
-		if err == nil && joined == "" && s.flag.kind != switchFlag && (s.flag.isList() || i == len(words)-1) {
+		if err == nil && joined == "" && s.flag.Into.Kind != config.SwitchKind && (s.flag.Into.Kind.IsList() || i == len(words)-1) {
 			return s.flag, i
 		}
 		break
 	}
-	return flag{}, 0
+	return config.Flag{}, 0
 }
 
 // targetNames finds the inventory as the command would, given the flags typed so far.

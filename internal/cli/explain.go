@@ -4,12 +4,20 @@ import (
 	"context"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/inventory/present"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
+type explainFlags struct {
+	commonFlags
+	target string
+	json   bool
+}
+
 func explainCommand() command {
+	c := &explainFlags{}
 	return command{
 		name:        "explain",
 		summary:     "say which files gave a parameter its value, and where its references lead",
@@ -17,23 +25,24 @@ func explainCommand() command {
 		sections:    []string{"compile"},
 		examples:    []string{"purser explain -t prod app.replicas", "purser explain -t prod app.namespace --json"},
 		flags: slices.Concat(
-			[]flag{
-				{name: "target-name", short: "t", kind: textFlag, meta: "NAME", lineOnly: true, usage: "the target (required)"},
-				jsonFlag(), quotingFlag(),
+			[]config.Flag{
+				{Name: "target-name", Short: "t", Into: config.Text(&c.target), Meta: "NAME", LineOnly: true, Usage: "the target (required)"},
+				jsonFlag(&c.json), c.quotingFlag(),
 			},
-			inventoryFlags(),
+			c.inventoryFlags(),
 		),
-		run: runExplain,
+		project: &c.project,
+		run:     c.run,
 	}
 }
 
-func runExplain(ctx context.Context, in *invocation) error {
-	target, path := in.String("target-name"), in.Args().First()
+func (c *explainFlags) run(ctx context.Context, in *invocation) error {
+	target, path := c.target, in.args[0]
 	if target == "" {
-		return &usageError{message: "explain needs a target", hint: "write `purser explain -t TARGET " + path + "`"}
+		return &config.UsageError{Message: "explain needs a target", Hint: "write `purser explain -t TARGET " + path + "`"}
 	}
 	if path == "" {
-		return &usageError{message: "explain needs a parameter", hint: "name it by its keys, as in db.replicas"}
+		return &config.UsageError{Message: "explain needs a parameter", Hint: "name it by its keys, as in db.replicas"}
 	}
 	inv, err := in.openInventory()
 	if err != nil {
@@ -50,8 +59,8 @@ func runExplain(ctx context.Context, in *invocation) error {
 		return err
 	}
 	var text []byte
-	if !in.Bool("json") {
-		text = present.Text(explained[0], in.quoting())
+	if !c.json {
+		text = present.Text(explained[0], c.quoting())
 	} else if text, err = present.JSON(target, explained[0]); err != nil {
 		return err
 	}

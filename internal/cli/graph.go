@@ -4,36 +4,45 @@ import (
 	"context"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/inventory/present"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
+type graphFlags struct {
+	commonFlags
+	target, format string
+	targetGiven    bool
+}
+
 func graphCommand() command {
+	c := &graphFlags{}
 	return command{
 		name:     "graph",
 		summary:  "draw the class hierarchy",
 		sections: []string{"compile"},
 		examples: []string{"purser graph -t prod", "purser graph --format dot | dot -Tsvg -o classes.svg"},
 		flags: slices.Concat(
-			[]flag{
-				{name: "target-name", short: "t", kind: textFlag, meta: "NAME", lineOnly: true, usage: "only this target, with its classes numbered in merge order"},
-				{name: "format", kind: textFlag, preset: preset("mermaid"), choices: []string{"mermaid", "dot"}, usage: "the diagram's language"},
+			[]config.Flag{
+				{Name: "target-name", Short: "t", Into: config.Text(&c.target), Given: &c.targetGiven, Meta: "NAME", LineOnly: true, Usage: "only this target, with its classes numbered in merge order"},
+				{Name: "format", Into: config.Text(&c.format), Preset: config.Preset("mermaid"), Choices: []string{"mermaid", "dot"}, Usage: "the diagram's language"},
 			},
-			inventoryFlags(),
+			c.inventoryFlags(),
 		),
-		run: runGraph,
+		project: &c.project,
+		run:     c.run,
 	}
 }
 
-func runGraph(ctx context.Context, in *invocation) error {
+func (c *graphFlags) run(ctx context.Context, in *invocation) error {
 	inv, err := in.openInventory()
 	if err != nil {
 		return err
 	}
 	names := inv.Names()
-	if in.given("target-name") {
-		names = []string{in.String("target-name")}
+	if c.targetGiven {
+		names = []string{c.target}
 	}
 	includes, err := eachTarget(ctx, in, inv, names, func(name string) ([]inventory.Include, []*diag.Diagnostic, error) {
 		includes, err := inv.Includes(name)
@@ -44,7 +53,7 @@ func runGraph(ctx context.Context, in *invocation) error {
 	}
 	graph := present.NewGraph(names, includes)
 	draw := graph.Mermaid
-	if in.String("format") == "dot" {
+	if c.format == "dot" {
 		draw = graph.Dot
 	} else if graph.Edges() > present.MermaidEdges {
 		in.report(diag.Warningf(diag.Pos{}, "the graph has %d arrows, and Mermaid draws at most %d by default", graph.Edges(), present.MermaidEdges).

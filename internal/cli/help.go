@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/purser-dev/purser/internal/config"
 )
 
 // version is set by the Makefile through the linker.
@@ -17,7 +19,7 @@ func writeVersion(w io.Writer) error {
 	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = info.Main.Version
 	}
-	_, err := fmt.Fprintf(w, "purser %s (%s, %s/%s, matches Kapitan %s)\n", name, runtime.Version(), runtime.GOOS, runtime.GOARCH, kapitanVersion)
+	_, err := fmt.Fprintf(w, "purser %s (%s, %s/%s, matches Kapitan %s)\n", name, runtime.Version(), runtime.GOOS, runtime.GOARCH, config.KapitanVersion)
 	return err
 }
 
@@ -47,58 +49,58 @@ func (c command) writeHelp(w io.Writer) error {
 	return writeColumns(w, b.String())
 }
 
-func writeFlags(b *strings.Builder, flags []flag) {
+func writeFlags(b *strings.Builder, flags []config.Flag) {
 	b.WriteString("\nFlags:\n")
 	for _, f := range flags {
-		if f.isListed() {
-			fmt.Fprintf(b, "  %s\t%s\n", f.synopsis(), f.description())
+		if !f.Unlisted {
+			fmt.Fprintf(b, "  %s\t%s\n", synopsis(f), description(f))
 		}
 	}
 }
 
-func (f flag) synopsis() string {
-	text := "--" + f.name
-	if f.negatable {
-		text = "--[no-]" + f.name
+func synopsis(f config.Flag) string {
+	text := "--" + f.Name
+	if f.Negatable {
+		text = "--[no-]" + f.Name
 	}
-	if f.short != "" {
-		text = "-" + f.short + ", " + text
+	if f.Short != "" {
+		text = "-" + f.Short + ", " + text
 	}
-	meta := f.meta
-	if meta == "" && f.choices != nil {
+	meta := f.Meta
+	if meta == "" && f.Choices != nil {
 		meta = "NAME"
 	}
-	switch f.kind {
-	case switchFlag:
+	switch f.Into.Kind {
+	case config.SwitchKind:
 		return text
-	case listFlag:
+	case config.ListKind:
 		return text + " " + meta + "..."
-	case optionalListFlag:
+	case config.OptionalListKind:
 		return text + " [" + meta + "...]"
-	case optionalTextFlag:
+	case config.OptionalTextKind:
 		return text + " [" + meta + "]"
 	default:
 		return text + " " + meta
 	}
 }
 
-func (f flag) description() string {
+func description(f config.Flag) string {
 	var notes []string
-	if f.choices != nil {
-		notes = append(notes, strings.Join(f.choices, "|"))
+	if f.Choices != nil {
+		notes = append(notes, strings.Join(f.Choices, "|"))
 	}
-	if f.kind == switchFlag && f.preset != nil {
+	if f.Into.Kind == config.SwitchKind && f.Preset != nil {
 		notes = append(notes, "on by default")
-	} else if f.preset != nil {
-		notes = append(notes, "default "+strings.Join(f.preset, " "))
+	} else if f.Preset != nil {
+		notes = append(notes, "default "+strings.Join(f.Preset, " "))
 	}
-	if f.env != "" {
-		notes = append(notes, "$"+f.env)
+	if f.Env != "" {
+		notes = append(notes, "$"+f.Env)
 	}
 	if notes == nil {
-		return f.usage
+		return f.Usage
 	}
-	return f.usage + " (" + strings.Join(notes, "; ") + ")"
+	return f.Usage + " (" + strings.Join(notes, "; ") + ")"
 }
 
 func writeColumns(w io.Writer, text string) error {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -18,32 +19,43 @@ import (
 //go:embed all:starter
 var starter embed.FS
 
+type initFlags struct {
+	hasTemplate bool
+	directory   string
+}
+
 func initCommand() command {
+	c := &initFlags{}
+	copier := func(name string) config.Flag {
+		f := config.Ignored(name, config.TextKind)
+		f.Given = &c.hasTemplate
+		return f
+	}
 	return command{
 		name:     "init",
 		summary:  "write a small project that compiles as it stands",
 		examples: []string{"purser init --directory shop"},
-		flags: []flag{
-			{name: "directory", kind: textFlag, meta: "DIR", preset: preset("./"), lineOnly: true, usage: "where to write it; it must be new or have no visible entries"},
-			{name: "template_git_url", kind: textFlag, ignored: true},
-			{name: "checkout_ref", kind: textFlag, ignored: true},
+		flags: []config.Flag{
+			{Name: "directory", Into: config.Text(&c.directory), Meta: "DIR", Preset: config.Preset("./"), LineOnly: true, Usage: "where to write it; it must be new or have no visible entries"},
+			copier("template_git_url"),
+			copier("checkout_ref"),
 		},
-		run: runInit,
+		run: c.run,
 	}
 }
 
-func runInit(_ context.Context, in *invocation) error {
-	dir := cmp.Or(in.String("directory"), "./")
+func (c *initFlags) run(_ context.Context, in *invocation) error {
+	dir := cmp.Or(c.directory, "./")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return diag.Errorf(diag.Pos{}, "cannot write a project to %s: %w", dir, files.Cause(err)).WithHint("name a new folder with --directory")
+		return diag.Newf("cannot write a project to %s: %w", dir, files.Cause(err)).WithHint("name a new folder with --directory")
 	}
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
-			return diag.Errorf(diag.Pos{}, "%s is not empty: it holds %s", dir, entry.Name()).WithHint("name a new folder with --directory")
+			return diag.Newf("%s is not empty: it holds %s", dir, entry.Name()).WithHint("name a new folder with --directory")
 		}
 	}
-	if in.given("template_git_url") || in.given("checkout_ref") {
+	if c.hasTemplate {
 		in.report(diag.Warningf(diag.Pos{}, "Copier templates are not supported, so the built-in project is written"))
 	}
 	if err := writeStarter(dir); err != nil {

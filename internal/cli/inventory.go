@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/inventory/search"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -17,7 +18,17 @@ import (
 // Under --flat, lines fold only after this column.
 const flatWidth = 10000
 
+type inventoryFlags struct {
+	commonFlags
+	target, pattern, topic, multiline string
+	topicGiven, flat                  bool
+	indent                            int
+}
+
 func inventoryCommand() command {
+	c := &inventoryFlags{}
+	multiline := config.MultilineFlag(&c.multiline)
+	multiline.Name, multiline.Preset = "multiline-string-style", nil
 	return command{
 		name: "inventory", alias: "i",
 		summary: "print targets with their classes merged and references resolved",
@@ -27,25 +38,26 @@ func inventoryCommand() command {
 			"purser inventory --topics ports",
 		},
 		flags: slices.Concat(
-			[]flag{
-				{name: "target-name", short: "t", kind: textFlag, meta: "NAME", usage: "only this target"},
-				{name: "pattern", short: "p", kind: textFlag, meta: "A.B", usage: "only the value at this path; needs -t or --topics"},
-				{name: "topics", kind: optionalTextFlag, meta: "NAME", lineOnly: true, usage: "print all topics, or this one, instead of targets"},
-				{name: "flat", short: "F", usage: "join nested keys with dots"},
-				{name: "indent", short: "i", kind: numberFlag, meta: "N", preset: preset("2"), usage: "spaces for each level"},
-				{name: "multiline-string-style", short: "L", kind: textFlag, choices: multilineFlag().choices, usage: multilineFlag().usage},
-				quotingFlag(),
+			[]config.Flag{
+				{Name: "target-name", Short: "t", Into: config.Text(&c.target), Meta: "NAME", Usage: "only this target"},
+				{Name: "pattern", Short: "p", Into: config.Text(&c.pattern), Meta: "A.B", Usage: "only the value at this path; needs -t or --topics"},
+				{Name: "topics", Into: config.OptionalText(&c.topic), Given: &c.topicGiven, Meta: "NAME", LineOnly: true, Usage: "print all topics, or this one, instead of targets"},
+				{Name: "flat", Short: "F", Into: config.Switch(&c.flat), Usage: "join nested keys with dots"},
+				{Name: "indent", Short: "i", Into: config.Number(&c.indent), Meta: "N", Preset: config.Preset("2"), Usage: "spaces for each level"},
+				multiline,
+				c.quotingFlag(),
 			},
-			inventoryFlags(),
+			c.inventoryFlags(),
 		),
-		run: runInventory,
+		project: &c.project,
+		run:     c.run,
 	}
 }
 
-func runInventory(ctx context.Context, in *invocation) error {
-	target, pattern := in.String("target-name"), in.String("pattern")
-	if pattern != "" && target == "" && !in.given("topics") {
-		return &usageError{message: "--pattern needs -t or --topics", hint: "name a target with -t, or search every file with `purser searchvar " + pattern + "`"}
+func (c *inventoryFlags) run(ctx context.Context, in *invocation) error {
+	target, pattern := c.target, c.pattern
+	if pattern != "" && target == "" && !c.topicGiven {
+		return &config.UsageError{Message: "--pattern needs -t or --topics", Hint: "name a target with -t, or search every file with `purser searchvar " + pattern + "`"}
 	}
 	inv, err := in.openInventory()
 	if err != nil {
@@ -53,15 +65,15 @@ func runInventory(ctx context.Context, in *invocation) error {
 	}
 	var shown value.Value
 	switch {
-	case in.given("topics"):
-		shown, err = in.topics(ctx, inv)
+	case c.topicGiven:
+		shown, err = c.topics(ctx, in, inv)
 	case target != "":
 		shown, err = in.documents(ctx, inv, []string{target})
 		shown = shown.Get(target)
-	case in.Bool("flat") || len(inv.Names()) == 0:
+	case c.flat || len(inv.Names()) == 0:
 		shown, err = in.documents(ctx, inv, inv.Names())
 	default:
-		return in.printAllTargets(ctx, inv)
+		return c.printAllTargets(ctx, in, inv)
 	}
 	if err != nil {
 		return err
@@ -69,27 +81,27 @@ func runInventory(ctx context.Context, in *invocation) error {
 	if pattern != "" {
 		shown = search.Find(shown, pattern)
 	}
-	if in.Bool("flat") {
+	if c.flat {
 		shown = search.Flatten(shown)
 	}
-	_, err = in.Out.Write(codec.AppendYAML(nil, in.inventoryStyle(), shown))
+	_, err = in.Out.Write(codec.AppendYAML(nil, c.style(), shown))
 	return err
 }
 
-func (in *invocation) inventoryStyle() codec.YAMLStyle {
-	style := codec.YAMLStyle{Indent: in.Int("indent"), Quoting: in.quoting()}
-	if multiline, ok := codec.ParseMultiline(in.String("multiline-string-style")); ok {
+func (c *inventoryFlags) style() codec.YAMLStyle {
+	style := codec.YAMLStyle{Indent: c.indent, Quoting: c.quoting()}
+	if multiline, ok := codec.ParseMultiline(c.multiline); ok {
 		style.Multiline = multiline
 	}
-	if in.Bool("flat") {
+	if c.flat {
 		style.FlatLists, style.Width = true, flatWidth
 	}
 	return style
 }
 
 // printAllTargets keeps each target as text, which is far smaller than its tree.
-func (in *invocation) printAllTargets(ctx context.Context, inv *inventory.Inventory) error {
-	style := in.inventoryStyle()
+func (c *inventoryFlags) printAllTargets(ctx context.Context, in *invocation, inv *inventory.Inventory) error {
+	style := c.style()
 	texts, err := loadTargets(ctx, in, inv, inv.Names(), func(t *inventory.Target) []byte {
 		return codec.AppendYAML(nil, style, value.NewMap(value.Field(t.Name, t.Document)))
 	})
@@ -104,9 +116,9 @@ func (in *invocation) documents(ctx context.Context, inv *inventory.Inventory, n
 	return value.NewMap(entries...), err
 }
 
-func (in *invocation) topics(ctx context.Context, inv *inventory.Inventory) (value.Value, error) {
+func (c *inventoryFlags) topics(ctx context.Context, in *invocation, inv *inventory.Inventory) (value.Value, error) {
 	targets, err := loadTargets(ctx, in, inv, inv.Names(), func(t *inventory.Target) *inventory.Target { return t })
-	all, name := inventory.Topics(targets), in.String("topics")
+	all, name := inventory.Topics(targets), c.topic
 	if name == "" {
 		return all, err
 	}

@@ -14,7 +14,7 @@ import (
 
 // withHost lends a command a host that belongs to no target and reveals no ref.
 // It uses the flags search-paths and quoting, and the inventory's flags if the command has them.
-func (in *invocation) withHost(inputs []input.Type, use func(input.Host) error) error {
+func (c *evalFlags) withHost(in *invocation, inputs []input.Type, use func(input.Host) error) error {
 	project, err := in.openProject()
 	if err != nil {
 		return err
@@ -26,8 +26,8 @@ func (in *invocation) withHost(inputs []input.Type, use func(input.Host) error) 
 	options := project.Refs()
 	world := &host.World{
 		Mode: host.Check, Tree: files.NewTree(options.Dir), Area: area, Refs: session.NewStore(options), Inputs: inputs,
-		Inventory: sync.OnceValues(project.Inventory), InventoryPath: in.String("inventory-path"),
-		SearchFlag: in.StringSlice("search-paths"), YAML: codec.YAMLStyle{Quoting: in.quoting()},
+		Inventory: sync.OnceValues(project.Inventory), InventoryPath: c.project.InventoryPath,
+		SearchFlag: c.searchPaths, YAML: codec.YAMLStyle{Quoting: c.quoting()},
 	}
 	warnings, err := world.Lend(use)
 	in.report(warnings...)

@@ -10,11 +10,22 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/refs/admin"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
+type refsFlags struct {
+	commonFlags
+	keys                                                  admin.Keys
+	write, update, file, refFile, tag                     string
+	writeGiven, reveal, revealGiven, list, updateGiven    bool
+	validate, validateGiven, rekey, rekeyGiven, fileGiven bool
+	refFileGiven, tagGiven, base64, binary, json          bool
+}
+
 func refsCommand() command {
+	c := &refsFlags{}
 	return command{
 		name: "refs", alias: "r",
 		summary: "write, reveal, list and re-encrypt refs",
@@ -24,98 +35,94 @@ func refsCommand() command {
 			"purser refs --list -t prod",
 		},
 		flags: slices.Concat(
-			[]flag{
-				{name: "write", short: "w", kind: textFlag, meta: "TYPE:PATH", lineOnly: true, usage: "store the content of -f as this ref"},
-				{name: "reveal", short: "r", usage: "print -f, --ref-file or --tag with the values filled in"},
-				{name: "list", own: true, lineOnly: true, usage: "list the refs that the inventory names or the refs folder holds"},
-				{name: "update", kind: textFlag, meta: "TYPE:PATH", lineOnly: true, usage: "encrypt this gpg, age or KMS ref again, with other keys"},
-				{name: "validate-targets", usage: "fail if a ref in a target's folder has other keys than that target"},
-				{name: "update-targets", usage: "encrypt such refs again, with their target's keys"},
-				{name: "file", short: "f", kind: textFlag, meta: "PATH", lineOnly: true, usage: "a file, - for standard input, or for --reveal a folder"},
-				{name: "ref-file", short: "rf", kind: textFlag, meta: "FILE", lineOnly: true, usage: "a ref file to reveal, or - for standard input"},
-				{name: "tag", kind: textFlag, meta: "TEXT", lineOnly: true, usage: "text with tags to reveal"},
-				{name: "base64", short: "b64", usage: "store the value as base64 text, which is also how it reveals"},
-				{name: "binary", usage: "accept a value that is not UTF-8"},
-				{name: "target-name", short: "t", kind: textFlag, meta: "NAME", lineOnly: true, usage: "take keys from this target; for --list, only its refs"},
-				{name: "recipients", short: "R", kind: listFlag, meta: "NAME", usage: "gpg names or age keys, unless the target has some"},
-				{name: "key", short: "K", kind: textFlag, meta: "KEY", usage: "the KMS key, instead of the target's"},
-				{name: "vault-auth", kind: textFlag, meta: "METHOD", usage: "token, userpass, approle, ldap or github"},
-				{name: "vault-mount", kind: textFlag, meta: "MOUNT", usage: "where the kv engine is mounted (default the target's, or secret)"},
-				{name: "vault-path", kind: textFlag, meta: "PATH", usage: "the secret in Vault (default the ref's path)"},
-				{name: "vault-key", kind: textFlag, meta: "KEY", usage: "the key in that secret"},
-				jsonFlag(),
-				quotingFlag(),
+			[]config.Flag{
+				{Name: "write", Short: "w", Into: config.Text(&c.write), Given: &c.writeGiven, Meta: "TYPE:PATH", LineOnly: true, Usage: "store the content of -f as this ref"},
+				{Name: "reveal", Short: "r", Into: config.Switch(&c.reveal), Given: &c.revealGiven, Usage: "print -f, --ref-file or --tag with the values filled in"},
+				{Name: "list", Into: config.Switch(&c.list), Own: true, LineOnly: true, Usage: "list the refs that the inventory names or the refs folder holds"},
+				{Name: "update", Into: config.Text(&c.update), Given: &c.updateGiven, Meta: "TYPE:PATH", LineOnly: true, Usage: "encrypt this gpg, age or KMS ref again, with other keys"},
+				{Name: "validate-targets", Into: config.Switch(&c.validate), Given: &c.validateGiven, Usage: "fail if a ref in a target's folder has other keys than that target"},
+				{Name: "update-targets", Into: config.Switch(&c.rekey), Given: &c.rekeyGiven, Usage: "encrypt such refs again, with their target's keys"},
+				{Name: "file", Short: "f", Into: config.Text(&c.file), Given: &c.fileGiven, Meta: "PATH", LineOnly: true, Usage: "a file, - for standard input, or for --reveal a folder"},
+				{Name: "ref-file", Short: "rf", Into: config.Text(&c.refFile), Given: &c.refFileGiven, Meta: "FILE", LineOnly: true, Usage: "a ref file to reveal, or - for standard input"},
+				{Name: "tag", Into: config.Text(&c.tag), Given: &c.tagGiven, Meta: "TEXT", LineOnly: true, Usage: "text with tags to reveal"},
+				{Name: "base64", Short: "b64", Into: config.Switch(&c.base64), Usage: "store the value as base64 text, which is also how it reveals"},
+				{Name: "binary", Into: config.Switch(&c.binary), Usage: "accept a value that is not UTF-8"},
+				{Name: "target-name", Short: "t", Into: config.Text(&c.keys.Target), Meta: "NAME", LineOnly: true, Usage: "take keys from this target; for --list, only its refs"},
+				{Name: "recipients", Short: "R", Into: config.List(&c.keys.Recipients), Meta: "NAME", Usage: "gpg names or age keys, unless the target has some"},
+				{Name: "key", Short: "K", Into: config.Text(&c.keys.Key), Meta: "KEY", Usage: "the KMS key, instead of the target's"},
+				{Name: "vault-auth", Into: config.Text(&c.keys.VaultAuth), Meta: "METHOD", Usage: "token, userpass, approle, ldap or github"},
+				{Name: "vault-mount", Into: config.Text(&c.keys.VaultMount), Meta: "MOUNT", Usage: "where the kv engine is mounted (default the target's, or secret)"},
+				{Name: "vault-path", Into: config.Text(&c.keys.VaultPath), Meta: "PATH", Usage: "the secret in Vault (default the ref's path)"},
+				{Name: "vault-key", Into: config.Text(&c.keys.VaultKey), Meta: "KEY", Usage: "the key in that secret"},
+				jsonFlag(&c.json),
+				c.quotingFlag(),
 			},
-			refsFlags(), inventoryFlags(),
+			c.project.RefsFlags(), c.inventoryFlags(),
 		),
-		run: runRefs,
+		project: &c.project,
+		run:     c.run,
 	}
 }
 
-func runRefs(ctx context.Context, in *invocation) error {
+func (c *refsFlags) run(ctx context.Context, in *invocation) error {
 	project, err := in.openProject()
 	if err != nil {
 		return err
 	}
 	manager := admin.Admin{Refs: project.Refs(), Inventory: project.Inventory, Report: in.report}
-	if in.Bool("json") && !in.Bool("list") {
-		return usageErrorf("--json is for --list")
+	if c.json && !c.list {
+		return config.UsageErrorf("--json is for --list")
 	}
 	// Kapitan's actions have an order of precedence. --list is not one of them.
-	for _, action := range []string{"write", "reveal", "update", "validate-targets", "update-targets"} {
-		if in.Bool("list") && in.given(action) {
-			return usageErrorf("--list cannot be combined with --%s", action)
+	for _, action := range []struct {
+		name  string
+		given bool
+	}{{"write", c.writeGiven}, {"reveal", c.revealGiven}, {"update", c.updateGiven}, {"validate-targets", c.validateGiven}, {"update-targets", c.rekeyGiven}} {
+		if c.list && action.given {
+			return config.UsageErrorf("--list cannot be combined with --%s", action.name)
 		}
 	}
 	switch {
-	case in.given("write"):
-		return writeRef(ctx, in, manager)
-	case in.Bool("list"):
-		return listRefs(in, manager)
-	case in.Bool("reveal"):
-		return revealRefs(ctx, in, manager)
-	case in.given("update"):
-		return manager.Update(ctx, in.String("update"), in.refKeys())
-	case in.Bool("validate-targets"), in.Bool("update-targets"):
-		if in.given("target-name") {
+	case c.writeGiven:
+		return c.writeRef(ctx, in, manager)
+	case c.list:
+		return c.listRefs(in, manager)
+	case c.reveal:
+		return c.revealRefs(ctx, in, manager)
+	case c.updateGiven:
+		return manager.Update(ctx, c.update, c.keys)
+	case c.validate, c.rekey:
+		if c.keys.Target != "" {
 			in.report(diag.Warningf(diag.Pos{}, "-t is ignored: the refs of every target are checked"))
 		}
-		return manager.CheckTargets(ctx, !in.Bool("validate-targets"))
+		return manager.CheckTargets(ctx, !c.validate)
 	}
-	return usageErrorf("refs needs one of --write, --reveal, --list, --update, --validate-targets and --update-targets")
-}
-
-func (in *invocation) refKeys() admin.Keys {
-	return admin.Keys{
-		Target: in.String("target-name"), Recipients: in.StringSlice("recipients"), Key: in.String("key"),
-		VaultAuth: in.String("vault-auth"), VaultMount: in.String("vault-mount"),
-		VaultPath: in.String("vault-path"), VaultKey: in.String("vault-key"),
-	}
+	return config.UsageErrorf("refs needs one of --write, --reveal, --list, --update, --validate-targets and --update-targets")
 }
 
 func (in *invocation) refInput(name string) admin.Input {
-	return admin.Input{Name: in.String(name), Stdin: in.In}
+	return admin.Input{Name: name, Stdin: in.In}
 }
 
-func writeRef(ctx context.Context, in *invocation, manager admin.Admin) error {
-	if !in.given("file") {
-		return diag.Errorf(diag.Pos{}, "--write needs the value to store").WithHint("pass -f FILE, or -f - to read standard input")
+func (c *refsFlags) writeRef(ctx context.Context, in *invocation, manager admin.Admin) error {
+	if !c.fileGiven {
+		return diag.Newf("--write needs the value to store").WithHint("pass -f FILE, or -f - to read standard input")
 	}
-	secret := admin.Secret{Input: in.refInput("file"), Base64: in.Bool("base64"), Binary: in.Bool("binary")}
-	return manager.Write(ctx, in.String("write"), secret, in.refKeys())
+	secret := admin.Secret{Input: in.refInput(c.file), Base64: c.base64, Binary: c.binary}
+	return manager.Write(ctx, c.write, secret, c.keys)
 }
 
-func revealRefs(ctx context.Context, in *invocation, manager admin.Admin) (err error) {
+func (c *refsFlags) revealRefs(ctx context.Context, in *invocation, manager admin.Admin) (err error) {
 	var out []byte
 	switch {
-	case in.given("file"):
-		out, err = manager.Reveal(ctx, in.refInput("file"), in.quoting())
-	case in.given("ref-file"):
-		out, err = manager.RevealRefFile(ctx, in.refInput("ref-file"))
-	case in.given("tag"):
-		out, err = manager.RevealText(ctx, in.String("tag"))
+	case c.fileGiven:
+		out, err = manager.Reveal(ctx, in.refInput(c.file), c.quoting())
+	case c.refFileGiven:
+		out, err = manager.RevealRefFile(ctx, in.refInput(c.refFile))
+	case c.tagGiven:
+		out, err = manager.RevealText(ctx, c.tag)
 	default:
-		err = diag.Errorf(diag.Pos{}, "--reveal needs something to reveal").WithHint("pass -f FILE, -f FOLDER, -f -, --ref-file FILE or --tag TEXT")
+		err = diag.Newf("--reveal needs something to reveal").WithHint("pass -f FILE, -f FOLDER, -f -, --ref-file FILE or --tag TEXT")
 	}
 	if err == nil {
 		_, err = in.Out.Write(out)
@@ -123,12 +130,12 @@ func revealRefs(ctx context.Context, in *invocation, manager admin.Admin) (err e
 	return err
 }
 
-func listRefs(in *invocation, manager admin.Admin) error {
-	entries, err := manager.List(in.String("target-name"))
+func (c *refsFlags) listRefs(in *invocation, manager admin.Admin) error {
+	entries, err := manager.List(c.keys.Target)
 	if err != nil {
 		return err
 	}
-	if in.Bool("json") {
+	if c.json {
 		encoder := json.NewEncoder(in.Out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(append([]admin.Entry{}, entries...))

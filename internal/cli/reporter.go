@@ -3,14 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
-
-// A message about more targets than this names only the first ones.
-const targetsNamed = 5
 
 // A reporter owns standard error: diagnostics, plain lines and the progress line. It is safe for concurrent use.
 type reporter struct {
@@ -25,9 +22,8 @@ func newReporter(w io.Writer) *reporter { return &reporter{w: w, terminal: termi
 
 // report prints diagnostics, each once.
 func (r *reporter) report(all ...*diag.Diagnostic) {
-	files := sourceLines{}
-	for _, d := range diag.Merge(all) {
-		r.write(r.format(d, files))
+	if len(all) > 0 {
+		r.write(diag.Printer{Source: files.TextsIn("."), Colour: r.terminal.colour}.Format(all...))
 	}
 }
 
@@ -53,43 +49,6 @@ func (r *reporter) write(text string) {
 		text, r.showStatus = "\r\x1b[K"+text, false
 	}
 	fmt.Fprint(r.w, text)
-}
-
-func (r *reporter) format(d *diag.Diagnostic, files sourceLines) string {
-	paint := r.terminal.paint
-	colour := [...]string{diag.Error: red, diag.Warning: yellow, diag.Note: cyan}[d.Severity]
-	var b strings.Builder
-	if d.Pos.File != "" {
-		b.WriteString(paint(bold, d.Pos.String()+":") + " ")
-	}
-	fmt.Fprintf(&b, "%s %s\n", paint(bold+";"+colour, d.Severity.String()+":"), d.Message)
-	if len(d.Targets) > 0 {
-		fmt.Fprintf(&b, "  %s\n", describeTargets(d.Targets))
-	}
-	if line, indent, ok := files.excerpt(d); ok {
-		number := fmt.Sprintf("  %d", d.Pos.Line)
-		fmt.Fprintf(&b, "%s %s\n", paint(dim, number+" |"), line)
-		if d.Pos.Column > 0 {
-			fmt.Fprintf(&b, "%s %*s%s\n", paint(dim, strings.Repeat(" ", len(number))+" |"), indent, "", paint(colour, "^"))
-		}
-	}
-	for line := range strings.Lines(d.Detail) {
-		b.WriteString(strings.TrimRight("  "+line, " \r\n") + "\n")
-	}
-	if d.Hint != "" {
-		fmt.Fprintf(&b, "  %s %s\n", paint(green, "hint:"), d.Hint)
-	}
-	return b.String()
-}
-
-func describeTargets(names []string) string {
-	switch {
-	case len(names) == 1:
-		return "in target " + names[0]
-	case len(names) <= targetsNamed:
-		return "in targets " + strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("in targets %s and %d more", strings.Join(names[:targetsNamed], ", "), len(names)-targetsNamed)
 }
 
 // count returns "1 file" or "2 files".

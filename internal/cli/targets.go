@@ -4,14 +4,22 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
-	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/internal/config"
 )
 
+type targetsFlags struct {
+	compile            config.Compile
+	changed            []string
+	changedGiven, json bool
+}
+
 func targetsCommand() command {
-	labels := labelsFlag()
-	labels.lineOnly = true // compile's setting must not shorten the list
+	c := &targetsFlags{}
+	labels := c.compile.LabelsFlag()
+	labels.LineOnly = true // compile's setting must not shorten the list
 	return command{
 		name:     "targets",
 		summary:  "list targets, or those that a change affects",
@@ -21,25 +29,27 @@ func targetsCommand() command {
 			"purser targets --json --affected-by $(git diff --name-only --no-renames --relative origin/main)",
 		},
 		flags: slices.Concat(
-			[]flag{
+			[]config.Flag{
 				labels,
-				{name: "affected-by", kind: optionalListFlag, meta: "FILE", lineOnly: true,
-					usage: "only the targets that read or looked for one of these files, or whose reads cannot be known"},
-				jsonFlag(),
-				{name: "reveal", unlisted: true}, // for compile's setting, which changes what targets read
+				{Name: "affected-by", Into: config.OptionalList(&c.changed), Given: &c.changedGiven, Meta: "FILE", LineOnly: true,
+					Usage: "only the targets that read or looked for one of these files, or whose reads cannot be known"},
+				jsonFlag(&c.json),
+				{Name: "reveal", Into: config.Switch(&c.compile.Reveal), Unlisted: true}, // for compile's setting, which changes what targets read
 			},
-			pathFlags(), refsFlags(), inventoryFlags(),
+			c.compile.PathFlags(), c.compile.Project.RefsFlags(), c.compile.Project.InventoryFlags(),
+			[]config.Flag{config.VerboseFlag(&c.compile.Verbose)},
 		),
-		run: runTargets,
+		project: &c.compile.Project,
+		run:     c.run,
 	}
 }
 
-func runTargets(ctx context.Context, in *invocation) error {
-	names, err := listTargets(ctx, in)
+func (c *targetsFlags) run(ctx context.Context, in *invocation) error {
+	names, err := c.list(ctx, in)
 	if err != nil {
 		return err
 	}
-	if in.Bool("json") {
+	if c.json {
 		return json.NewEncoder(in.Out).Encode(append([]string{}, names...))
 	}
 	for _, name := range names {
@@ -50,26 +60,23 @@ func runTargets(ctx context.Context, in *invocation) error {
 	return nil
 }
 
-func listTargets(ctx context.Context, in *invocation) ([]string, error) {
+func (c *targetsFlags) list(ctx context.Context, in *invocation) ([]string, error) {
 	project, err := in.openProject()
+	if err == nil {
+		err = c.compile.Finish()
+	}
 	if err != nil {
 		return nil, err
 	}
-	labels, err := in.pairs("labels")
-	if err != nil {
-		return nil, err
-	}
-	selection := compile.Selection{Labels: labels}
-	files := in.StringSlice("affected-by")
 	// Settings can change any target's output.
-	if !in.given("affected-by") || slices.ContainsFunc(files, isSettingsFile) {
-		return project.Targets(ctx, selection)
+	if !c.changedGiven || slices.ContainsFunc(c.changed, isSettingsFile) {
+		return project.Targets(ctx, c.compile.Selection)
 	}
-	return project.AffectedBy(ctx, files, compile.Options{
-		Selection:     selection,
-		SearchPaths:   in.StringSlice("search-paths"),
-		OutputPath:    in.String("output-path"),
-		Jinja2Filters: in.String("jinja2-filters"),
-		Reveal:        in.Bool("reveal"),
-	})
+	return project.AffectedBy(ctx, c.changed, c.compile.Options)
+}
+
+func isSettingsFile(path string) bool {
+	abs, _ := filepath.Abs(path)
+	own, _ := filepath.Abs(config.FileName)
+	return abs == own
 }

@@ -9,10 +9,8 @@ import (
 
 const (
 	bold   = "1"
-	dim    = "2"
 	red    = "31"
 	green  = "32"
-	yellow = "33"
 	cyan   = "36"
 )
 

@@ -5,21 +5,21 @@ import (
 	"errors"
 	"time"
 
-	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
 const pollInterval = 250 * time.Millisecond
 
 // watch compiles after each change, until .kapitan changes. Polling also works on network file systems, which send no events.
-func watch(ctx context.Context, in *invocation, options compile.Options) error {
+func watch(ctx context.Context, in *invocation, c *config.Compile) error {
 	project, err := in.openProject()
 	if err != nil {
 		return err
 	}
 	watched := project.Watch()
 	for {
-		err := compileOnce(ctx, in, watched, options)
+		err := compileOnce(ctx, in, watched, c)
 		if ctx.Err() != nil {
 			return errReported
 		}
@@ -28,12 +28,12 @@ func watch(ctx context.Context, in *invocation, options compile.Options) error {
 		}
 		in.say("watching for changes; press Ctrl-C to stop")
 		err = waitForChange(ctx, in.reporter, func() (string, bool) {
-			if in.settings.changed() {
-				return settingsFile, true
+			if in.settings.Changed() {
+				return config.FileName, true
 			}
 			return watched.Changed()
 		})
-		if !errors.Is(err, errAgain) || in.settings.changed() {
+		if !errors.Is(err, errAgain) || in.settings.Changed() {
 			return err
 		}
 	}
@@ -55,7 +55,7 @@ func waitForChange(ctx context.Context, out *reporter, changed func() (string, b
 }
 
 // outliveSettings keeps a watch alive while .kapitan is broken.
-func outliveSettings(ctx context.Context, out *reporter, s settings, err error) error {
+func outliveSettings(ctx context.Context, out *reporter, s config.File, err error) error {
 	out.report(diag.All(err)...)
-	return waitForChange(ctx, out, func() (string, bool) { return settingsFile, s.changed() })
+	return waitForChange(ctx, out, func() (string, bool) { return config.FileName, s.Changed() })
 }

@@ -2,6 +2,8 @@ package files
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,5 +31,16 @@ func FirstInvalid(file string, text []byte) (pos diag.Pos, found bool) {
 			return diag.Pos{File: file, Line: bytes.Count(before, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1}, true
 		}
 		offset += size
+	}
+}
+
+// TextsIn returns a function that gives the Text of a file, from the folder dir, or "" if it cannot be read.
+func TextsIn(dir string) func(path string) string {
+	return func(path string) string {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		data, _ := os.ReadFile(path)
+		return string(Text(data))
 	}
 }

@@ -12,9 +12,18 @@ const longestName = 200
 // Hint returns `did you mean "NAME"?`, or "" if no candidate is close to typed.
 func Hint(typed string, candidates []string) string {
 	if name, ok := Nearest(typed, candidates); ok {
-		return fmt.Sprintf("did you mean %q?", name)
+		return Meant(name)
 	}
 	return ""
+}
+
+// Meant returns `did you mean "NAME"?`.
+func Meant(name string) string { return fmt.Sprintf("did you mean %q?", name) }
+
+// Typo is Nearest for a caller that makes an error of it: a name more than two edits away may be meant as it is.
+func Typo(typed string, candidates []string) (name string, ok bool) {
+	name, ok = Nearest(typed, candidates)
+	return name, ok && distance([]rune(strings.ToLower(typed)), []rune(strings.ToLower(name))) <= 2
 }
 
 // Nearest returns the candidate that the fewest edits turn typed into, if those are few for its length.

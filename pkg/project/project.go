@@ -1,30 +1,36 @@
-// Package project is the entry point of purser as a library. It opens a project folder
-// and wires in the built-in input types and ref backends.
-//
-// It does not read .kapitan, which holds defaults for the command line.
+// Package project is the entry point of purser as a library. It opens a project folder as the
+// command does, with its .kapitan and the built-in input types and ref backends.
 package project
 
 import (
 	"cmp"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/purser-dev/purser/internal/config"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input/builtin"
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // Options say where a project's parts are. The zero value is the working folder, laid out as usual.
 // Relative paths start at Dir.
+//
+// An option that is zero, here or in compile.Options, takes the value that `purser compile`
+// would find for it in a PURSER_ variable or in .kapitan.
 type Options struct {
 	Dir               string
 	InventoryPath     string // ./inventory if empty
+	InventoryBackend  string // reclass if empty
 	ComposeTargetName bool
 	ClassWildcards    bool
 
@@ -32,14 +38,21 @@ type Options struct {
 	FileRefsPath string   // ./secrets if empty
 	EnvFiles     []string // .env, if it exists, when empty
 	StrictEnv    bool
+
 	// LookupEnv supplies KAPITAN_VAR_ variables and backends' settings. It is os.LookupEnv if nil.
 	LookupEnv func(name string) (string, bool)
+	// IgnoreSettings takes every option as it is given, so that one can be off although .kapitan turns it on.
+	IgnoreSettings bool
 }
 
-// A Project can be compiled many times, also concurrently. Each call reads its files anew.
-type Project struct{ engine engine.Project }
+// A Project can be compiled many times, also concurrently. Each call reads its files anew, but for .kapitan.
+type Project struct {
+	engine engine.Project
+	// complete fills in the options of a compile from the settings.
+	complete func(compile.Options) (compile.Options, error)
+}
 
-// Open prepares a project. It reads no file and makes no connection.
+// Open prepares a project. It reads only .kapitan, and makes no connection.
 func Open(o Options) (*Project, error) {
 	dir, err := filepath.Abs(o.Dir)
 	if err != nil {
@@ -48,8 +61,30 @@ func Open(o Options) (*Project, error) {
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}
+	p := &Project{complete: func(options compile.Options) (compile.Options, error) { return options, nil }}
+	if !o.IgnoreSettings {
+		c := config.Compile{Project: config.Project(o)}
+		settings, err := config.Read(dir, c.Command())
+		if err == nil {
+			err = settings.Fill(c.Command(), o.LookupEnv)
+		}
+		if err != nil {
+			return nil, err
+		}
+		o = Options(c.Project)
+		p.complete = func(options compile.Options) (compile.Options, error) { return settings.Complete(options, o.LookupEnv) }
+	}
+	if o.InventoryBackend == "omegaconf" {
+		return nil, diag.Newf("the omegaconf inventory backend is not supported").
+			WithHint("purser reads reclass inventories: remove inventory-backend from the command line and from .kapitan")
+	}
+	p.engine = newEngine(dir, o)
+	return p, nil
+}
+
+func newEngine(dir string, o Options) engine.Project {
 	registry := wiring.Registry(dir, o.LookupEnv)
-	return &Project{engine.Project{
+	return engine.Project{
 		Dir:    dir,
 		Inputs: builtin.Types,
 		Inventory: inventory.Options{
@@ -60,7 +95,7 @@ func Open(o Options) (*Project, error) {
 			Registry: registry, Dir: dir, LookupEnv: o.LookupEnv, EnvFiles: o.EnvFiles, StrictEnv: o.StrictEnv,
 			RefsPath: cmp.Or(o.RefsPath, "./refs"), FileRefsPath: cmp.Or(o.FileRefsPath, "./secrets"),
 		},
-	}}, nil
+	}
 }
 
 // wired returns the engine with the settings of the backends that are registered by now.
@@ -84,6 +119,10 @@ func (p *Project) Inventory() (*inventory.Inventory, error) {
 // Compile is `purser compile`. It publishes the files of the selected targets if all of them succeed.
 // The result is never nil. diag.All lists the faults in the error, for every target that failed.
 func (p *Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
+	options, err := p.complete(options)
+	if err != nil {
+		return &compile.Result{}, err
+	}
 	return p.wired().Compile(ctx, options)
 }
 
@@ -93,6 +132,17 @@ func (p *Project) Targets(ctx context.Context, selection compile.Selection) ([]s
 }
 
 // AffectedBy is `purser targets --affected-by`.
-func (p *Project) AffectedBy(ctx context.Context, files []string, options compile.Options) ([]string, error) {
-	return p.wired().AffectedBy(ctx, files, options)
+func (p *Project) AffectedBy(ctx context.Context, changed []string, options compile.Options) ([]string, error) {
+	completed, err := p.complete(options)
+	if err != nil {
+		return nil, err
+	}
+	completed.Selection = options.Selection // compile's setting must not shorten the list
+	return p.wired().AffectedBy(ctx, changed, completed)
+}
+
+// Print writes diagnostics as the command does: each once, with its source line and its hint.
+func (p *Project) Print(w io.Writer, all ...*diag.Diagnostic) error {
+	_, err := io.WriteString(w, diag.Printer{Source: files.TextsIn(p.engine.Dir)}.Format(all...))
+	return err
 }

@@ -1,14 +1,8 @@
-package cli
+package diag
 
 import (
-	"os"
 	"strings"
 	"unicode"
-
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/purser-dev/purser/pkg/diag"
 )
 
 const excerptWidth = 120
@@ -17,13 +11,13 @@ const excerptWidth = 120
 type sourceLines map[string][]string
 
 // excerpt returns the line at a diagnostic's position, and how far into it the column is.
-func (files sourceLines) excerpt(d *diag.Diagnostic) (line string, indent int, ok bool) {
-	if d.Private || d.Pos.Line == 0 {
+func (files sourceLines) excerpt(d *Diagnostic, source func(string) string) (line string, indent int, ok bool) {
+	if d.Private || d.Pos.Line == 0 || source == nil {
 		return "", 0, false
 	}
 	lines, known := files[d.Pos.File]
 	if !known {
-		lines = readLines(d.Pos.File)
+		lines = strings.Split(source(d.Pos.File), "\n")
 		files[d.Pos.File] = lines
 	}
 	if d.Pos.Line > len(lines) {
@@ -39,15 +33,6 @@ func (files sourceLines) excerpt(d *diag.Diagnostic) (line string, indent int, o
 		text = append(text[:excerptWidth], []rune("...")...)
 	}
 	return string(text), indent, len(text) > 0
-}
-
-func readLines(path string) []string {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	text, _, _ := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
-	return strings.Split(string(text), "\n")
 }
 
 // visible keeps one column for each character, so that the caret lines up.

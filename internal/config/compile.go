@@ -1,0 +1,171 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/purser-dev/purser/pkg/compile"
+)
+
+// Compile is all that `purser compile` can be told. Call Finish once its flags are set.
+type Compile struct {
+	Project Project
+	compile.Options
+
+	Watch, Quiet, Verbose, IgnoreVersion bool
+
+	labels                                []string
+	shard                                 string
+	targetsGiven, labelsGiven, shardGiven bool
+	force                                 bool
+}
+
+// Command returns the table of `purser compile`.
+func (c *Compile) Command() Command {
+	return Command{Sections: []string{"compile"}, Flags: slices.Concat(
+		c.SelectionFlags(),
+		[]Flag{
+			{Name: "shard", Into: Text(&c.shard), Given: &c.shardGiven, Meta: "I/N", Own: true, Usage: "only the I-th of N parts of the selection"},
+			{Name: "check", Into: Switch(&c.Check), Own: true, LineOnly: true, Usage: "write nothing; print a diff and fail if compiled/ is out of date"},
+			{Name: "watch", Into: Switch(&c.Watch), Own: true, LineOnly: true, Usage: "compile again whenever something that was read changes"},
+			{Name: "reveal", Into: Switch(&c.Reveal), Negatable: true, Usage: "write the values of all refs, secrets included"},
+			{Name: "reveal-env", Into: Not(&c.NoRevealEnv), Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
+			{Name: "embed-refs", Into: Switch(&c.EmbedRefs), Usage: "put each secret's ref file into its tag"},
+			{Name: "fetch", Into: Switch(&c.Fetch), Usage: "fetch dependencies, and keep the files that exist"},
+			{Name: "force-fetch", Into: Switch(&c.ForceFetch), Usage: "fetch dependencies, and overwrite the files that exist"},
+			{Name: "cache", Short: "c", Into: Not(&c.NoCache), Negatable: true, Preset: Preset("true"), Usage: "skip the targets for which nothing changed"},
+			{Name: "parallelism", Short: "p", Into: Number(&c.Parallelism), Meta: "N", Usage: "how many targets compile at once (default one for each CPU)"},
+		},
+		c.StyleFlags(),
+		[]Flag{
+			{Name: "quiet", Into: Switch(&c.Quiet), Usage: "print nothing unless the compile fails"},
+			{Name: "ignore-version-check", Into: Switch(&c.IgnoreVersion), Usage: "do not warn about the version in .kapitan"},
+		},
+		c.PathFlags(), c.Project.RefsFlags(), c.Project.InventoryFlags(),
+		[]Flag{
+			VerboseFlag(&c.Verbose),
+			{Name: "force", Into: Switch(&c.force), Unlisted: true},
+			Ignored("use-go-jsonnet", SwitchKind),
+			Ignored("yaml-use-rapidyaml", SwitchKind),
+			Ignored("inventory-pool-cache", TextKind),
+			Ignored("prune", SwitchKind),
+			Ignored("validate", SwitchKind),
+			Ignored("schemas-path", TextKind),
+		},
+	)}
+}
+
+// SelectionFlags are -t and -l.
+func (c *Compile) SelectionFlags() []Flag {
+	return []Flag{
+		{Name: "targets", Short: "t", Into: List(&c.Targets), Given: &c.targetsGiven, Meta: "NAME", Usage: "only these targets"},
+		c.LabelsFlag(),
+	}
+}
+
+// LabelsFlag is -l.
+func (c *Compile) LabelsFlag() Flag {
+	return Flag{Name: "labels", Short: "l", Into: OptionalList(&c.labels), Given: &c.labelsGiven, Meta: "KEY=VALUE", Usage: "only the targets that carry all of these labels"}
+}
+
+// StyleFlags say how output is written.
+func (c *Compile) StyleFlags() []Flag {
+	// In the options, zero is the default and a negative number is no indentation.
+	indent := bind(NumberKind, &c.Indent, func(text string) int { return cmp.Or(checkedNumber(text), -1) })
+	return []Flag{
+		QuotingFlag(&c.KapitanQuoting),
+		{Name: "indent", Short: "i", Into: indent, Meta: "N", Preset: Preset("2"), Usage: "spaces for each level of YAML and JSON"},
+		MultilineFlag(&c.MultilineStyle),
+		{Name: "yaml-dump-null-as-empty", Into: Switch(&c.NullAsEmpty), Usage: "write null as nothing"},
+	}
+}
+
+// MultilineFlag is -L.
+func MultilineFlag(into *string) Flag {
+	return Flag{Name: "yaml-multiline-string-style", Short: "L", Into: Text(into), Preset: Preset("literal"),
+		Choices: []string{"literal", "folded", "double-quotes"}, Usage: "how YAML writes a string with line breaks"}
+}
+
+// PathFlags say where a compile looks and writes.
+func (c *Compile) PathFlags() []Flag {
+	return []Flag{
+		{Name: "search-paths", Short: "J", Into: List(&c.SearchPaths), Meta: "DIR", Preset: Preset(".", "lib"), Usage: "where input paths and imports are looked for"},
+		{Name: "output-path", Into: Text(&c.OutputPath), Meta: "DIR", Preset: Preset("."), Usage: "the folder that holds compiled/"},
+		{Name: "jinja2-filters", Short: "J2F", Into: Text(&c.Jinja2Filters), Meta: "FILE", Usage: "a Python file of filters (default lib/jinja2_filters.py, if it exists)"},
+	}
+}
+
+// A UsageError is a command line that does not parse, or flags that do not fit together.
+type UsageError struct{ Message, Hint string }
+
+func (e *UsageError) Error() string { return e.Message }
+
+// UsageErrorf returns a UsageError without a hint.
+func UsageErrorf(format string, args ...any) *UsageError {
+	return &UsageError{Message: fmt.Sprintf(format, args...)}
+}
+
+// Finish completes the options from the flags that need more than a variable.
+func (c *Compile) Finish() (err error) {
+	c.ForceFetch = c.ForceFetch || c.force
+	switch {
+	case c.Parallelism < 0:
+		return UsageErrorf("--parallelism must be at least 1, or 0 for one target a CPU")
+	case c.targetsGiven && c.labelsGiven:
+		return UsageErrorf("-t and -l cannot be used together")
+	}
+	// A selector on the command line replaces both keys of .kapitan.
+	if !c.targetsGiven {
+		if c.Labels, err = Pairs("labels", c.labels); err != nil {
+			return err
+		}
+	}
+	if c.labelsGiven || len(c.Labels) > 0 {
+		c.Targets = nil
+	}
+	return c.parseShard()
+}
+
+// Complete returns the options with the settings of `purser compile` in place of those that are zero.
+func (file File) Complete(options compile.Options, lookupEnv func(string) (string, bool)) (compile.Options, error) {
+	c := Compile{Options: options}
+	err := file.Fill(c.Command(), lookupEnv)
+	if err == nil {
+		err = c.Finish()
+	}
+	if len(options.Targets)+len(options.Labels)+options.Shards > 0 {
+		c.Selection = options.Selection
+	}
+	return c.Options, err
+}
+
+func (c *Compile) parseShard() error {
+	if c.shard == "" && !c.shardGiven {
+		return nil
+	}
+	part, parts, _ := strings.Cut(c.shard, "/")
+	var partErr, partsErr error
+	c.Shard, partErr = strconv.Atoi(part)
+	c.Shards, partsErr = strconv.Atoi(parts)
+	if errors.Join(partErr, partsErr) != nil || c.Shard < 1 || c.Shard > c.Shards {
+		return UsageErrorf("--shard takes I/N with I from 1 to N, such as 2/4, not %q", c.shard)
+	}
+	return nil
+}
+
+// Pairs reads the values of a flag that takes KEY=VALUE.
+func Pairs(flag string, values []string) (map[string]string, error) {
+	pairs := map[string]string{}
+	for _, text := range values {
+		key, val, ok := strings.Cut(text, "=")
+		if !ok {
+			return nil, fmt.Errorf("--%s takes KEY=VALUE, and %q has no =", flag, text)
+		}
+		pairs[key] = val
+	}
+	return pairs, nil
+}

@@ -1,0 +1,69 @@
+package config
+
+// Project is project.Options, which converts to it, as the destination of flags.
+type Project struct {
+	Dir               string
+	InventoryPath     string
+	InventoryBackend  string
+	ComposeTargetName bool
+	ClassWildcards    bool
+
+	RefsPath     string
+	FileRefsPath string
+	EnvFiles     []string
+	StrictEnv    bool
+
+	LookupEnv      func(name string) (string, bool)
+	IgnoreSettings bool
+}
+
+// InventoryPathFlag is for a command that only reads the inventory's files.
+func (p *Project) InventoryPathFlag() Flag {
+	return Flag{Name: "inventory-path", Into: Text(&p.InventoryPath), Meta: "DIR", Preset: Preset("./inventory"), Usage: "the folder with targets/ and classes/"}
+}
+
+// ComposeFlag decides the names of targets.
+func (p *Project) ComposeFlag() Flag {
+	return Flag{Name: "compose-target-name", Into: Switch(&p.ComposeTargetName),
+		Keys:  []string{"global.compose-target-name", "compile.compose-node-name", "global.compose-node-name"},
+		Usage: "name targets/eu/web.yml eu.web, not web"}
+}
+
+// InventoryFlags are the flags of every command that loads targets.
+func (p *Project) InventoryFlags() []Flag {
+	backendKeys := func(name string) []string { return []string{"inventory_backend." + name, "global." + name} }
+	return []Flag{
+		p.InventoryPathFlag(),
+		{Name: "inventory-backend", Into: Text(&p.InventoryBackend), Preset: Preset("reclass"), Choices: []string{"reclass", "reclass-rs", "omegaconf"},
+			Keys: backendKeys("inventory-backend"), Usage: "reclass-rs is the same as reclass; omegaconf is not supported"},
+		p.ComposeFlag(),
+		{Name: "enable-class-wildcards", Into: Switch(&p.ClassWildcards), Keys: backendKeys("enable-class-wildcards"), Usage: "expand *, ? and [...] in class names"},
+		Ignored("migrate", SwitchKind),
+	}
+}
+
+// RefsPathFlag is for a command that only reads ref files.
+func (p *Project) RefsPathFlag() Flag {
+	return Flag{Name: "refs-path", Into: Text(&p.RefsPath), Meta: "DIR", Preset: Preset("./refs"), Usage: "the folder of ref files"}
+}
+
+// RefsFlags are the flags of every command that reveals refs.
+func (p *Project) RefsFlags() []Flag {
+	return []Flag{
+		p.RefsPathFlag(),
+		{Name: "file-refs-path", Into: Text(&p.FileRefsPath), Meta: "DIR", Preset: Preset("./secrets"), Own: true, Usage: "the folder that file refs read"},
+		{Name: "env-file", Into: List(&p.EnvFiles), Meta: "FILE", Own: true, Usage: "read KAPITAN_VAR_ variables from these files; a later one wins (default .env, if it exists)"},
+		{Name: "strict-env", Into: Switch(&p.StrictEnv), Env: "PURSER_STRICT_ENV", Own: true, Usage: "an env ref that is empty or has only a stored default is an error"},
+	}
+}
+
+// QuotingFlag is for every command that prints YAML.
+func QuotingFlag(kapitan *bool) Flag {
+	return Flag{Name: "quoting", Into: Is(kapitan, TextKind, "kapitan"), Preset: Preset("safe"), Choices: []string{"safe", "kapitan"}, Env: "PURSER_QUOTING", Own: true,
+		Usage: "safe quotes every string that a YAML reader could misread; kapitan gives Kapitan's bytes"}
+}
+
+// VerboseFlag is accepted by most commands, as in Kapitan.
+func VerboseFlag(into *bool) Flag {
+	return Flag{Name: "verbose", Short: "v", Into: Switch(into), Usage: "say more about what happens"}
+}
