@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	bold   = "1"
-	red    = "31"
-	green  = "32"
-	cyan   = "36"
+	bold  = "1"
+	red   = "31"
+	green = "32"
+	cyan  = "36"
 )
 
 // A terminal is what a stream can show. The zero value is a pipe or a file.
