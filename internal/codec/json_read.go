@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -13,7 +14,7 @@ import (
 // ReadJSON reads one value as Python's json.loads does: keys keep their order, integers
 // their digits, 2.0 stays a float, and NaN and Infinity are numbers.
 func ReadJSON(data []byte, o ReadOptions) (value.Value, error) {
-	return newJSONReader(toUTF8(data), o).document()
+	return newJSONReader(string(files.Text(data)), o).document()
 }
 
 func newJSONReader(text string, o ReadOptions) *jsonReader {
@@ -134,7 +135,7 @@ func (r *jsonReader) object(depth int) (value.Value, error) {
 			return key, err
 		}
 		if r.template != nil {
-			r.template.scalarOf(key).keyOf = start + 1
+			r.template.scalars[len(r.template.scalars)-1].keyOf = start + 1
 		}
 		if !r.take(':') {
 			return key, r.expected("a colon")

@@ -26,6 +26,7 @@ type jsonWriter struct {
 }
 
 func (w *jsonWriter) value(v value.Value, depth int) {
+	v = w.typed(v)
 	switch v.Kind() {
 	case value.String, value.Date, value.Timestamp:
 		w.out = appendJSONString(w.out, v.Text())
@@ -45,6 +46,13 @@ func (w *jsonWriter) value(v value.Value, depth int) {
 	}
 }
 
+func (w *jsonWriter) typed(v value.Value) value.Value {
+	if w.KeepBare && v.Style() == value.Bare && v.Kind() == value.String {
+		return AsKubectlReads(v.Text())
+	}
+	return v
+}
+
 func binaryError(v value.Value, format string) error {
 	return diag.Errorf(v.Pos(), "%s cannot hold a binary value", format).
 		WithHint("remove !!binary to keep the base64 text as a string")
@@ -58,7 +66,7 @@ func (w *jsonWriter) object(v value.Value, depth int) {
 	w.out = append(w.out, '{')
 	for i := range entries {
 		w.beforeMember(i, depth+1)
-		if key := entries[i].Key; key.Kind() >= value.String {
+		if key := w.typed(entries[i].Key); key.Kind() >= value.String {
 			w.value(key, depth+1)
 		} else {
 			w.out = append(w.out, '"')

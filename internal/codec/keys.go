@@ -58,12 +58,17 @@ type keyIdentity struct {
 	text string
 }
 
-func identify(key value.Value) keyIdentity { return keyIdentity{key.Kind(), pyfmt.Str(key)} }
+func identify(key *value.Value) keyIdentity {
+	if key.Kind() == value.String {
+		return keyIdentity{value.String, key.Text()}
+	}
+	return keyIdentity{key.Kind(), pyfmt.Str(*key)}
+}
 
 // set stores an entry, and returns the key that it replaces, if any.
 func (b *mapBuilder) set(entry value.Entry) (earlier value.Value, repeated bool) {
 	const scanLimit = 16
-	id := identify(entry.Key)
+	id := identify(&entry.Key)
 	if i := b.find(id); i >= 0 {
 		earlier, b.entries[i] = b.entries[i].Key, entry
 		return earlier, true
@@ -74,7 +79,7 @@ func (b *mapBuilder) set(entry value.Entry) (earlier value.Value, repeated bool)
 	} else if len(b.entries) > scanLimit {
 		b.index = make(map[keyIdentity]int, cap(b.entries))
 		for i := range b.entries {
-			b.index[identify(b.entries[i].Key)] = i
+			b.index[identify(&b.entries[i].Key)] = i
 		}
 	}
 	return value.Value{}, false
@@ -88,9 +93,16 @@ func (b *mapBuilder) find(id keyIdentity) int {
 		return -1
 	}
 	for i := range b.entries {
-		if key := &b.entries[i].Key; key.Kind() == id.kind && pyfmt.Str(*key) == id.text {
+		if identify(&b.entries[i].Key) == id {
 			return i
 		}
 	}
 	return -1
+}
+
+func (b *mapBuilder) setAll(entries []value.Entry) {
+	b.entries = slices.Grow(b.entries, len(entries))
+	for _, entry := range entries {
+		b.set(entry)
+	}
 }

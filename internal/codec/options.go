@@ -17,11 +17,24 @@ const (
 
 // ReadOptions says where a text comes from and how to read it.
 type ReadOptions struct {
-	File    string                 // the name in positions and messages
-	Private bool                   // the text is secret: a message holds none of it
-	AllText bool                   // every scalar but null is the string that was written
+	File    string // the name in positions and messages
+	Private bool   // the text is secret: a message holds none of it
+	AllText bool   // every scalar but null is the string that was written
+	Dialect Dialect
 	Warn    func(*diag.Diagnostic) // receives repeated keys and the like; may be nil
 }
+
+// A Dialect says whose reading of YAML counts.
+type Dialect uint8
+
+const (
+	// PyYAML is Kapitan's reading, with its refusals.
+	PyYAML Dialect = iota
+	// LenientPyYAML has Kapitan's types, and accepts whatever kubectl does.
+	LenientPyYAML
+	// Kubectl gives values that mean to kubectl what the text did, once they are written with KeepBare.
+	Kubectl
+)
 
 func (o ReadOptions) warn(d *diag.Diagnostic) {
 	if o.Warn != nil {
@@ -52,6 +65,14 @@ const (
 	// Kapitan quotes exactly what Kapitan quotes.
 	Kapitan
 )
+
+// Dialect returns how to read YAML that is written again with this quoting.
+func (q Quoting) Dialect() Dialect {
+	if q == Kapitan {
+		return LenientPyYAML
+	}
+	return Kubectl
+}
 
 // ParseQuoting returns the quoting that --quoting names.
 func ParseQuoting(name string) (Quoting, bool) {
@@ -97,7 +118,7 @@ type YAMLStyle struct {
 	NullAsEmpty   bool
 	ExplicitStart bool // --- before the first document too
 	Quoting       Quoting
-	KeepBare      bool // Safe adds no quotes to a scalar of style value.Bare
+	KeepBare      bool // a string of style value.Bare gets no quotes for its type
 	Anchors       bool // a Shared container that occurs twice is written &id001, then *id001
 }
 
@@ -106,4 +127,5 @@ type JSONStyle struct {
 	Indent    int
 	OneLine   bool // with ", " and ": " as separators
 	KeepOrder bool // keys are not sorted
+	KeepBare  bool // a string of style value.Bare is written as what kubectl reads in it
 }

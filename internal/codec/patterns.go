@@ -20,6 +20,14 @@ func (c *cursor) one(set string) bool {
 	return true
 }
 
+// take is one, but returns the character, or 0.
+func (c *cursor) take(set string) byte {
+	if rest := c.rest; c.one(set) {
+		return rest[0]
+	}
+	return 0
+}
+
 // run takes all the characters of the set that are next.
 func (c *cursor) run(set string) string {
 	n := 0
@@ -59,12 +67,33 @@ const (
 	signs     = "+-"
 )
 
+// The classes of a byte.
+const (
+	mayEndPlain  = 1 << iota // it may end a plain scalar that is being read
+	affectsStyle             // the writer must look at it to choose a style
+)
+
+var classes = func() (table [256]uint8) {
+	for c := range table {
+		if c <= ' ' || c > '~' {
+			table[c] = affectsStyle
+		}
+	}
+	for _, c := range []byte(" \t\n#:,?[]{}") {
+		table[c] |= mayEndPlain
+	}
+	return table
+}()
+
 func startsLikeNumber(s string) bool {
 	return s != "" && (s[0] >= '0' && s[0] <= '9' || s[0] == '-' || s[0] == '+' || s[0] == '.')
 }
 
 // plainKind returns the type that Kapitan gives to a plain scalar.
 func plainKind(s string) value.Kind {
+	if len(s) > len("false") && !startsLikeNumber(s) {
+		return value.String
+	}
 	switch s {
 	case "", "~", "null", "Null", "NULL":
 		return value.Null

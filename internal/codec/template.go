@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,8 +54,9 @@ type Template struct {
 	skeleton  string
 	mark      string // a marker is this, the hole's index, and this again
 	holes     []Hole
-	scalars   []sourceScalar // in the order of the text
-	shape     []int          // of YAML, to compare with the result's
+	scalars   []sourceScalar        // in the order of the text
+	shape     *outline              // of YAML, to compare with the result's
+	sources   map[value.Value][]int // for a string of Documents, the scalars that it stands for
 	documents []value.Value
 }
 
@@ -72,7 +74,7 @@ type sourceScalar struct {
 // ParseTemplate reports false if the text around the holes is not in that format.
 // The holes are in order, and the text of those that are not verbatim is UTF-8.
 func ParseTemplate(text string, format Format, holes []Hole) (*Template, bool) {
-	t := &Template{format: format, holes: holes, mark: string(unusedRunes(text+FillVerbatim(text, holes), 1))}
+	t := &Template{format: format, holes: holes, sources: map[value.Value][]int{}, mark: string(unusedRunes(text+FillVerbatim(text, holes), 1))}
 	markers := make([]Hole, len(holes))
 	for i, hole := range holes {
 		markers[i] = Hole{Start: hole.Start, End: hole.End, Text: t.mark + strconv.Itoa(i) + t.mark}
@@ -119,11 +121,16 @@ func (t *Template) markers(text string) []Hole {
 }
 
 // Set gives a string of Documents other content than its own with the holes filled.
-func (t *Template) Set(scalar value.Value, content string) { t.scalarOf(scalar).new = content }
+func (t *Template) Set(scalar value.Value, content string) {
+	// Equal strings far out on one line have one position. Each call sets one, and Fill sees that they agree.
+	all := t.sources[scalar]
+	t.scalars[all[0]].new = content
+	t.sources[scalar] = append(all[1:], all[0])
+}
 
 // Bare returns a string of Documents with the type that it is read as, if it has no quotes, tag or anchor.
 func (t *Template) Bare(scalar value.Value) (typed value.Value, bare bool) {
-	s := t.scalarOf(scalar)
+	s := t.scalars[t.sources[scalar][0]]
 	if s.style != plainStyle || s.marked {
 		return scalar, false
 	}
@@ -131,20 +138,34 @@ func (t *Template) Bare(scalar value.Value) (typed value.Value, bare bool) {
 }
 
 // Quote forbids a string of Documents to stay bare.
-func (t *Template) Quote(scalar value.Value) { t.scalarOf(scalar).quote = true }
-
-// add records a scalar and returns its number, which Documents carries in place of a line.
-func (t *Template) add(s sourceScalar) int {
-	s.new = FillVerbatim(s.old, t.Holes(s.old))
-	t.scalars = append(t.scalars, s)
-	return len(t.scalars)
+func (t *Template) Quote(scalar value.Value) {
+	for _, i := range t.sources[scalar] {
+		t.scalars[i].quote = true
+	}
 }
 
-func (t *Template) scalarOf(v value.Value) *sourceScalar { return &t.scalars[v.Pos().Line-1] }
+// add records a scalar, which is v in Documents.
+func (t *Template) add(s sourceScalar, v value.Value) {
+	s.new = FillVerbatim(s.old, t.Holes(s.old))
+	t.sources[v] = append(t.sources[v], len(t.scalars))
+	t.scalars = append(t.scalars, s)
+}
+
+// checkTwins refuses to guess which of two strings with one position was meant.
+func (t *Template) checkTwins() error {
+	for _, all := range t.sources {
+		for _, i := range all[1:] {
+			if s := &t.scalars[i]; s.new != t.scalars[all[0]].new {
+				return diag.Newf("line %d is too long to tell its strings apart", t.lineOf(s)).WithHint("break it into several lines")
+			}
+		}
+	}
+	return nil
+}
 
 // Fill returns the text with its holes filled. An error holds none of their text.
 func (t *Template) Fill() (string, error) {
-	if err := t.checkKeys(); err != nil {
+	if err := cmp.Or(t.checkKeys(), t.checkTwins()); err != nil {
 		return "", err
 	}
 	var edits []Hole
@@ -159,7 +180,7 @@ func (t *Template) Fill() (string, error) {
 	}
 	text := FillVerbatim(t.skeleton, edits)
 	if t.format == YAML && len(edits) > 0 && !t.readsBack(text) {
-		return "", diag.Errorf(diag.Pos{}, "a ref's value cannot stand where its tag does without changing the structure").
+		return "", diag.Newf("a ref's value cannot stand where its tag does without changing the structure").
 			WithHint("a key is limited to 1024 characters; elsewhere, put the tag in double quotes")
 	}
 	rest := t.markers(text)
@@ -183,7 +204,7 @@ func (t *Template) checkKeys() error {
 			continue
 		}
 		if other := first[key{s.keyOf, s.new}]; other != nil && other.old != s.old {
-			return diag.Errorf(diag.Pos{}, "the keys on lines %d and %d are equal once their ref tags are replaced", t.lineOf(other), t.lineOf(s)).
+			return diag.Newf("the keys on lines %d and %d are equal once their ref tags are replaced", t.lineOf(other), t.lineOf(s)).
 				WithHint("give the refs different values, or remove one of the keys")
 		}
 		first[key{s.keyOf, s.new}] = s

@@ -64,8 +64,7 @@ func (b sourceBlock) holds(content string) bool {
 	if indicator := b.indicator(); indicator != "" {
 		parent = max(b.indent-int(indicator[0]-'0'), 0)
 	}
-	documents, _ := parse(strings.Repeat(" ", parent) + "- " + b.String())
-	return holdsOnly(documents, content, 1)
+	return holdsOnly(strings.Repeat(" ", parent)+"- "+b.String(), content, 1)
 }
 
 // indented returns text with the block's line ends, and its indentation after each.

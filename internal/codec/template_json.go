@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -18,7 +17,7 @@ func (t *Template) parseJSON() bool {
 
 // jsonScalar reads and records the next scalar, which may be a bare word with a marker in it.
 func (t *Template) jsonScalar(r *jsonReader) (v value.Value, err error) {
-	s := sourceScalar{start: r.at}
+	s, pos := sourceScalar{start: r.at}, r.here()
 	switch word := r.word(); {
 	case r.text[r.at] == '"':
 		s.style = doubleStyle
@@ -30,7 +29,9 @@ func (t *Template) jsonScalar(r *jsonReader) (v value.Value, err error) {
 		v, err = r.literal()
 	}
 	s.end, s.old = r.at, v.Text()
-	return v.WithPos(diag.Pos{Line: t.add(s)}), err
+	v = v.WithPos(pos)
+	t.add(s, v)
+	return v, err
 }
 
 func (t *Template) rewriteJSON(s sourceScalar) string {

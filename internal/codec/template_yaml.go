@@ -4,75 +4,53 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"gopkg.in/yaml.v3"
-
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 func (t *Template) parseYAML() bool {
 	if !utf8.ValidString(t.skeleton) {
 		return false
 	}
-	documents, failure := parse(t.skeleton)
-	if failure != nil {
+	var failure *syntaxError
+	if t.shape, failure = parse(t.skeleton); failure != nil {
 		return false
 	}
-	t.shape, _ = flatten(documents)
-	at := offsetFinder{text: t.skeleton, line: 1, column: 1}
-	r := yamlReader{meter: meter{ReadOptions: ReadOptions{AllText: true}}, built: map[*yaml.Node]value.Value{}}
-	readable := true
-	for _, document := range documents {
-		t.record(document, &at, false, 0)
-		if readable {
-			v, err := r.document(document)
-			t.documents, readable = append(t.documents, v), err == nil
-		}
+	o := ReadOptions{AllText: true, Dialect: Kubectl}
+	readable := checkLimits(t.shape, o) == nil
+	if !readable && len(t.shape.nodes) > MaxValues {
+		return false // the outline may not be whole
 	}
-	if !readable {
-		t.documents = nil
+	r := newYAMLReader(t.shape, t.skeleton, o)
+	r.dropTags = true // such as CloudFormation's
+	at := offsetFinder{text: t.skeleton, line: 1, column: 1}
+	for i := 0; i < len(t.shape.nodes); {
+		i = t.record(r, i, &at, false, 0)
+	}
+	if readable {
+		t.documents, _ = r.documents()
 	}
 	return true
 }
 
-// record adds the scalars below n. It also drops tags, such as CloudFormation's, which the reader would refuse.
-func (t *Template) record(n *yaml.Node, at *offsetFinder, inBrackets bool, keyOf int) {
-	marked := n.Style&yaml.TaggedStyle != 0 || n.Anchor != ""
-	n.Style &^= yaml.TaggedStyle
-	switch n.Kind {
-	case yaml.ScalarNode:
-		s := sourceScalar{style: styleOfNode(n), inBrackets: inBrackets, marked: marked, keyOf: keyOf, old: n.Value}
-		if n.Value != "" { // an empty one may be placed at the next token
-			s.start = at.find(n.Line, n.Column)
+// record adds the scalars of node i, and returns the index of the node after them.
+func (t *Template) record(r *yamlReader, i int, at *offsetFinder, inBrackets bool, keyOf int) int {
+	n := &r.nodes[i]
+	if n.kind == scalarNode {
+		s := sourceScalar{style: n.style, inBrackets: inBrackets, marked: n.marked, keyOf: keyOf, old: r.content(n)}
+		if s.old != "" { // an empty one may be placed at the next token
+			s.start = at.find(int(n.line), int(n.column))
 		}
-		n.Line = t.add(s)
-	case yaml.SequenceNode:
-		n.Tag = "!!seq"
-	case yaml.MappingNode:
-		n.Tag = "!!map"
+		v, _ := r.scalar(i) // as text, any scalar is valid
+		t.add(s, r.place(v, n))
 	}
-	identity := len(t.scalars) + 1
-	for i, child := range n.Content {
+	next := i + 1
+	for member := range n.members() {
 		keyOf = 0
-		if n.Kind == yaml.MappingNode && i%2 == 0 {
-			keyOf = identity
+		if n.kind == mappingNode && member%2 == 0 {
+			keyOf = i + 1
 		}
-		t.record(child, at, inBrackets || n.Style&yaml.FlowStyle != 0, keyOf)
+		next = t.record(r, next, at, inBrackets || n.brackets, keyOf)
 	}
-}
-
-func styleOfNode(n *yaml.Node) scalarStyle {
-	switch {
-	case n.Style&yaml.SingleQuotedStyle != 0:
-		return singleStyle
-	case n.Style&yaml.DoubleQuotedStyle != 0:
-		return doubleStyle
-	case n.Style&yaml.LiteralStyle != 0:
-		return literalStyle
-	case n.Style&yaml.FoldedStyle != 0:
-		return foldedStyle
-	}
-	return plainStyle
+	return next
 }
 
 // An offsetFinder turns lines and columns, asked for in order, into offsets.
@@ -92,30 +70,18 @@ func (f *offsetFinder) find(line, column int) int {
 	return f.offset
 }
 
-// flatten returns the kind and size of every node, and the content of every scalar.
-func flatten(documents []*yaml.Node) (shape []int, scalars []string) {
-	var visit func(n *yaml.Node)
-	visit = func(n *yaml.Node) {
-		shape = append(shape, int(n.Kind), len(n.Content))
-		if n.Kind == yaml.ScalarNode {
-			scalars = append(scalars, n.Value)
-		}
-		for _, child := range n.Content {
-			visit(child)
-		}
-	}
-	for _, document := range documents {
-		visit(document)
-	}
-	return shape, scalars
-}
-
 // readsBack reports whether text has the skeleton's structure and each scalar's new content.
 func (t *Template) readsBack(text string) bool {
-	documents, failure := parse(text)
-	shape, scalars := flatten(documents)
-	return failure == nil && slices.Equal(shape, t.shape) &&
-		slices.EqualFunc(scalars, t.scalars, func(content string, s sourceScalar) bool { return content == s.new })
+	result, failure := parse(text)
+	scalars := t.scalars
+	return failure == nil && slices.EqualFunc(result.nodes, t.shape.nodes, func(n, old node) bool {
+		if n.kind != scalarNode || old.kind != scalarNode {
+			return n.kind == old.kind && n.members() == old.members()
+		}
+		s := scalars[0]
+		scalars = scalars[1:]
+		return result.content(&n) == s.new
+	})
 }
 
 // rewriteYAML tries the smallest change first: the markers alone, then the whole scalar in its own
@@ -165,22 +131,22 @@ func mayBePlain(content string) bool {
 // standsAlone reports whether source is one scalar with the new content of s, in the place of s.
 func standsAlone(source string, s sourceScalar) bool {
 	if s.style != plainStyle {
-		documents, _ := parse(source)
-		return holdsOnly(documents, s.new, 0)
+		o, failure := parse(source) // its author may have used an escape that yaml.v3 lacks
+		return failure == nil && o.isOnly(s.new, 0)
 	}
-	// Other programs read the result, so what only the masks allow will not do.
-	documents, _ := decodeAll(strings.NewReader(source))
-	if !s.inBrackets || !holdsOnly(documents, s.new, 0) {
-		return holdsOnly(documents, s.new, 0)
-	}
-	documents, _ = decodeAll(strings.NewReader("[" + source + "]"))
-	return holdsOnly(documents, s.new, 1)
+	return holdsOnly(source, s.new, 0) && (!s.inBrackets || holdsOnly("["+source+"]", s.new, 1))
 }
 
-// holdsOnly reports whether the documents are one scalar with that content, inside so many lists.
-func holdsOnly(documents []*yaml.Node, content string, lists int) bool {
-	shape, scalars := flatten(documents)
-	return len(shape) == 2*(lists+2) && slices.Equal(scalars, []string{content})
+// holdsOnly reports whether text is one scalar with that content, inside so many lists.
+// Other programs read the result, so what only purser accepts will not do.
+func holdsOnly(text, content string, lists int) bool {
+	o, err := parseStock(text)
+	return err == nil && o.isOnly(content, lists)
+}
+
+func (o *outline) isOnly(content string, lists int) bool {
+	last := lists + 1
+	return len(o.nodes) == last+1 && o.nodes[last].kind == scalarNode && o.content(&o.nodes[last]) == content
 }
 
 func isSpace(r rune) bool { return r == ' ' || r == '\t' || isBreak(r) }

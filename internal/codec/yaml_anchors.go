@@ -6,20 +6,17 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// sharedStyle marks a container, which has no other use for a style.
-const sharedStyle = value.MustQuote + 1
-
 // Shared marks a list or mapping as one object, in Python's sense, wherever the result occurs.
 // Immutable trees share containers freely, so only marked ones count for YAMLStyle.Anchors.
 func Shared(container value.Value) value.Value {
 	if container.Kind() < value.List {
 		return container
 	}
-	return container.WithStyle(sharedStyle)
+	return container.WithStyle(value.Shared)
 }
 
 // IsShared reports whether v comes from Shared.
-func IsShared(v value.Value) bool { return v.Style() == sharedStyle }
+func IsShared(v value.Value) bool { return v.Style() == value.Shared }
 
 // An anchorTable has the Shared containers of one document.
 type anchorTable map[value.Value]*anchorState

@@ -33,6 +33,11 @@ func bracketError(pos diag.Pos) *diag.Diagnostic {
 	return diag.Errorf(pos, "a ref tag or reference has no quotes inside brackets, so its braces are read as a mapping").WithHint(bracketHint)
 }
 
+func unknownAnchor(pos diag.Pos, shown string) *diag.Diagnostic {
+	return diag.Errorf(pos, "invalid YAML: unknown anchor %s", shown).
+		WithHint("an anchor must be defined above its alias, in the same file; text that starts with * needs quotes")
+}
+
 // explain says where the text is wrong, why, and how to mend it.
 func (e *syntaxError) explain(o ReadOptions) *diag.Diagnostic {
 	lines := SplitLines(e.text)
@@ -185,8 +190,7 @@ func translate(at suspect, problem string, o ReadOptions) *diag.Diagnostic {
 		return tooDeep(start, "")
 	case is("unknown anchor"):
 		name := strings.TrimSuffix(strings.TrimPrefix(problem, "unknown anchor '"), "' referenced")
-		return fault(at.pos(strings.Index(at.text, "*"+name)), "unknown anchor "+o.show(name),
-			"an anchor must be defined above its alias, in the same file; text that starts with * needs quotes")
+		return unknownAnchor(at.pos(strings.Index(at.text, "*"+name)), o.show(name))
 	case is(unclosedQuote):
 		return fault(at.pos(strings.IndexAny(at.text, `"'`)), "a quote opens on this line and is not closed where the value ends",
 			`close it; a quote inside the text is written '' in single quotes and \" in double quotes`)

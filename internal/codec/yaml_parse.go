@@ -4,19 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 )
-
-// toUTF8 drops a byte order mark, and converts UTF-16 that has one.
-func toUTF8(data []byte) string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // both decoders replace what is wrong
-	return string(text)
-}
 
 // decodeAll returns the document nodes of a stream.
 func decodeAll(r io.Reader) (documents []*yaml.Node, err error) {
@@ -37,33 +30,51 @@ func decodeAll(r io.Reader) (documents []*yaml.Node, err error) {
 	}
 }
 
-// parse returns the document nodes of a text.
-func parse(text string) ([]*yaml.Node, *syntaxError) {
+// parse returns the outline of a text.
+func parse(text string) (*outline, *syntaxError) {
+	if o, ok := scan(text); ok {
+		return o, nil
+	}
+	return parseMasked(text)
+}
+
+// parseStock reads text as other programs do: with yaml.v3 alone.
+func parseStock(text string) (*outline, error) {
+	return parseWith(text, func(content string, _ scalarStyle) string { return content })
+}
+
+func parseWith(text string, restore func(string, scalarStyle) string) (*outline, error) {
 	documents, err := decodeAll(strings.NewReader(text))
+	o := new(outline)
+	for _, document := range documents {
+		o.add(document, restore)
+	}
+	return o, err
+}
+
+func parseMasked(text string) (*outline, *syntaxError) {
+	o, err := parseStock(text)
 	if err == nil {
-		return documents, nil
+		return o, nil
 	}
 	m := newMasks(text)
 	masked := m.hide(text)
 	if masked != text {
-		documents, err = decodeAll(strings.NewReader(masked))
+		o, err = parseWith(masked, m.restore)
 	}
 	if err != nil {
-		return nil, &syntaxError{text: text, masked: masked}
+		return o, &syntaxError{text: text, masked: masked}
 	}
-	for _, document := range documents {
-		m.restore(document)
-	}
-	return documents, nil
+	return o, nil
 }
 
-// masks hide from yaml.v3 three forms that it rejects and Kapitan reads: the escape \/, a ? inside a
-// plain scalar in brackets, and %YAML 1.2. One character stands for one, so positions do not move.
-type masks struct{ backslash, question string }
+// masks hide from yaml.v3 the forms that it rejects and Kapitan reads: the escape \/, a surrogate pair, a ? inside a plain
+// scalar in brackets, a tab that opens a literal scalar, and %YAML 1.2. One character stands for one, so positions do not move.
+type masks struct{ backslash, question, tab string }
 
 func newMasks(text string) masks {
-	unused := unusedRunes(text, 2)
-	return masks{string(unused[0]), string(unused[1])}
+	unused := unusedRunes(text, 3)
+	return masks{string(unused[0]), string(unused[1]), string(unused[2])}
 }
 
 // unusedRunes returns private-use characters that text does not hold, either raw or as a YAML escape.
@@ -97,6 +108,9 @@ func (m masks) hide(text string) string {
 			i++
 		case strings.HasPrefix(rest, `\/`):
 			b.WriteString(m.backslash)
+		case c == '\\' && startsWithPair(rest):
+			b.WriteString(strings.ReplaceAll(rest[:pairLength], `\`, m.backslash))
+			i += pairLength - 1
 		case c == '?' && continuesScalar(text[:end], end < i):
 			b.WriteString(m.question)
 		case c == '%' && (i == 0 || text[i-1] == '\n') && isVersionDirective(rest):
@@ -109,7 +123,14 @@ func (m masks) hide(text string) string {
 			end = i + 1
 		}
 	}
-	return b.String()
+	return openingTab.ReplaceAllString(b.String(), "${1}"+m.tab)
+}
+
+var openingTab = regexp.MustCompile(`((?:^|\s)\|[-+]? *(?: #.*)?(?:\r?\n *)*\r?\n +)\t`)
+
+func startsWithPair(text string) bool {
+	_, ok := surrogatePair(text)
+	return ok
 }
 
 // continuesScalar reports whether a ? after that text cannot be the mark of a key.
@@ -135,13 +156,22 @@ func isVersionDirective(text string) bool {
 	return false
 }
 
-func (m masks) restore(n *yaml.Node) {
-	backslash := `\`
-	if n.Style&yaml.DoubleQuotedStyle != 0 {
-		backslash = ""
+func (m masks) restore(content string, style scalarStyle) string {
+	content = strings.ReplaceAll(strings.ReplaceAll(content, m.question, "?"), m.tab, "\t")
+	if style != doubleStyle {
+		return strings.ReplaceAll(content, m.backslash, `\`)
 	}
-	n.Value = strings.ReplaceAll(strings.ReplaceAll(n.Value, m.backslash, backslash), m.question, "?")
-	for _, child := range n.Content {
-		m.restore(child)
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(content, m.backslash)
+		if b.WriteString(before); !found {
+			return b.String()
+		}
+		if content = after; strings.HasPrefix(after, "u") {
+			high, low, _ := strings.Cut(after, m.backslash)
+			r, _ := surrogatePair(`\` + high + `\` + low[:len(high)])
+			b.WriteRune(r)
+			content = low[len(high):]
+		}
 	}
 }

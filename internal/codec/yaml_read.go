@@ -1,13 +1,11 @@
 package codec
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
-	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -15,101 +13,163 @@ import (
 // ReadYAML reads one document with Kapitan's types. An empty text is null, and empty documents may follow.
 // An alias shares its anchor's container, and the limits count the expanded size.
 func ReadYAML(data []byte, o ReadOptions) (value.Value, error) {
-	r, documents, err := newYAMLReader(data, o)
-	if err != nil || len(documents) == 0 {
+	r, err := openYAML(data, o)
+	if err != nil || len(r.nodes) == 0 {
 		return value.Value{}, err
 	}
-	for _, later := range documents[1:] {
-		if root := later.Content[0]; root.Kind != yaml.ScalarNode || root.Value != "" || root.Style != 0 {
-			return value.Value{}, o.fail(diag.Errorf(o.posOf(later), "a second document starts here, and the file may hold only one").
+	for i := r.after(0); i < len(r.nodes); i += 2 {
+		if !r.isEmpty(i + 1) {
+			return value.Value{}, o.fail(diag.Errorf(o.posOf(&r.nodes[i]), "a second document starts here, and the file may hold only one").
 				WithHint("remove the --- line, or move what follows it to another file"))
 		}
 	}
-	return r.document(documents[0])
+	return r.document()
 }
 
 // ReadYAMLStream reads every document as ReadYAML does. An empty one is null.
 func ReadYAMLStream(data []byte, o ReadOptions) ([]value.Value, error) {
-	r, documents, err := newYAMLReader(data, o)
+	r, err := openYAML(data, o)
 	if err != nil {
 		return nil, err
 	}
-	values := make([]value.Value, len(documents))
-	for i, document := range documents {
-		if values[i], err = r.document(document); err != nil {
+	return r.documents()
+}
+
+// A yamlReader builds the values of an outline that is within the limits.
+type yamlReader struct {
+	ReadOptions
+	*outline
+	text     string
+	origin   value.Value // has the file's name
+	dropTags bool
+	next     int                     // the node to build
+	built    map[string]*value.Value // by anchor
+	foreign  *diag.Diagnostic        // the first tag of this document that only kubectl accepts
+}
+
+func openYAML(data []byte, o ReadOptions) (*yamlReader, error) {
+	text := string(files.Text(data))
+	parsed, failure := parse(text)
+	if failure != nil {
+		return nil, o.fail(failure.explain(o))
+	}
+	if problem := checkLimits(parsed, o); problem != nil {
+		return nil, o.fail(problem)
+	}
+	return newYAMLReader(parsed, text, o), nil
+}
+
+func newYAMLReader(parsed *outline, text string, o ReadOptions) *yamlReader {
+	origin := value.Value{}.WithPos(diag.Pos{File: o.File})
+	return &yamlReader{ReadOptions: o, outline: parsed, text: text, origin: origin, built: map[string]*value.Value{}}
+}
+
+func (r *yamlReader) documents() ([]value.Value, error) {
+	all := []value.Value{}
+	for r.next < len(r.nodes) {
+		v, err := r.document()
+		if err != nil {
 			return nil, err
 		}
+		all = append(all, v)
 	}
-	return values, nil
+	return all, nil
 }
 
-type yamlReader struct {
-	meter
-	source string
-	built  map[*yaml.Node]value.Value // by anchor
-}
-
-func newYAMLReader(data []byte, o ReadOptions) (*yamlReader, []*yaml.Node, error) {
-	text := toUTF8(data)
-	documents, failure := parse(text)
-	if failure != nil {
-		return nil, nil, o.fail(failure.explain(o))
+func (r *yamlReader) document() (value.Value, error) {
+	r.next++
+	r.foreign = nil
+	v, problem := r.value()
+	// Where kubectl is not the reader, a tag has a meaning that would be lost.
+	if problem == nil && v.Get("apiVersion").IsNull() {
+		problem = r.foreign
 	}
-	return &yamlReader{meter: meter{ReadOptions: o}, source: text, built: map[*yaml.Node]value.Value{}}, documents, nil
-}
-
-func (r *yamlReader) document(document *yaml.Node) (value.Value, error) {
-	root := document.Content[0]
-	if problem := r.meter.document(root); problem != nil {
-		return value.Value{}, r.fail(problem)
-	}
-	v, problem := r.value(root)
 	if problem != nil {
 		return value.Value{}, r.fail(problem)
 	}
 	return v, nil
 }
 
-func (r *yamlReader) value(n *yaml.Node) (v value.Value, problem *diag.Diagnostic) {
-	switch n.Kind {
-	case yaml.AliasNode:
-		return r.built[n.Alias], nil
-	case yaml.ScalarNode:
-		v, problem = r.scalar(n)
-	case yaml.SequenceNode:
-		v, problem = r.sequence(n)
-	default:
-		v, problem = r.mapping(n)
+func (r *yamlReader) place(v value.Value, n *node) value.Value {
+	return v.WithPosIn(r.origin, int(n.line), int(n.column))
+}
+
+// value builds the next node.
+func (r *yamlReader) value() (v value.Value, problem *diag.Diagnostic) {
+	i, n := r.next, &r.nodes[r.next]
+	r.next++
+	var anchored *value.Value // an anchor that is defined again inside this node wins
+	if name := r.propertiesOf(i).anchor; name != "" {
+		anchored = new(value.Value)
+		r.built[name] = anchored
 	}
-	v = v.WithPos(r.posOf(n))
-	if n.Anchor != "" {
-		r.built[n] = v
+	switch n.kind {
+	case aliasNode:
+		return *r.built[r.content(n)], nil
+	case scalarNode:
+		v, problem = r.scalar(i)
+	case sequenceNode:
+		v, problem = r.sequence(i)
+	default:
+		v, problem = r.mapping(i)
+	}
+	if v = r.place(v, n); anchored != nil {
+		*anchored = v
 	}
 	return v, problem
 }
 
-func (r *yamlReader) scalar(n *yaml.Node) (value.Value, *diag.Diagnostic) {
-	kind, style := value.String, value.AnyStyle
-	if n.Style == 0 {
-		kind, style = plainKind(n.Value), value.Bare
-		if problem := r.checkPlain(n); problem != nil {
-			return value.Value{}, problem
-		}
-	} else if n.Style&yaml.TaggedStyle != 0 {
-		var known bool
-		if kind, known = taggedKind(n.Tag); !known {
-			return value.Value{}, r.unknownTag(n)
-		}
+func (r *yamlReader) tagOf(i int) string {
+	if r.dropTags {
+		return ""
 	}
-	if r.AllText && kind != value.Null {
+	return r.propertiesOf(i).tag
+}
+
+func (r *yamlReader) scalar(i int) (value.Value, *diag.Diagnostic) {
+	n := &r.nodes[i]
+	text, tag := r.content(n), r.tagOf(i)
+	if tag == "" && n.style == plainStyle {
+		return r.plainScalar(n, text)
+	}
+	kind, known := taggedKind(cmp.Or(tag, "!!str"))
+	switch {
+	case !known:
+		return value.NewString(text), r.unknownTag(i)
+	case kind == value.Timestamp && r.Dialect == Kubectl:
 		kind = value.String
 	}
-	v, ok := parseScalar(kind, n.Value)
+	return r.typed(n, kind, text)
+}
+
+func (r *yamlReader) typed(n *node, kind value.Kind, text string) (value.Value, *diag.Diagnostic) {
+	if kind == value.String || r.AllText && kind != value.Null {
+		return value.NewString(text), nil
+	}
+	v, ok := parseScalar(kind, text)
 	if !ok {
-		return v, diag.Errorf(r.posOf(n), "%s is not a valid %s", r.show(n.Value), kind).
+		return v, diag.Errorf(r.posOf(n), "%s is not a valid %s", r.show(text), kind).
 			WithHint("if it is text, put it in quotes, without a tag")
 	}
-	return v.WithStyle(style), nil
+	return v, nil
+}
+
+func (r *yamlReader) plainScalar(n *node, text string) (value.Value, *diag.Diagnostic) {
+	if problem := r.checkPlain(n, text); problem != nil {
+		return value.Value{}, problem
+	}
+	kind := plainKind(text)
+	switch {
+	case text == "=" || text == "<<":
+		return value.NewString(text), nil // PyYAML cannot read these bare
+	case kind != value.String && r.Dialect == Kubectl && !r.AllText:
+		return forKubectl(text).WithStyle(value.Bare), nil
+	}
+	v, problem := r.typed(n, kind, text)
+	if problem != nil && r.Dialect == LenientPyYAML {
+		return value.NewString(text), nil
+	}
+	return v.WithStyle(value.Bare), problem
 }
 
 func taggedKind(tag string) (value.Kind, bool) {
@@ -121,17 +181,26 @@ func taggedKind(tag string) (value.Kind, bool) {
 	return value.Kind(i), i >= 0
 }
 
-func (r *yamlReader) unknownTag(n *yaml.Node) *diag.Diagnostic {
-	return diag.Errorf(r.posOf(n), "unknown tag %s for this value", r.show(n.Tag)).
+// unknownTag refuses the tag of node i, unless the document may be for kubectl, which ignores it.
+func (r *yamlReader) unknownTag(i int) *diag.Diagnostic {
+	problem := diag.Errorf(r.posOf(&r.nodes[i]), "unknown tag %s for this value", r.show(r.tagOf(i))).
 		WithHint("text that starts with ! needs quotes; the tags are !!str, !!int, !!float, !!bool, !!null, !!timestamp, !!binary and !!omap")
+	if r.Dialect == PyYAML {
+		return problem
+	}
+	r.foreign = cmp.Or(r.foreign, problem)
+	return nil
 }
 
 // checkPlain finds mistakes that happen to parse, as part of a plain scalar.
-func (r *yamlReader) checkPlain(n *yaml.Node) *diag.Diagnostic {
-	if n.Column == 1 && strings.HasPrefix(n.Value, conflictStart) && strings.Contains(r.source, "\n"+conflictEnd) {
+func (r *yamlReader) checkPlain(n *node, text string) *diag.Diagnostic {
+	if n.column == 1 && strings.HasPrefix(text, conflictStart) && strings.Contains(r.text, "\n"+conflictEnd) {
 		return conflictError(r.posOf(n))
 	}
-	if before, _, found := strings.Cut(n.Value, noBreakSpace); found && isStructure(before) {
+	if strings.IndexByte(text, noBreakSpace[0]) < 0 {
+		return nil
+	}
+	if before, _, found := strings.Cut(text, noBreakSpace); found && isStructure(before) {
 		r.warn(diag.Warningf(r.posOf(n), "a no-break space (U+00A0) is not a space to YAML, so this is read as text").WithHint(noBreakHint))
 	}
 	return nil
@@ -142,128 +211,27 @@ func isStructure(start string) bool {
 	return start == "" || start == "-" || strings.HasSuffix(start, ":") && !strings.Contains(start, " ")
 }
 
-func (r *yamlReader) sequence(n *yaml.Node) (value.Value, *diag.Diagnostic) {
-	pairs := n.Tag == "!!omap" || n.Tag == "!!pairs"
-	if !pairs && n.Tag != "!!seq" {
-		return value.Value{}, r.unknownTag(n)
+func (r *yamlReader) sequence(i int) (value.Value, *diag.Diagnostic) {
+	tag := r.tagOf(i)
+	pairs := (tag == "!!omap" || tag == "!!pairs") && r.Dialect != Kubectl
+	if !pairs && tag != "" && tag != "!!seq" {
+		if problem := r.unknownTag(i); problem != nil {
+			return value.Value{}, problem
+		}
 	}
-	items := make([]value.Value, len(n.Content))
-	for i, child := range n.Content {
-		item, problem := r.value(child)
+	items := make([]value.Value, r.nodes[i].size)
+	for at := range items {
+		child := &r.nodes[r.next]
+		item, problem := r.value()
 		if problem != nil {
 			return item, problem
 		}
 		if entries := item.Entries(); pairs && len(entries) == 1 {
 			item = value.NewList(entries[0].Key, entries[0].Value).WithPosOf(item)
 		} else if pairs {
-			return item, diag.Errorf(r.posOf(child), "an item of %s must be a mapping with one key", n.Tag)
+			return item, diag.Errorf(r.posOf(child), "an item of %s must be a mapping with one key", tag)
 		}
-		items[i] = item
+		items[at] = item
 	}
 	return value.NewList(items...), nil
-}
-
-func isMergeKey(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!merge" }
-
-func (r *yamlReader) mapping(n *yaml.Node) (value.Value, *diag.Diagnostic) {
-	if n.Tag != "!!map" {
-		return value.Value{}, r.unknownTag(n)
-	}
-	own := mapBuilder{entries: make([]value.Entry, 0, len(n.Content)/2)}
-	var merged mapBuilder
-	for pair := range slices.Chunk(n.Content, 2) {
-		var problem *diag.Diagnostic
-		if isMergeKey(pair[0]) {
-			problem = r.merge(&merged, pair[1])
-		} else {
-			problem = r.entry(&own, n, pair[0], pair[1])
-		}
-		if problem != nil {
-			return value.Value{}, problem
-		}
-	}
-	if merged.entries == nil {
-		return value.NewMap(own.entries...), nil
-	}
-	for _, entry := range own.entries {
-		merged.set(entry)
-	}
-	return value.NewMap(merged.entries...), nil
-}
-
-func (r *yamlReader) entry(into *mapBuilder, mapping, keyNode, valueNode *yaml.Node) *diag.Diagnostic {
-	if problem := r.checkKey(mapping, keyNode); problem != nil {
-		return problem
-	}
-	key, problem := r.value(keyNode)
-	if problem != nil {
-		return problem
-	}
-	member, problem := r.value(valueNode)
-	if problem != nil {
-		return problem
-	}
-	if earlier, repeated := into.set(value.Entry{Key: key, Value: member}); repeated {
-		r.warnRepeated(key, earlier)
-	}
-	return nil
-}
-
-func (o ReadOptions) warnRepeated(key, earlier value.Value) {
-	o.warn(diag.Warningf(key.Pos(), "the key %s is written twice in one mapping, and the last one wins", o.show(pyfmt.Str(key))).
-		WithHint(fmt.Sprintf("remove this one or the one on line %d; their values are not merged", earlier.Pos().Line)))
-}
-
-func (r *yamlReader) checkKey(mapping, key *yaml.Node) *diag.Diagnostic {
-	inBrackets := mapping.Style&yaml.FlowStyle != 0
-	switch {
-	case key.Kind == yaml.AliasNode && key.Alias.Kind == yaml.ScalarNode:
-	case key.Kind != yaml.ScalarNode:
-		return r.containerKey(key)
-	case key.Style != 0:
-	case strings.HasPrefix(key.Value, noBreakSpace) && !inBrackets:
-		return noBreakError(r.posOf(key))
-	case inBrackets && strings.HasPrefix(key.Value, "<") && strings.Contains(key.Value, ":") && strings.Contains(r.source, "?"+key.Value):
-		pos := r.posOf(key)
-		pos.Column--
-		r.warn(diag.Warningf(pos, "this ref tag is read as the key of a mapping").WithHint(bracketHint))
-	}
-	return nil
-}
-
-func (r *yamlReader) containerKey(key *yaml.Node) *diag.Diagnostic {
-	pos := r.posOf(key)
-	line := []rune(lineAt(r.source, pos.Line))
-	if pos.Column > 1 && pos.Column <= len(line) && key.Kind == yaml.MappingNode {
-		switch pos.Column--; line[pos.Column-1] {
-		case '{':
-			return templateError(pos)
-		case '?':
-			return bracketError(pos)
-		}
-	}
-	return diag.Errorf(r.posOf(key), "a key cannot be a list or a mapping").WithHint("if it is text, put it in quotes")
-}
-
-// merge adds what << names. Of several mappings the first wins, so it is added last.
-func (r *yamlReader) merge(into *mapBuilder, n *yaml.Node) *diag.Diagnostic {
-	v, problem := r.value(n)
-	if problem != nil {
-		return problem
-	}
-	sources := []value.Value{v}
-	if v.Kind() == value.List {
-		sources = v.Items()
-	}
-	for _, source := range slices.Backward(sources) {
-		if source.Kind() != value.Map {
-			return diag.Errorf(r.posOf(n), "<< needs a mapping or a list of mappings, found: %s", source.Kind()).
-				WithHint("write <<: *anchor, where the anchor is on a mapping")
-		}
-		into.entries = slices.Grow(into.entries, source.Len())
-		for _, entry := range source.Entries() {
-			into.set(entry)
-		}
-	}
-	return nil
 }

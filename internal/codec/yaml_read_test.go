@@ -33,6 +33,9 @@ var readCases = [][2]string{
 	{`["x\/y", 'x\/y', x\/y, "x\\/y", "\U000F0000"]`, `['x/y', 'x\\/y', 'x\\/y', 'x\\/y', '\U000f0000']`},
 	{"%YAML 1.2\n# note\n---\na: yes", "{'a': True}"},
 	{"a: [http://x/y?z=1, is it ?, {? k: v?}]\n? b\n: c?", "{'a': ['http://x/y?z=1', 'is it ?', {'k': 'v?'}], 'b': 'c?'}"},
+	{"[{a:, b: 1, c:}, {a:: , 'b:'}]", "[{'a': None, 'b': 1, 'c': None}, {'a:': None, 'b:': None}]"},
+	{"a: |\n  \tb\nc: \"\\ud83d\\udd25\"", `{'a': '\tb\n', 'c': '🔥'}`},
+	{"%YAML 1.2\n---\na: |\n\n  \tb\nc: [\"\\ud83d\\udd25\", \\ud83d\\udd25]", `{'a': '\n\tb\n', 'c': ['🔥', '\\ud83d\\udd25']}`},
 
 	{"", "None"}, {"\n\n", "None"}, {"# only\n", "None"}, {"---\n", "None"}, {"\ufeff", "None"},
 }

@@ -29,7 +29,7 @@ func (w *yamlWriter) styleOf(v value.Value) scalarStyle {
 	multiline, indicator := false, false
 	for i := range len(s) {
 		switch c := s[i]; {
-		case c > ' ' && c <= '~':
+		case classes[c]&affectsStyle == 0:
 		case c == ' ':
 			indicator = indicator || i > 0 && s[i-1] == ':' || i+1 < len(s) && s[i+1] == '#'
 		case c == '\n' && (i == 0 || s[i-1] != ' '):
@@ -45,9 +45,11 @@ func (w *yamlWriter) styleOf(v value.Value) scalarStyle {
 		return singleStyle
 	case v.Style() == value.MustQuote:
 		return doubleStyle
+	case w.KeepBare && v.Style() == value.Bare:
+		return plainStyle
 	case kapitanQuotes(s):
 		return singleStyle
-	case w.Quoting == Kapitan || w.KeepBare && v.Style() == value.Bare || !othersMisread(s):
+	case w.Quoting == Kapitan || !othersMisread(s):
 		return plainStyle
 	}
 	return doubleStyle

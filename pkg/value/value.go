@@ -33,7 +33,7 @@ func (k Kind) String() string {
 	return [...]string{"null", "boolean", "integer", "number", "string", "binary value", "date", "timestamp", "list", "mapping"}[k]
 }
 
-// Style is how a scalar stood in YAML, or how it must be written.
+// Style is how a value stood in YAML, or how it must be written.
 type Style uint8
 
 // The styles.
@@ -41,6 +41,7 @@ const (
 	AnyStyle  Style = iota // the writer chooses
 	Bare                   // it was read without quotes
 	MustQuote              // the writer must not leave it bare
+	Shared                 // a list or mapping that is one object wherever it occurs, which YAML shows by an anchor
 )
 
 // A Value is a scalar, a list or a mapping, and the place where it was written.
@@ -80,9 +81,12 @@ func (v Value) Pos() diag.Pos {
 
 // WithPos returns v at another position.
 func (v Value) WithPos(pos diag.Pos) Value {
-	v.file = unique.Make(pos.File)
-	v.line = int32(min(pos.Line, math.MaxInt32))
-	v.column = uint16(min(pos.Column, math.MaxUint16))
+	return v.WithPosIn(Value{file: unique.Make(pos.File)}, pos.Line, pos.Column)
+}
+
+// WithPosIn returns v at a line and column of the file of other. It is quicker than WithPos.
+func (v Value) WithPosIn(other Value, line, column int) Value {
+	v.file, v.line, v.column = other.file, int32(min(line, math.MaxInt32)), uint16(min(column, math.MaxUint16))
 	return v
 }
 
