@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,9 +76,16 @@ func (r *yamlReader) swallowedColon(i int) bool {
 	return strings.HasSuffix(text, ":") && empty.line == key.line && int(empty.column-key.column) == utf8.RuneCountInString(text)
 }
 
+// ErrRepeatedKey is the cause of the warning about a key that a mapping has twice.
+var ErrRepeatedKey = errors.New("is written twice in one mapping, and the last one wins")
+
 func (o ReadOptions) warnRepeated(key, earlier value.Value) {
-	o.warn(diag.Warningf(key.Pos(), "the key %s is written twice in one mapping, and the last one wins", o.show(pyfmt.Str(key))).
-		WithHint(fmt.Sprintf("remove this one or the one on line %d; their values are not merged", earlier.Pos().Line)))
+	if o.Warn == nil {
+		return
+	}
+	warning := diag.Errorf(key.Pos(), "the key %s %w", o.show(pyfmt.Str(key)), ErrRepeatedKey)
+	warning.Severity = diag.Warning
+	o.warn(warning.WithHint(fmt.Sprintf("remove this one or the one on line %d; their values are not merged", earlier.Pos().Line)))
 }
 
 func (r *yamlReader) checkKey(i int, inBrackets bool) *diag.Diagnostic {

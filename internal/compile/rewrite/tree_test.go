@@ -18,7 +18,7 @@ import (
 
 func TestAwkwardStringsStayStrings(t *testing.T) {
 	var all []string
-	data, err := os.ReadFile("../../cmd/purser/testdata/strings-that-must-stay-strings.json")
+	data, err := os.ReadFile("../../../cmd/purser/testdata/strings-that-must-stay-strings.json")
 	if err != nil || json.Unmarshal(data, &all) != nil || len(all) != 438 {
 		t.Fatal(len(all), err)
 	}
