@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"testing/fstest"
 
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/project"
@@ -12,18 +11,16 @@ import (
 
 // Get a target's files without writing them.
 func ExampleProject_Render() {
-	dir, err := os.MkdirTemp("", "example")
-	must(err)
-	defer os.RemoveAll(dir)
-	must(os.CopyFS(dir, fstest.MapFS{
-		"inventory/targets/prod.yml": {Data: []byte(`
+	dir := scratchProject(map[string]string{
+		"inventory/targets/prod.yml": `
 parameters:
   kapitan:
     compile:
       - {input_type: jsonnet, input_paths: [app.jsonnet], output_path: .}
-`)},
-		"app.jsonnet": {Data: []byte(`{config: {port: '6379'}}`)},
-	}))
+`,
+		"app.jsonnet": `{config: {port: '6379'}}`,
+	})
+	defer os.RemoveAll(dir)
 
 	p, err := project.Open(project.Options{Dir: dir})
 	must(err)
