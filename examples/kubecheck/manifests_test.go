@@ -1,7 +1,8 @@
-package examples
+// Package kubecheck reads the examples' output with Kubernetes' own types. It is a module of its own,
+// so that a program which imports purser gets no minimum version of Kubernetes from it.
+package kubecheck
 
 import (
-	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -12,35 +13,49 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/json"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
+	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/project"
 )
 
-// decodeAll reads the compiled manifests as the API server does: an unknown field or a wrong type is an error.
-func (c checkout) decodeAll() (objects []runtime.Object, err error) {
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// compileAndDecode reads an example's manifests as the API server does: an unknown field or a wrong type is an error.
+func compileAndDecode(t *testing.T, example string, options compile.Options) (objects []runtime.Object, err error) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS("../"+example)))
+	p, err := project.Open(project.Options{Dir: dir})
+	must(t, err)
+	options.NoCache = true
+	result, err := p.Compile(t.Context(), options)
+	must(t, err)
+
 	scheme := runtime.NewScheme()
-	c.must(core.AddToScheme(scheme))
-	c.must(apps.AddToScheme(scheme))
+	must(t, core.AddToScheme(scheme))
+	must(t, apps.AddToScheme(scheme))
 	decoder := json.NewSerializerWithOptions(json.DefaultMetaFactory, scheme, scheme, json.SerializerOptions{Yaml: true, Strict: true})
-	err = fs.WalkDir(os.DirFS(c.dir), "compiled", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		for document := range strings.SplitSeq(string(c.read(name)), "\n---\n") {
+	for _, change := range result.Changes {
+		data, err := os.ReadFile(dir + "/compiled/" + change.Path)
+		must(t, err)
+		for document := range strings.SplitSeq(string(data), "\n---\n") {
 			object, _, err := decoder.Decode([]byte(document), nil, nil)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			objects = append(objects, object)
 		}
-		return nil
-	})
-	return objects, err
+	}
+	return objects, nil
 }
 
 func TestShopIsValidForKubernetes(t *testing.T) {
-	c := checkOut(t, "shop")
-	c.run("purser lint --fail-on-warning; purser compile", "KAPITAN_VAR_image_tag=1234e56")
-	objects, err := c.decodeAll()
-	c.must(err)
+	t.Setenv("KAPITAN_VAR_image_tag", "1234e56")
+	objects, err := compileAndDecode(t, "shop", compile.Options{})
+	must(t, err)
 	var replicas []int32
 	for _, object := range objects {
 		if deployment, ok := object.(*apps.Deployment); ok {
@@ -58,13 +73,10 @@ func TestShopIsValidForKubernetes(t *testing.T) {
 func TestPlatformIsValidForKubernetesOnlyWithSafeQuoting(t *testing.T) {
 	proctest.Need(t, "helm")
 	proctest.Need(t, "kustomize")
-	c := checkOut(t, "platform")
-	c.run("purser compile")
-	if objects, err := c.decodeAll(); err != nil || len(objects) == 0 {
+	if objects, err := compileAndDecode(t, "platform", compile.Options{}); err != nil || len(objects) == 0 {
 		t.Errorf("%d objects, %v", len(objects), err)
 	}
-	c.run("purser compile --quoting kapitan")
-	if _, err := c.decodeAll(); err == nil || !strings.Contains(err.Error(), "of type string") {
+	if _, err := compileAndDecode(t, "platform", compile.Options{KapitanQuoting: true}); err == nil || !strings.Contains(err.Error(), "of type string") {
 		t.Errorf("the example shows no fault in Kapitan's bytes: %v", err)
 	}
 }
