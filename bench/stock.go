@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -55,7 +56,7 @@ func loadDocuments() ([]any, error) {
 	}
 	var documents []any
 	for _, name := range all.Names() {
-		target, err := all.Load(name)
+		target, err := all.Load(context.Background(), name)
 		if err != nil {
 			return nil, err
 		}

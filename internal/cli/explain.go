@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/cli/present"
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/internal/inventory/present"
-	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 type explainFlags struct {
@@ -48,20 +46,15 @@ func (c *explainFlags) run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	explained, err := eachTarget(ctx, in, inv, []string{target}, func(name string) (*inventory.Explanation, []*diag.Diagnostic, error) {
-		explanation, err := inv.Explain(name, path)
-		if err != nil {
-			return nil, nil, err
-		}
-		return explanation, explanation.Warnings, nil
-	})
+	explanation, err := inv.Explain(ctx, target, path)
 	if err != nil {
 		return err
 	}
+	in.report(explanation.Warnings...)
 	var text []byte
 	if !c.json {
-		text = present.Text(explained[0], c.quoting())
-	} else if text, err = present.JSON(target, explained[0]); err != nil {
+		text = present.Text(explanation, c.quoting())
+	} else if text, err = present.JSON(target, explanation); err != nil {
 		return err
 	}
 	_, err = in.Out.Write(text)

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/cli/present"
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/internal/inventory/present"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
@@ -44,11 +46,11 @@ func (c *graphFlags) run(ctx context.Context, in *invocation) error {
 	if c.targetGiven {
 		names = []string{c.target}
 	}
-	includes, err := eachTarget(ctx, in, inv, names, func(name string) ([]inventory.Include, []*diag.Diagnostic, error) {
-		includes, err := inv.Includes(name)
-		return includes, nil, err
-	})
-	if err != nil {
+	includes, errs := make([][]inventory.Include, len(names)), make([]error, len(names))
+	for i, name := range names {
+		includes[i], errs[i] = inv.Includes(ctx, name)
+	}
+	if err := cmp.Or(context.Cause(ctx), errors.Join(errs...)); err != nil {
 		return err
 	}
 	graph := present.NewGraph(names, includes)

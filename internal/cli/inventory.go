@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/purser-dev/purser/internal/cli/present"
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/internal/inventory/search"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
@@ -21,7 +18,7 @@ const flatWidth = 10000
 type inventoryFlags struct {
 	commonFlags
 	target, pattern, topic, multiline string
-	topicGiven, flat                  bool
+	topicGiven, flat, json            bool
 	indent                            int
 }
 
@@ -35,6 +32,7 @@ func inventoryCommand() command {
 		examples: []string{
 			"purser inventory -t prod",
 			"purser inventory -t prod -p parameters.app.replicas",
+			"purser inventory -t prod --json | jq .parameters.app",
 			"purser inventory --topics ports",
 		},
 		flags: slices.Concat(
@@ -44,7 +42,7 @@ func inventoryCommand() command {
 				{Name: "topics", Into: config.OptionalText(&c.topic), Given: &c.topicGiven, Meta: "NAME", LineOnly: true, Usage: "print all topics, or this one, instead of targets"},
 				{Name: "flat", Short: "F", Into: config.Switch(&c.flat), Usage: "join nested keys with dots"},
 				{Name: "indent", Short: "i", Into: config.Number(&c.indent), Meta: "N", Preset: config.Preset("2"), Usage: "spaces for each level"},
-				multiline,
+				multiline, jsonFlag(&c.json),
 				c.quotingFlag(),
 			},
 			c.inventoryFlags(),
@@ -70,7 +68,7 @@ func (c *inventoryFlags) run(ctx context.Context, in *invocation) error {
 	case target != "":
 		shown, err = in.documents(ctx, inv, []string{target})
 		shown = shown.Get(target)
-	case c.flat || len(inv.Names()) == 0:
+	case c.flat || c.json || len(inv.Names()) == 0:
 		shown, err = in.documents(ctx, inv, inv.Names())
 	default:
 		return c.printAllTargets(ctx, in, inv)
@@ -79,13 +77,23 @@ func (c *inventoryFlags) run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	if pattern != "" {
-		shown = search.Find(shown, pattern)
+		shown = inventory.Find(shown, pattern)
 	}
 	if c.flat {
-		shown = search.Flatten(shown)
+		shown = inventory.Flatten(shown)
 	}
-	_, err = in.Out.Write(codec.AppendYAML(nil, c.style(), shown))
+	text, err := c.format(shown)
+	if err == nil {
+		_, err = in.Out.Write(text)
+	}
 	return err
+}
+
+func (c *inventoryFlags) format(shown value.Value) ([]byte, error) {
+	if c.json {
+		return present.Data(shown, codec.JSONStyle{Indent: c.indent})
+	}
+	return codec.AppendYAML(nil, c.style(), shown), nil
 }
 
 func (c *inventoryFlags) style() codec.YAMLStyle {
@@ -141,45 +149,15 @@ func (in *invocation) openInventory() (*inventory.Inventory, error) {
 	return inv, err
 }
 
+// loadTargets reports every warning, and returns what keep makes of each target.
 func loadTargets[T any](ctx context.Context, in *invocation, inv *inventory.Inventory, names []string, keep func(*inventory.Target) T) ([]T, error) {
-	return eachTarget(ctx, in, inv, names, func(name string) (kept T, warnings []*diag.Diagnostic, err error) {
-		target, err := inv.Load(name)
-		if err != nil {
-			return kept, nil, err
-		}
-		return keep(target), target.Warnings, nil
-	})
-}
-
-// eachTarget runs work for all names in parallel, and reports every warning and failure. There are no results if one fails.
-func eachTarget[T any](ctx context.Context, in *invocation, inv *inventory.Inventory, names []string,
-	work func(name string) (T, []*diag.Diagnostic, error),
-) ([]T, error) {
-	results, problems, known := make([]T, len(names)), make([][]*diag.Diagnostic, len(names)), inv.Names()
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			result, warnings, err := work(names[i])
-			results[i], problems[i] = result, diag.All(err)
-			for _, warning := range warnings {
-				problems[i] = append(problems[i], new(*warning))
-			}
-			if _, exists := slices.BinarySearch(known, names[i]); exists {
-				for _, problem := range problems[i] {
-					problem.Targets = names[i : i+1]
-				}
-			}
-			return err
-		})
-	}
-	failure := group.Wait()
+	kept := make([]T, len(names))
+	warnings, err := inv.LoadEach(ctx, names, func(i int, target *inventory.Target) { kept[i] = keep(target) })
 	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+		return nil, err
 	}
-	in.report(slices.Concat(problems...)...)
-	if failure != nil {
+	if in.report(append(warnings, diag.All(err)...)...); err != nil {
 		return nil, errReported
 	}
-	return results, nil
+	return kept, nil
 }

@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
-	"github.com/purser-dev/purser/internal/inventory/search"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
-	"github.com/purser-dev/purser/pkg/value"
+	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 type searchvarFlags struct {
@@ -38,49 +35,33 @@ func searchvarCommand() command {
 	}
 }
 
-type searchHit struct {
-	path  string
-	value value.Value
-}
-
 // run prints what it finds even if some files do not parse, and then fails.
 func (c *searchvarFlags) run(ctx context.Context, in *invocation) error {
-	typedPath := c.project.InventoryPath
-	folder, err := catalog.OpenFolder(catalog.Options{Path: typedPath})
+	opened, err := in.openProject()
 	if err != nil {
 		return err
 	}
-	sources, warnings, err := folder.ListAll()
+	hits, warnings, searchErr := opened.Search(ctx, in.args[0])
 	in.report(warnings...)
-	errs := []error{err}
-	var hits []searchHit
-	for _, s := range sources {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		document, _, err := folder.ReadYAML(s.Path())
-		errs = append(errs, err)
-		if found := search.Find(document, in.args[0]); !found.IsNull() {
-			hits = append(hits, searchHit{strings.TrimSuffix(typedPath, "/") + "/" + s.Relative(), found})
-		}
+	for i := range hits {
+		hits[i].Path = strings.TrimSuffix(c.project.InventoryPath, "/") + "/" + hits[i].Path
 	}
-	slices.SortFunc(hits, func(a, b searchHit) int { return strings.Compare(a.path, b.path) })
 	_, err = in.Out.Write(c.formatHits(hits))
-	return errors.Join(append(errs, err)...)
+	return errors.Join(searchErr, err)
 }
 
-func (c *searchvarFlags) formatHits(hits []searchHit) (text []byte) {
+func (c *searchvarFlags) formatHits(hits []inventory.Match) (text []byte) {
 	width := 0
 	for _, hit := range hits {
-		width = max(width, utf8.RuneCountInString(hit.path))
+		width = max(width, utf8.RuneCountInString(hit.Path))
 	}
 	for _, hit := range hits {
 		if !c.pretty {
-			text = fmt.Appendf(text, "%-*s   %s\n", width, hit.path, pyfmt.Str(hit.value))
+			text = fmt.Appendf(text, "%-*s   %s\n", width, hit.Path, pyfmt.Str(hit.Value))
 			continue
 		}
-		text = fmt.Appendln(text, hit.path)
-		for line := range bytes.Lines(codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: c.quoting()}, hit.value)) {
+		text = fmt.Appendln(text, hit.Path)
+		for line := range bytes.Lines(codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: c.quoting()}, hit.Value)) {
 			text = fmt.Appendf(text, "     %s", line)
 		}
 		text = append(text, '\n')

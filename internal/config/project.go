@@ -29,13 +29,21 @@ func (p *Project) ComposeFlag() Flag {
 		Usage: "name targets/eu/web.yml eu.web, not web"}
 }
 
+// BackendFlag decides how inventory files are read.
+func (p *Project) BackendFlag() Flag {
+	return Flag{Name: "inventory-backend", Into: Text(&p.InventoryBackend), Preset: Preset("reclass"), Choices: []string{"reclass", "reclass-rs", "omegaconf"},
+		Keys: backendKeys("inventory-backend"), Usage: "the rules for merging classes and resolving ${...}"}
+}
+
+func backendKeys(name string) []string {
+	return []string{"inventory_backend." + name, "global." + name}
+}
+
 // InventoryFlags are the flags of every command that loads targets.
 func (p *Project) InventoryFlags() []Flag {
-	backendKeys := func(name string) []string { return []string{"inventory_backend." + name, "global." + name} }
 	return []Flag{
 		p.InventoryPathFlag(),
-		{Name: "inventory-backend", Into: Text(&p.InventoryBackend), Preset: Preset("reclass"), Choices: []string{"reclass", "reclass-rs", "omegaconf"},
-			Keys: backendKeys("inventory-backend"), Usage: "reclass-rs is the same as reclass; omegaconf is not supported"},
+		p.BackendFlag(),
 		p.ComposeFlag(),
 		{Name: "enable-class-wildcards", Into: Switch(&p.ClassWildcards), Keys: backendKeys("enable-class-wildcards"), Usage: "expand *, ? and [...] in class names"},
 		Ignored("migrate", SwitchKind),

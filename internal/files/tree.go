@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // Files past this total are read again each time, so that copying a large tree does not hold it in memory.
@@ -28,6 +30,8 @@ type Tree struct {
 type cache struct {
 	seen  sync.Map // Read to *observation
 	bytes atomic.Int64
+
+	resolved once.Map[string, string]
 }
 
 // NewTree returns a Tree of the disk in which relative paths start at dir, which must be absolute.

@@ -56,7 +56,7 @@ func BenchmarkLoad(b *testing.B) {
 			names := inv.Names()
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				if _, err := inv.Load(names[i%len(names)]); err != nil {
+				if _, err := inv.Load(b.Context(), names[i%len(names)]); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,11 +1,11 @@
 package inventory
 
 import (
+	"context"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
-	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
-	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
+	"github.com/purser-dev/purser/internal/inventory/folder"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -28,15 +28,25 @@ type Parameter struct {
 
 // A Layer is one place that sets a parameter.
 type Layer struct {
-	Pos     diag.Pos // zero for _reclass_
-	Prefix  string   // the ~ or = of its key
-	Written value.Value
-	// Effect is "used", "merged" with other layers, "overridden" by a later one,
-	// "dropped" with the mapping around it, or "ignored" after a constant.
-	Effect     string
+	Pos        diag.Pos // zero for what every target starts with, such as its name
+	Written    value.Value
+	Mark       string // what stands before the key to change how it merges, if anything
+	Effect     Effect
 	By         diag.Pos // what overrode, dropped or shut it out
 	References []Reference
 }
+
+// Effect is what became of a layer.
+type Effect string
+
+// The effects.
+const (
+	Used       = Effect(model.Used)       // it alone gives the value
+	Merged     = Effect(model.Merged)     // it is one of several lists or mappings
+	Overridden = Effect(model.Overridden) // a later layer of this key replaced it
+	Dropped    = Effect(model.Dropped)    // a mapping around it was replaced
+	Ignored    = Effect(model.Ignored)    // an earlier layer stayed in force
+)
 
 // A Reference is where a ${...} in a layer leads. Inner references come before the one around them.
 type Reference struct {
@@ -47,73 +57,64 @@ type Reference struct {
 }
 
 // Explain merges a target again, to say how the parameter at a dotted path got its value.
-// It resolves only what that needs, so a fault in another parameter does not stop it.
-func (inv *Inventory) Explain(target, path string) (*Explanation, error) {
-	plan, err := inv.catalog.Plan(target)
+// A fault in another parameter does not stop it.
+func (inv *Inventory) Explain(ctx context.Context, target, path string) (*Explanation, error) {
+	source, err := inv.source(target)
 	if err != nil {
-		return nil, withWarnings(err, plan.Warnings)
+		return nil, err
 	}
-	resolver := inv.resolver(plan)
-	defer resolver.Close()
-	accounts, truncated, notFound := resolver.Explain(path)
-	if other := inv.respell(path); notFound != nil && other != path {
+	found, err := inv.backend.Explain(ctx, source, path)
+	if other := respell(path); err == nil && found.Absent != nil && other != path {
 		path = other
-		accounts, truncated, notFound = resolver.Explain(path)
+		found, err = inv.backend.Explain(ctx, source, path)
 	}
-	if err := resolver.Err(); err != nil {
-		return nil, withWarnings(err, plan.Warnings)
+	if err != nil {
+		return nil, inv.failure(target, err, found.Warnings)
 	}
-	explanation := &Explanation{Truncated: truncated, Warnings: plan.Warnings}
-	for _, account := range accounts {
-		explanation.Parameters = append(explanation.Parameters, inv.parameter(account))
+	explanation := &Explanation{Truncated: found.Truncated, Warnings: inv.about(target, found.Warnings)}
+	for _, account := range found.Accounts {
+		explanation.Parameters = append(explanation.Parameters, parameter(account))
 	}
-	switch completed, ok := inv.setting(plan, path); {
-	case ok && notFound != nil:
+	switch completed, ok := inv.setting(ctx, source, path); {
+	case ok && found.Absent != nil:
 		explanation.Parameters = []Parameter{{Path: path, Value: completed}}
 	case ok:
 		explanation.Parameters[0].Value = completed
-	case notFound != nil:
-		return nil, withWarnings(notFound, plan.Warnings)
+	case found.Absent != nil:
+		return nil, inv.failure(target, found.Absent, found.Warnings)
 	}
 	return explanation, nil
 }
 
 // respell accepts a path as a reference, inventory -p or Jsonnet would write it.
-func (inv *Inventory) respell(path string) string {
-	rules := inv.catalog.Rules()
-	path = strings.TrimSuffix(strings.TrimPrefix(path, rules.RefOpen), rules.RefClose)
-	return strings.TrimPrefix(strings.NewReplacer(rules.Delimiter, ".", "[", ".", "]", "").Replace(path), "parameters.")
+func respell(path string) string {
+	path = strings.TrimSuffix(strings.TrimPrefix(path, "${"), "}")
+	return strings.TrimPrefix(strings.NewReplacer(":", ".", "[", ".", "]", "").Replace(path), "parameters.")
 }
 
 // setting returns what is at path once the kapitan settings have their defaults, if path leads into those.
-func (inv *Inventory) setting(plan *catalog.Plan, path string) (value.Value, bool) {
+func (inv *Inventory) setting(ctx context.Context, target *folder.Source, path string) (value.Value, bool) {
 	parts := strings.Split(path, ".")
 	if parts[0] != "kapitan" {
 		return value.Value{}, false
 	}
-	resolver := inv.resolver(plan)
-	defer resolver.Close()
-	parameters := value.NewMap()
-	if settings, ok := resolver.Parameter("kapitan"); ok {
-		parameters = parameters.With("kapitan", settings)
-	}
-	if resolver.Err() != nil {
+	written, err := inv.backend.Explain(ctx, target, "kapitan")
+	if err != nil {
 		return value.Value{}, false
 	}
-	parameters, err := inv.schema.Complete(parameters)
-	found, ok := expr.Follow(parameters, parts)
+	parameters := value.NewMap()
+	if written.Accounts != nil {
+		parameters = parameters.With("kapitan", written.Accounts[0].Value)
+	}
+	parameters, err = inv.schema.Complete(parameters)
+	found, ok := model.Follow(parameters, parts)
 	return found, ok && err == nil
 }
 
-func (inv *Inventory) parameter(account merge.Account) Parameter {
+func parameter(account model.Account) Parameter {
 	p := Parameter{Path: strings.Join(account.Path, "."), Value: account.Value}
 	for _, l := range account.Layers {
-		layer := Layer{Pos: l.Pos, Written: l.Written, Effect: string(l.Effect), By: l.By}
-		if l.Override {
-			layer.Prefix = inv.catalog.Rules().OverridePrefix
-		} else if l.Constant {
-			layer.Prefix = inv.catalog.Rules().ConstantPrefix
-		}
+		layer := Layer{Pos: l.Pos, Written: l.Written, Mark: l.Mark, Effect: Effect(l.Effect), By: l.By}
 		for _, ref := range l.References {
 			layer.References = append(layer.References, Reference{ref.Written, strings.Join(ref.Path, "."), ref.Found, ref.Defaulted})
 		}
@@ -127,18 +128,22 @@ type Include struct {
 	Parent  string // the class that lists it; empty for the target
 	Class   string
 	Written string // the entry, which may be relative, a pattern or hold references
-	Order   int    // the place of the class in the merge, from 1, if this is the entry that merges it
-	Missing bool   // it does not exist, and reclass-config.yml allows that
+	Order   int    // the place of the class in the merge, from 1, if this is the entry that first merges it
+	Missing bool   // it does not exist, and the inventory allows that
 }
 
-// Includes returns a target's class hierarchy, depth first. It resolves no parameter that a class name does not need.
-func (inv *Inventory) Includes(target string) ([]Include, error) {
-	plan, err := inv.catalog.Plan(target)
+// Includes returns a target's class hierarchy, depth first.
+func (inv *Inventory) Includes(ctx context.Context, target string) ([]Include, error) {
+	source, err := inv.source(target)
 	if err != nil {
-		return nil, withWarnings(err, plan.Warnings)
+		return nil, err
 	}
-	includes := make([]Include, len(plan.Includes))
-	for i, include := range plan.Includes {
+	found, warnings, err := inv.backend.Includes(ctx, source)
+	if err != nil {
+		return nil, inv.failure(target, err, warnings)
+	}
+	includes := make([]Include, len(found))
+	for i, include := range found {
 		includes[i] = Include(include)
 	}
 	return includes, nil

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
@@ -76,7 +78,7 @@ func TestLinks(t *testing.T) {
 	if out(web) != "'a'" || !web.DependsOn(filepath.Join(dir, "library/a.yml")) || !web.DependsOn(filepath.Join(dir, "inventory/classes/vendor")) {
 		t.Errorf("web does not read the linked class: out is %s", out(web))
 	}
-	_, err = inv.Load("broken")
+	_, err = inv.Load(t.Context(), "broken")
 	if err == nil || !strings.Contains(err.Error(), "targets/broken.yml: cannot read") {
 		t.Errorf("a broken link gives %v", err)
 	}
@@ -96,11 +98,11 @@ parameters: {q: '$[ exports:x ]'}
 	}
 	app, asks := load(t, inv, "app"), load(t, inv, "asks")
 	for path, want := range map[string][2]bool{
-		"reclass-config.yml": {true, true}, "targets/app.yml": {true, true}, "targets/eu/app.yaml": {true, true},
-		"classes/used.yml": {true, true}, "classes/used/init.yml": {true, true}, "classes/optional.yaml": {true, true},
+		"reclass-config.yml": {true, true}, "targets/app.yml": {true, true}, "targets/eu/app.yaml": {false, true},
+		"classes/used.yml": {true, true}, "classes/optional/init.yml": {true, true}, "classes/optional.yaml": {true, true},
 		"classes/addon/new.yml": {true, true}, "classes/unused.yml": {false, true}, "targets/new.yml": {false, true},
 		"classes/optional": {true, true}, "classes/addon/gone": {true, true}, "classes/other": {false, true}, "targets/eu": {false, true},
-		"classes/README.md": {false, false}, "../used.yml": {false, false},
+		"README.md": {false, false}, "../used.yml": {false, false},
 	} {
 		full := filepath.Join(dir, "inventory", path)
 		if got := [2]bool{app.DependsOn(full), asks.DependsOn(full)}; got != want {
@@ -139,6 +141,7 @@ func TestDependsOnLooksBehindLinks(t *testing.T) {
 
 // countingFiles notes the name of each YAML file that is read or examined.
 type countingFiles struct {
+	files.Disk
 	mu          sync.Mutex
 	read, stats []string
 }
@@ -161,8 +164,6 @@ func (c *countingFiles) Stat(path string) (fs.FileInfo, error) {
 	return os.Stat(path)
 }
 
-func (c *countingFiles) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
-
 func TestOnlyWhatIsNeededIsRead(t *testing.T) {
 	files := &countingFiles{}
 	inv := open(t, parseFiles("classes: [base]\n-- targets/twin.yml --\nclasses: [base]\n-- targets/other.yml --\n-- classes/base.yml --\n-- classes/unused.yml --"), inventory.Options{Files: files})
@@ -183,7 +184,7 @@ func TestConcurrentQueriesResolveExportsOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for _, name := range inv.Names() {
 		group.Go(func() {
-			target, err := inv.Load(name)
+			target, err := inv.Load(t.Context(), name)
 			if want := "{'" + name + "': '" + name + ".prod.example'}"; err != nil || out(target) != want {
 				t.Errorf("%s does not get %s: %v", name, want, err)
 			}
@@ -193,4 +194,51 @@ func TestConcurrentQueriesResolveExportsOnce(t *testing.T) {
 	if reads := len(slices.DeleteFunc(files.read, func(name string) bool { return name[0] != 't' })); reads != 2*targets {
 		t.Errorf("target files were read %d times, want twice each", reads)
 	}
+}
+
+func TestADeadLinkHidesNoTargets(t *testing.T) {
+	dir := write(t, parseFiles("-- classes/a.yml --"))
+	symlink(t, "nowhere", dir, "classes/vendor")
+	inv, err := inventory.Open(inventory.Options{Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkPieces(t, "warning", render(inv.Warnings()), "cannot follow the link inventory/classes/vendor")
+	symlink(t, "nowhere", dir, "targets/eu")
+	_, err = inventory.Open(inventory.Options{Dir: dir})
+	checkPieces(t, "error", render(diag.All(err)), "cannot follow the link inventory/targets/eu\nsubmodule")
+}
+
+// unlistable denies one folder, which a mode cannot do to root.
+type unlistable struct {
+	files.Disk
+	name string
+}
+
+func (u unlistable) ReadDir(path string) ([]fs.DirEntry, error) {
+	if filepath.Base(path) == u.name {
+		return nil, fs.ErrPermission
+	}
+	return u.Disk.ReadDir(path)
+}
+
+func TestAnUnreadableFolderHidesNoTargets(t *testing.T) {
+	_, err := inventory.Open(inventory.Options{Dir: write(t, parseFiles("-- targets/eu/b.yml --")), Files: unlistable{name: "eu"}})
+	checkPieces(t, "error", render(diag.All(err)), "cannot list inventory/targets/eu: permission denied")
+}
+
+func TestRepeatedKeysGetFewWarnings(t *testing.T) {
+	inv := open(t, parseFiles("parameters:\n"+strings.Repeat("  a: 1\n", 2001)), inventory.Options{})
+	warnings := load(t, inv, "app").Warnings
+	checkPieces(t, "warning", render(warnings[50:]), "1950 more warnings")
+	if len(warnings) != 51 {
+		t.Errorf("%d warnings", len(warnings))
+	}
+}
+
+func TestReclassRSPrintsJSON(t *testing.T) {
+	run(t, []scenario{{
+		name: "keys are sorted", options: inventory.Options{Backend: inventory.ReclassRS},
+		files: "parameters: {m: {z: [1.5, true, null], a: 'é<\"'}, t: true, out: '${m} ${t}'}", want: `'{"a":"é<\\"","z":[1.5,true,null]} True'`,
+	}})
 }

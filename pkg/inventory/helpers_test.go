@@ -96,7 +96,7 @@ func run(t *testing.T, scenarios []scenario) {
 			var target *inventory.Target
 			inv, err := inventory.Open(s.options)
 			if err == nil {
-				target, err = inv.Load("app")
+				target, err = inv.Load(t.Context(), "app")
 			}
 			if checkPieces(t, "error", render(diag.All(err)), s.wantError); err != nil {
 				return
@@ -117,7 +117,7 @@ func out(target *inventory.Target) string {
 
 func load(t testing.TB, inv *inventory.Inventory, name string) *inventory.Target {
 	t.Helper()
-	target, err := inv.Load(name)
+	target, err := inv.Load(t.Context(), name)
 	if err != nil {
 		t.Fatal(render(diag.All(err)))
 	}

@@ -47,7 +47,8 @@ func TestLimits(t *testing.T) {
 		{name: "escapes count when a list is printed", files: "parameters:" + ladder(`"\0\0\0\0"`, "PREVIOUSPREVIOUS", 18) + copies(33, "a18") + "  out: x${copies}", wantError: "out expands the target " + text},
 		{name: "just deep enough", files: "parameters:" + ladder("1", "{k: 'PREVIOUS'}", 998)},
 		{name: "too deep", files: "parameters:" + ladder("1", "{k: 'PREVIOUS'}", 1001), wantError: depth},
-		{name: "references nested too deep", files: "parameters:\n  out: " + strings.Repeat("${", 1001), wantError: "app.yml:2:8\n1000 levels"},
+		{name: "references nested too deep", files: "parameters:\n  out: " + strings.Repeat("${", 50_001), wantError: "app.yml:2:8\n50000 levels"},
+		{name: "references nested deeply", files: "parameters:\n  a: a\n  out: " + strings.Repeat("${", 49_000) + "a" + strings.Repeat("}", 49_000), want: "'a'"},
 		{name: "a long chain", files: "parameters:" + ladder("1", "PREVIOUS", 49_000) + "  out: ${a49000}", want: "1"},
 		{name: "too long a chain", files: "parameters:" + ladder("1", "PREVIOUS", 50_001), wantError: "a50001 needs a chain of references past the limit"},
 		{name: "nested references are links of a chain", files: "parameters:" + ladder("''", strings.Repeat("${e", 500)+"PREVIOUS"+strings.Repeat("}", 500), 101) + "  e: ''", wantError: "a101 needs a chain"},
@@ -57,7 +58,7 @@ func TestLimits(t *testing.T) {
 
 func TestAnExplanationIsBoundedByTheSizeOfItsValues(t *testing.T) {
 	text := "parameters:" + ladder(strings.Repeat("x", 1<<20), "PREVIOUS", 300)
-	explanation, err := open(t, parseFiles(text), inventory.Options{}).Explain("app", "a300")
+	explanation, err := open(t, parseFiles(text), inventory.Options{}).Explain(t.Context(), "app", "a300")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +85,7 @@ func TestALargeFileIsRefusedUnread(t *testing.T) {
 	}
 	inv, err := inventory.Open(inventory.Options{Dir: dir, Files: files})
 	if err == nil {
-		_, err = inv.Load("app")
+		_, err = inv.Load(t.Context(), "app")
 	}
 	checkPieces(t, "error", render(diag.All(err)), "targets/app.yml: error\n32 MiB")
 	if files.read != nil {

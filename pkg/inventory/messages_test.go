@@ -50,7 +50,7 @@ func TestLikelyMistakesSayHowToFixThem(t *testing.T) {
 
 func TestEveryMissingReferenceIsReportedOnce(t *testing.T) {
 	inv := open(t, parseFiles("parameters: {a: '${x}${y}', b: ['${z}'], needs_a: '${a}', needs_b: 'p${b}'}\nexports: {e: '${w}'}"), inventory.Options{})
-	_, err := inv.Load("app")
+	_, err := inv.Load(t.Context(), "app")
 	checkPieces(t, "error", render(diag.All(err)), "${x}\n${y}\n${z}\n${w} in exports.e")
 	if count := len(diag.All(err)); count != 4 {
 		t.Errorf("%d errors, want 4:\n%v", count, err)
@@ -69,8 +69,8 @@ func TestASharedFaultReadsTheSameForEveryTarget(t *testing.T) {
 			"classes/a.yml": classes[0], "classes/b.yml": classes[1], "classes/first.yml": "parameters: {entry: '${q::1}'}",
 			"targets/one.yml": "classes: [a]", "targets/two.yml": "classes: [first, b]",
 		}, inventory.Options{})
-		_, one := inv.Load("one")
-		_, two := inv.Load("two")
+		_, one := inv.Load(t.Context(), "one")
+		_, two := inv.Load(t.Context(), "two")
 		if merged := diag.Merge(append(diag.All(one), diag.All(two)...)); one == nil || two == nil || len(merged) != 1 {
 			t.Errorf("%s:\n%s", name, render(merged))
 		}
@@ -86,7 +86,7 @@ func TestUnknownTargetsAndFolders(t *testing.T) {
 	for name, hint := range map[string]string{
 		"prdo": `"prod"`, "eu.prod": `"prod"`, "inventory/targets/eu/prod.yml": `"prod"`, "base": "that is a class", "staging": "the targets are app, prod",
 	} {
-		_, err := inv.Load(name)
+		_, err := inv.Load(t.Context(), name)
 		checkPieces(t, "error", render(diag.All(err)), "there is no target\n"+hint)
 	}
 	for want, options := range map[string]inventory.Options{

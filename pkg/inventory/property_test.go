@@ -91,7 +91,7 @@ func eachRandomTarget(t *testing.T, check func(inv *inventory.Inventory, name, s
 	inv := open(t, files, inventory.Options{})
 	resolved := 0
 	for seed := range seeds {
-		if _, err := inv.Load(fmt.Sprint("a", seed)); err == nil {
+		if _, err := inv.Load(t.Context(), fmt.Sprint("a", seed)); err == nil {
 			resolved++
 		}
 		check(inv, fmt.Sprint("a", seed), fmt.Sprint("b", seed))
@@ -104,7 +104,7 @@ func eachRandomTarget(t *testing.T, check func(inv *inventory.Inventory, name, s
 func TestKeyOrderAndEarlierLoadsNeverMatter(t *testing.T) {
 	eachRandomTarget(t, func(inv *inventory.Inventory, name, shuffledName string) {
 		result := func(name string) string {
-			target, err := inv.Load(name)
+			target, err := inv.Load(t.Context(), name)
 			if err != nil {
 				return "an error"
 			}
@@ -118,9 +118,9 @@ func TestKeyOrderAndEarlierLoadsNeverMatter(t *testing.T) {
 
 func TestExplainAgreesWithLoad(t *testing.T) {
 	eachRandomTarget(t, func(inv *inventory.Inventory, name, _ string) {
-		target, loadErr := inv.Load(name)
+		target, loadErr := inv.Load(t.Context(), name)
 		for _, key := range []string{"s1", "l1", "m1", "m3"} {
-			explanation, err := inv.Explain(name, key)
+			explanation, err := inv.Explain(t.Context(), name, key)
 			if loadErr != nil {
 				continue
 			} else if err != nil {

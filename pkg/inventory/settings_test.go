@@ -111,3 +111,16 @@ func TestTopicsAreSorted(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestNearMissesOfSettings(t *testing.T) {
+	const steps = "[{input_type: copy, input_paths: [a], output_path: .}]"
+	run(t, []scenario{
+		{name: "of kapitan", files: "parameters:\n  kapitn: {compile: " + steps + "}", wantError: "app.yml:2:3: error\n" + `did you mean "kapitan"?`},
+		{name: "in another case", files: "parameters: {Kapitan: {vars: {target: a}}}", wantError: `did you mean "kapitan"?`},
+		{name: "of compile", files: "parameters: {kapitan: {complie: " + steps + "}}", wantError: "kapitan.complie is not a setting\n" + `did you mean "compile"?`},
+		{name: "of labels", files: "parameters: {kapitan: {lables: {a: b}}}", wantError: `did you mean "labels"?`},
+		{name: "a key that holds something else only warns", files: "parameters: {kapitan: {compiled: ./out}}", wantWarning: "kapitan.compiled is not a setting"},
+		{name: "a similar name for other data", files: "parameters: {capitan: {name: el}, kapital: 1}"},
+		{name: "a template for the settings", files: "parameters: {_kapitan: {compile: " + steps + "}, kapitan: '${_kapitan}'}"},
+	})
+}

@@ -88,7 +88,7 @@ func newEngine(dir string, o Options) engine.Project {
 		Dir:    dir,
 		Inputs: builtin.Types,
 		Inventory: inventory.Options{
-			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"),
+			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), Backend: inventory.Backend(o.InventoryBackend),
 			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
 		},
 		Refs: session.Options{
@@ -110,11 +110,6 @@ func (p *Project) Registry() *refs.Registry { return p.engine.Refs.Registry }
 
 // Refs returns the project's options for session.NewStore.
 func (p *Project) Refs() session.Options { return p.engine.Refs }
-
-// Inventory indexes the project's inventory.
-func (p *Project) Inventory() (*inventory.Inventory, error) {
-	return inventory.Open(p.wired().Inventory)
-}
 
 // Compile is `purser compile`. It publishes the files of the selected targets if all of them succeed.
 // The result is never nil. diag.All lists the faults in the error, for every target that failed.

@@ -133,5 +133,5 @@ func (r *run) load(name string) (*inventory.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inv.Load(name)
+	return inv.Load(context.TODO(), name)
 }

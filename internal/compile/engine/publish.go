@@ -59,7 +59,7 @@ func (r *run) otherFolders() []string {
 			continue
 		}
 		folder := strings.ReplaceAll(name, ".", "/") // the best guess for a broken target
-		if target, err := inv.Load(name); err == nil {
+		if target, err := inv.Load(context.TODO(), name); err == nil {
 			if own, err := host.Folder(target); err == nil {
 				folder = own
 			}

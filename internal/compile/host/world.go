@@ -3,6 +3,7 @@
 package host
 
 import (
+	"context"
 	"sync"
 
 	"github.com/purser-dev/purser/internal/codec"
@@ -61,7 +62,7 @@ func (w *World) Target(name string) (*inventory.Target, error) {
 		if err != nil {
 			return nil, err
 		}
-		return inv.Load(name)
+		return inv.Load(context.TODO(), name)
 	}))
 	return load.(func() (*inventory.Target, error))()
 }

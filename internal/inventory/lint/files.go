@@ -1,14 +1,15 @@
 package lint
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/schema"
-	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
-	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -22,52 +23,62 @@ type finding struct {
 
 type fileChecker struct {
 	*linter
-	syntax   expr.Syntax
 	findings []finding
 	visited  map[diag.Pos]bool // so that an alias is not checked again
 }
 
-func (l *linter) checkFiles(sources []*catalog.Source) error {
-	config, err := readYamllint(l.Dir)
+func (l *linter) checkFiles(ctx context.Context, all []*folder.Source) error {
+	config, err := readYamllint(l.tree.NewReader(""))
 	if err != nil {
 		return err
 	}
 	l.found = append(l.found, config.notes()...)
-	for _, s := range sources {
-		name := l.folder.Display(s.Path())
-		if config.ignored.match(name) {
-			continue
+	for _, file := range all {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
-		findings := l.checkFile(s)
-		if len(findings) == 0 {
-			continue
-		}
-		data, _ := l.folder.ReadFile(s.Path()) // a failure is already among the findings
-		comments := readComments(string(data))
-		for _, f := range findings {
-			if !config.silences(f.rule, name) && !comments.silences(f.rule, f.Pos.Line) {
-				l.found = append(l.found, f.Diagnostic)
-			}
+		if name := l.tree.Display(file.Path()); !config.ignored.match(name) {
+			l.found = append(l.found, l.unsilenced(l.checkFile(file), config, name)...)
 		}
 	}
 	return nil
 }
 
-func (l *linter) checkFile(s *catalog.Source) []finding {
-	c := fileChecker{linter: l, syntax: expr.DefaultSyntax(), visited: map[diag.Pos]bool{}}
-	document, warnings, err := l.folder.ReadYAML(s.Path())
-	if s.Name != "" {
-		file := l.catalog.Parse(s)
-		c.syntax, warnings, err = l.catalog.Rules().Syntax, file.Warnings, file.Err
+func (l *linter) unsilenced(findings []finding, config *yamllint, name string) []*diag.Diagnostic {
+	if len(findings) == 0 {
+		return nil
 	}
-	for _, d := range slices.Concat(warnings, asWarnings(err)) {
+	data, _ := l.folder.ReadFile(l.tree.Abs(name)) // a failure is already among the findings
+	comments := readComments(string(data))
+	var repeats, others []*diag.Diagnostic
+	for _, f := range findings {
+		switch {
+		case config.silences(f.rule, name) || comments.silences(f.rule, f.Pos.Line):
+		case f.rule == keyDuplicates:
+			repeats = append(repeats, f.Diagnostic)
+		default:
+			others = append(others, f.Diagnostic)
+		}
+	}
+	return append(others, folder.Bounded(repeats)...)
+}
+
+func (l *linter) checkFile(source *folder.Source) []finding {
+	file := &folder.File{}
+	if source.Name != "" {
+		file = l.inventory.Outline(source).File
+	} else {
+		file.Document, file.Warnings, file.Err = l.folder.ReadYAML(source.Path())
+	}
+	c := fileChecker{linter: l, visited: map[diag.Pos]bool{}}
+	for _, d := range slices.Concat(file.Warnings, asWarnings(file.Err)) {
 		f := finding{Diagnostic: d}
-		if strings.Contains(d.Message, "is written twice") {
+		if errors.Is(d, codec.ErrRepeatedKey) {
 			f.rule = keyDuplicates
 		}
 		c.findings = append(c.findings, f)
 	}
-	c.walk(document)
+	c.walk(file.Document)
 	return c.findings
 }
 
@@ -130,15 +141,11 @@ func (c *fileChecker) nearTags(v value.Value) {
 }
 
 func (c *fileChecker) fill(text, word string) string {
-	template, err := c.syntax.Parse(text)
-	if err != nil {
-		return text
-	}
-	var b strings.Builder
-	for _, part := range template {
-		if b.WriteString(part.Text); !part.IsText() {
-			b.WriteString(word)
+	start := len(text)
+	for _, e := range slices.Backward(c.inventory.Expressions(text, nil)) {
+		if e.End <= start { // not an inner one
+			text, start = text[:e.Start]+word+text[e.End:], e.Start
 		}
 	}
-	return b.String()
+	return text
 }

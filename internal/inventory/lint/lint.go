@@ -2,89 +2,97 @@
 package lint
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/inventory/reclass/catalog"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/backend"
+	"github.com/purser-dev/purser/internal/inventory/folder"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
 // Options choose the checks. Relative paths start at Dir, which is absolute.
 type Options struct {
+	FS                                    files.FS
 	Dir                                   string
+	Backend                               backend.Options
 	InventoryPath, RefsPath, CompiledPath string
-	ComposeTargetName                     bool
 
 	Files, Classes, Secrets bool
 	// NearTags returns warnings for text that is almost a ref tag.
 	NearTags func(text string) []*diag.Diagnostic
+	// IsEnvDefault reports whether a ref file holds the default of an env ref.
+	IsEnvDefault func(file []byte) bool
 }
 
 type linter struct {
 	Options
-	folder  *catalog.Folder
-	catalog *catalog.Catalog // nil if the inventory does not open
-	found   []*diag.Diagnostic
+	tree      *files.Tree
+	folder    *folder.Folder
+	inventory model.Backend
+	found     []*diag.Diagnostic
 }
 
 // Run returns notes, and then warnings by file and line. The error is for a check that could not run.
-func Run(o Options) ([]*diag.Diagnostic, error) {
-	l := linter{Options: o}
+func Run(ctx context.Context, o Options) ([]*diag.Diagnostic, error) {
+	if !o.Files && !o.Classes && !o.Secrets {
+		return nil, diag.Newf("there is nothing to check").WithHint("remove one of the --skip flags, or add --search-secrets")
+	}
+	l := linter{Options: o, tree: files.NewTreeOn(o.FS, o.Dir)}
 	var errs []error
 	if o.Files || o.Classes {
-		errs = append(errs, l.checkInventory())
+		errs = append(errs, l.checkInventory(ctx))
 	}
 	if o.Secrets {
 		errs = append(errs, l.checkSecrets())
 	}
-	slices.SortStableFunc(l.found, catalog.ByPosition)
+	slices.SortStableFunc(l.found, folder.ByPosition)
 	return diag.Merge(l.found), errors.Join(errs...)
 }
 
-func (l *linter) checkInventory() (err error) {
-	options := catalog.Options{Dir: l.Dir, Path: l.InventoryPath, ComposeTargetName: l.ComposeTargetName}
-	if l.folder, err = catalog.OpenFolder(options); errors.Is(err, fs.ErrNotExist) {
+func (l *linter) checkInventory(ctx context.Context) (err error) {
+	if l.folder, err = folder.Open(l.FS, l.Dir, l.InventoryPath); errors.Is(err, fs.ErrNotExist) {
 		l.found = append(l.found, diag.Notef(diag.Pos{}, "there is no inventory folder %s, so its checks are skipped", l.InventoryPath))
 		return nil
 	} else if err != nil {
 		return err
 	}
 	var openErr error
-	l.catalog, openErr = catalog.Open(options)
-	sources, skipped, err := l.sources()
-	if err == nil && l.Files {
-		l.found = slices.Concat(l.found, skipped, asWarnings(openErr))
-		err = l.checkFiles(sources)
+	if l.inventory, openErr = backend.Open(l.folder, l.Backend); l.inventory == nil {
+		return openErr
+	}
+	listing := l.folder.List(l.folder.Root, folder.Visible)
+	if err = listing.Err; err == nil && l.Files {
+		l.found = slices.Concat(l.found, listing.Warnings, asWarnings(openErr))
+		err = l.checkFiles(ctx, l.withOthers(listing))
 	}
 	if err == nil && l.Classes {
-		if l.catalog == nil {
-			return openErr
-		}
-		err = l.checkClasses(sources)
+		err = l.checkClasses()
 	}
 	return err
 }
 
-// sources lists the YAML files below the inventory folder, and the targets and classes if they are elsewhere.
-// Only those two kinds have a Name.
-func (l *linter) sources() ([]*catalog.Source, []*diag.Diagnostic, error) {
-	all, skipped, err := l.folder.List(l.folder.Root())
-	if l.catalog == nil {
-		return all, skipped, err
+// withOthers returns the targets and classes, and then the other YAML files of the listing, which have no Name.
+func (l *linter) withOthers(listing folder.Listing) []*folder.Source {
+	all, known := slices.Concat(l.inventory.Targets().Sources, l.inventory.Classes().Sources), map[string]bool{}
+	for _, file := range all {
+		known[file.Path()] = true
 	}
-	sources := append(l.catalog.Targets(), l.catalog.Classes()...)
-	known := map[string]bool{}
-	for _, s := range sources {
-		known[s.Path()] = true
+	for _, s := range listing.Sources {
+		if !known[s.Path()] {
+			all = append(all, s)
+		}
 	}
-	return append(sources, slices.DeleteFunc(all, func(s *catalog.Source) bool { return known[s.Path()] })...), skipped, err
+	return all
 }
 
 func asWarnings(err error) []*diag.Diagnostic {
-	all := diag.All(err)
-	for _, d := range all {
+	problems := diag.All(err)
+	for _, d := range problems {
 		d.Severity = diag.Warning
 	}
-	return all
+	return problems
 }

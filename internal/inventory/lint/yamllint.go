@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -31,16 +30,16 @@ const (
 
 // yamllint is what purser takes from a .yamllint file: which of its own checks are turned off, and where.
 type yamllint struct {
-	tree    *files.Tree
+	reader  *files.Reader
 	exists  bool
 	rules   map[string]value.Value
 	ignored patterns
 	preset  string // default or relaxed, if it extends one of those
 }
 
-func readYamllint(dir string) (*yamllint, error) {
-	y := &yamllint{tree: files.NewTree(dir), rules: map[string]value.Value{}}
-	if _, err := os.Stat(y.tree.Abs(yamllintFile)); errors.Is(err, fs.ErrNotExist) {
+func readYamllint(reader *files.Reader) (*yamllint, error) {
+	y := &yamllint{reader: reader, rules: map[string]value.Value{}}
+	if _, err := reader.Stat(yamllintFile); errors.Is(err, fs.ErrNotExist) {
 		return y, nil
 	}
 	y.exists = true
@@ -48,7 +47,7 @@ func readYamllint(dir string) (*yamllint, error) {
 }
 
 func (y *yamllint) read(name value.Value, depth int) error {
-	data, err := os.ReadFile(y.tree.Abs(name.Text()))
+	data, err := y.reader.ReadFile(name.Text())
 	if err != nil {
 		return diag.Errorf(name.Pos(), "%w", err)
 	}
@@ -77,7 +76,7 @@ func (y *yamllint) read(name value.Value, depth int) error {
 	}
 	y.ignored = append(y.ignored, parsePatterns(config.Get("ignore"))...)
 	for _, file := range lines(config.Get("ignore-from-file")) {
-		if data, err = os.ReadFile(y.tree.Abs(file)); err != nil {
+		if data, err = y.reader.ReadFile(file); err != nil {
 			return diag.Errorf(config.Get("ignore-from-file").Pos(), "%w", err)
 		}
 		y.ignored = append(y.ignored, parsePatterns(value.NewString(string(data)))...)

@@ -1,11 +1,7 @@
 package settings
 
 import (
-	"slices"
-
 	"github.com/purser-dev/purser/internal/codec/schema"
-	"github.com/purser-dev/purser/internal/suggest"
-	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -40,17 +36,4 @@ func New(types Types) *Schema {
 // Complete checks resolved parameters and returns them with kapitan, _kapitan_ and _reclass_ first, defaults filled in.
 func (s *Schema) Complete(parameters value.Value) (value.Value, error) {
 	return s.parameters.Check("parameters", parameters)
-}
-
-// Typos warns of keys in kapitan that nearly name a setting. Other unknown keys there are the user's own.
-func Typos(parameters value.Value) (warnings []*diag.Diagnostic) {
-	known := []string{"compile", "vars", "labels", "dependencies", "target_full_path", "secrets", "validate", "topics"}
-	for _, entry := range parameters.Get("kapitan").Entries() {
-		if key := entry.Key.Text(); !slices.Contains(known, key) {
-			if hint := suggest.Hint(key, known); hint != "" {
-				warnings = append(warnings, diag.Warningf(entry.Key.Pos(), "kapitan.%s is not a setting, and has no effect", key).WithHint(hint))
-			}
-		}
-	}
-	return warnings
 }

@@ -3,6 +3,7 @@ package admin
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -82,7 +83,7 @@ func eachTarget(inv *inventory.Inventory, names []string, visit func(i int, targ
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {
-			target, err := inv.Load(name)
+			target, err := inv.Load(context.TODO(), name)
 			if failures[i] = inTarget(name, err); err == nil {
 				visit(i, target)
 			}

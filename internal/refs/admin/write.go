@@ -100,7 +100,7 @@ func (a Admin) settings(typ string, keys Keys) (settings value.Value, err error)
 		if err != nil {
 			return settings, err
 		}
-		target, err := inv.Load(keys.Target)
+		target, err := inv.Load(context.TODO(), keys.Target)
 		if err != nil {
 			return settings, inTarget(keys.Target, err)
 		}

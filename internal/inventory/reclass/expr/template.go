@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/internal/inventory/model"
 )
 
 // Syntax holds the characters that reclass-config.yml can change. None may be empty.
@@ -29,6 +29,7 @@ type Part struct {
 	Text      string
 	Reference *Reference
 	Query     *Query
+	Start     int // of a reference or query, in bytes
 }
 
 // IsText reports whether the part stands for itself.
@@ -48,7 +49,7 @@ func (s *Syntax) Mentions(text string) bool {
 
 // Parse splits text into its parts.
 func (s *Syntax) Parse(text string) (Template, *Error) {
-	p := parser{Syntax: s, rest: text}
+	p := parser{Syntax: s, rest: text, length: len(text)}
 	return p.parts(0, s.RefOpen, s.QueryOpen)
 }
 
@@ -59,7 +60,8 @@ func (s *Syntax) EscapeHint(opener string) string {
 
 type parser struct {
 	*Syntax
-	rest string
+	rest   string
+	length int // of the whole text
 }
 
 // parts reads up to the end of the text or, inside a reference, up to its closing mark.
@@ -68,7 +70,7 @@ func (p *parser) parts(depth int, marks ...string) (Template, *Error) {
 	var parts Template
 	var text strings.Builder
 	for p.rest != "" && (depth == 0 || !p.at(p.RefClose)) {
-		var part Part
+		part := Part{Start: p.length - len(p.rest)}
 		var err *Error
 		switch {
 		case p.at(p.RefOpen):
@@ -135,8 +137,8 @@ func leadingMark(text string, marks ...string) string {
 }
 
 func (p *parser) reference(depth int) (*Reference, *Error) {
-	if depth > codec.MaxDepth {
-		return nil, &Error{Message: fmt.Sprintf("references nest more than %d levels deep", codec.MaxDepth)}
+	if depth > model.MaxChain {
+		return nil, &Error{Message: fmt.Sprintf("references nest past the limit of %d levels", model.MaxChain)}
 	}
 	start := p.rest
 	p.rest = p.rest[len(p.RefOpen):]

@@ -7,7 +7,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/schema"
-	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -61,7 +61,7 @@ type cell struct {
 	since   *layer // the first layer that was not overridden
 	parent  *cell
 	members *members
-	size    size
+	size    model.Size
 
 	index            int32 // in the parent's list; -1 for one of the lists that the parent joins
 	depth            int16
@@ -92,7 +92,7 @@ func (c *cell) path() []string {
 	for ; c != nil; c = c.parent {
 		switch {
 		case c.first.key != nil:
-			path = append(path, stringKey(*c.first.key).Text())
+			path = append(path, model.StringKey(*c.first.key).Text())
 		case c.parent != nil && c.index >= 0:
 			path = append(path, strconv.Itoa(int(c.index)))
 		}
@@ -185,7 +185,7 @@ func (r *Resolver) child(c *cell, part string) *cell {
 	i := -1
 	switch {
 	case c.value.Kind() == value.List:
-		i = expr.Index(part, r.count(c))
+		i = model.Index(part, r.count(c))
 	case c.value.Kind() != value.Map:
 	case c.isMerged():
 		r.mergeKeys(c)
@@ -265,7 +265,7 @@ func (r *Resolver) layerOf(s source, i int) layer {
 		l = layer{key: from.first.key, written: s.layer.written, from: from}
 	}
 	if l.key.Kind() != value.String {
-		l.key = new(stringKey(*l.key))
+		l.key = new(model.StringKey(*l.key))
 	}
 	return l
 }
@@ -292,6 +292,6 @@ func (r *Resolver) addLayer(parent *cell, l layer) {
 		}
 	}
 	if r.cells.count > 2*codec.MaxValues {
-		r.refuse(parent, tooManyValues)
+		r.refuse(parent, model.TooManyValues)
 	}
 }

@@ -5,75 +5,32 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// maxAccounts bounds one explanation, which nobody would read further.
-const maxAccounts = 2000
-
-// Effect is what became of a layer.
-type Effect string
-
-// The effects.
-const (
-	Used       Effect = "used"       // it alone gives the value
-	Merged     Effect = "merged"     // it is one of several lists or mappings
-	Overridden Effect = "overridden" // a later layer of this key replaced it
-	Dropped    Effect = "dropped"    // a mapping around it was replaced
-	Ignored    Effect = "ignored"    // it comes after a constant
-)
-
-// An Account says how one parameter got its value.
-type Account struct {
-	Path   []string
-	Value  value.Value
-	Layers []Layer // in merge order
-}
-
-// A Layer is one place that sets a parameter.
-type Layer struct {
-	Pos        diag.Pos // zero for the automatic parameters
-	Written    value.Value
-	Override   bool
-	Constant   bool
-	Effect     Effect
-	By         diag.Pos // what overrode, dropped or shut it out
-	References []Reference
-}
-
-// A Reference is where a ${...} in a layer leads. Inner references come before the one around them.
-type Reference struct {
-	Written   string // empty if the layer is a key of a referenced mapping
-	Path      []string
-	Found     bool
-	Defaulted bool
-}
-
 type explainer struct {
 	*Resolver
-	accounts  []Account
-	shown     size // of the values of all accounts, each of which may repeat the one before
-	truncated bool
-	seen      map[string]bool
-	pending   [][]string // the paths that references lead to, the next one last
+	model.Explanation
+	seen    map[string]bool
+	pending [][]string // the paths that references lead to, the next one last
 }
 
 // note tells explain about a reference of the layer that it is looking at.
 func (r *Resolver) note(written string, path []string, found *cell, defaulted bool) {
 	if r.observe != nil && len(r.stack) == 0 {
-		r.observe(Reference{Written: written, Path: path, Found: found != nil, Defaulted: defaulted}, found)
+		r.observe(model.Reference{Written: written, Path: path, Found: found != nil, Defaulted: defaulted}, found)
 	}
 }
 
 // Explain accounts for the parameter at a dotted path, then for its parts, then for all that references lead to.
-// It resolves only what those need. The error is for a path that does not exist; other faults are in Err.
-func (r *Resolver) Explain(dotted string) (accounts []Account, truncated bool, err error) {
+// It resolves only what those need. Its faults are in Err.
+func (r *Resolver) Explain(dotted string) model.Explanation {
 	e := explainer{Resolver: r, seen: map[string]bool{}}
 	asked, err := e.find(dotted)
 	if err != nil || asked.cell == nil {
-		return nil, false, err
+		return model.Explanation{Absent: err}
 	}
 	e.explain(asked)
 	for len(e.pending) > 0 && r.errs == nil {
@@ -87,7 +44,7 @@ func (r *Resolver) Explain(dotted string) (accounts []Account, truncated bool, e
 			e.explain(s)
 		}
 	}
-	return e.accounts, e.truncated, nil
+	return e.Explanation
 }
 
 func (e *explainer) explain(s subject) {
@@ -99,24 +56,20 @@ func (e *explainer) explain(s subject) {
 // account explains s and then all that it holds.
 func (e *explainer) account(s subject) {
 	id := strings.Join(s.path, "\x00")
-	if e.seen[id] || e.truncated || !e.resolve(s.cell) {
-		return
-	}
-	e.shown.add(s.cell.size)
-	if e.truncated = len(e.accounts) == maxAccounts || e.shown.values > codec.MaxValues || e.shown.text > codec.MaxTextBytes; e.truncated {
+	if e.seen[id] || e.Truncated || !e.resolve(s.cell) || !e.Admits(s.cell.size) {
 		return
 	}
 	if e.seen[id] = true; s.query != nil {
 		e.pending = append(e.pending, s.query)
 	}
-	e.accounts = append(e.accounts, Account{Path: s.path, Value: s.cell.value, Layers: e.layersOf(s)})
+	e.Accounts = append(e.Accounts, model.Account{Path: s.path, Value: s.cell.value, Layers: e.layersOf(s)})
 	if s.cell.isReference() {
 		return // the account of what it refers to has its parts
 	}
-	for i := 0; i < s.cell.value.Len() && !e.truncated; i++ {
+	for i := 0; i < s.cell.value.Len() && !e.Truncated; i++ {
 		part := strconv.Itoa(i)
 		if s.cell.value.Kind() == value.Map {
-			part = stringKey(s.cell.value.Entries()[i].Key).Text()
+			part = model.StringKey(s.cell.value.Entries()[i].Key).Text()
 		}
 		next := e.step(s, part)
 		if next.cell == nil { // a key that is not a string, which no path reaches
@@ -126,18 +79,18 @@ func (e *explainer) account(s subject) {
 	}
 }
 
-func (e *explainer) layersOf(s subject) []Layer {
-	var layers []Layer
+func (e *explainer) layersOf(s subject) []model.Layer {
+	var layers []model.Layer
 	for _, g := range s.ghosts {
-		described := describeLayer(&g.layer, Dropped, g.by)
+		described := e.describeLayer(&g.layer, model.Dropped, g.by)
 		if from := g.layer.from; from != nil {
-			described.References = []Reference{{Path: from.finalPath(e.Resolver), Found: true}}
+			described.References = []model.Reference{{Path: from.finalPath(e.Resolver), Found: true}}
 		}
 		layers = append(layers, described)
 	}
 	pending := len(e.pending)
 	for l := &s.cell.first; l != s.cell.since; l = l.next {
-		described := describeLayer(l, Overridden, s.cell.since.pos())
+		described := e.describeLayer(l, model.Overridden, s.cell.since.pos())
 		described.References = e.referencesOf(s.cell, l)
 		layers = append(layers, described)
 	}
@@ -146,13 +99,13 @@ func (e *explainer) layersOf(s subject) []Layer {
 	var fixed diag.Pos
 	for l := s.cell.since; l != nil; l = l.next {
 		if fixed.File != "" {
-			layers = append(layers, describeLayer(l, Ignored, fixed))
+			layers = append(layers, e.describeLayer(l, model.Ignored, fixed))
 			continue
 		}
-		described := describeLayer(l, Used, diag.Pos{})
+		described := e.describeLayer(l, model.Used, diag.Pos{})
 		described.References = e.referencesOf(s.cell, l)
 		if len(layers) > live {
-			layers[live].Effect, described.Effect = Merged, Merged
+			layers[live].Effect, described.Effect = model.Merged, model.Merged
 		}
 		if layers = append(layers, described); l.mark == constant {
 			fixed = l.pos()
@@ -161,14 +114,15 @@ func (e *explainer) layersOf(s subject) []Layer {
 	return layers
 }
 
-func describeLayer(l *layer, effect Effect, by diag.Pos) Layer {
-	return Layer{Pos: l.pos(), Written: *l.written, Override: l.mark == override, Constant: l.mark == constant, Effect: effect, By: by}
+func (e *explainer) describeLayer(l *layer, effect model.Effect, by diag.Pos) model.Layer {
+	marks := [...]string{override: e.rules.OverridePrefix, constant: e.rules.ConstantPrefix}
+	return model.Layer{Pos: l.pos(), Written: *l.written, Mark: marks[l.mark], Effect: effect, By: by}
 }
 
 // referencesOf evaluates a layer once more, which finds every cell already worked out.
-func (e *explainer) referencesOf(c *cell, l *layer) []Reference {
-	var references []Reference
-	e.observe = func(ref Reference, found *cell) {
+func (e *explainer) referencesOf(c *cell, l *layer) []model.Reference {
+	var references []model.Reference
+	e.observe = func(ref model.Reference, found *cell) {
 		if references = append(references, ref); found != nil {
 			e.pending = append(e.pending, ref.Path)
 		}
@@ -176,7 +130,7 @@ func (e *explainer) referencesOf(c *cell, l *layer) []Reference {
 	if l.from == nil {
 		e.evaluate(c, l)
 	} else {
-		e.observe(Reference{Path: l.from.finalPath(e.Resolver), Found: true}, l.from)
+		e.observe(model.Reference{Path: l.from.finalPath(e.Resolver), Found: true}, l.from)
 	}
 	e.observe = nil
 	return references
@@ -188,7 +142,7 @@ func (c *cell) finalPath(r *Resolver) []string {
 	case c.parent == nil:
 		return nil
 	case c.first.key != nil:
-		return append(c.parent.finalPath(r), stringKey(*c.first.key).Text())
+		return append(c.parent.finalPath(r), model.StringKey(*c.first.key).Text())
 	case c.parent.index >= 0:
 		return append(c.parent.finalPath(r), strconv.Itoa(int(c.index)))
 	}

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -33,7 +34,7 @@ func (r *Resolver) foldLayers(c *cell) bool {
 	for l := &c.first; l != nil; l = l.next {
 		r.stack[len(r.stack)-1].layer = l
 		next, absent, ok := r.evaluate(c, l)
-		if absent != nil && ok && l.next != nil && r.rules.IgnoreOverwrittenMissing && !isContainer(c.value) {
+		if absent != nil && ok && l.next != nil && r.rules.IgnoreOverwrittenMissing && !model.IsContainer(c.value) {
 			f.excused = append(f.excused, absent...)
 		} else if absent != nil || !ok {
 			return r.reportAbsent(absent)
@@ -42,7 +43,7 @@ func (r *Resolver) foldLayers(c *cell) bool {
 			return false
 		}
 	}
-	if !isContainer(c.value) {
+	if !model.IsContainer(c.value) {
 		r.warnAbsent(f.excused)
 		return true
 	}
@@ -51,8 +52,6 @@ func (r *Resolver) foldLayers(c *cell) bool {
 	}
 	return r.settle(c, f.sources)
 }
-
-func isContainer(v value.Value) bool { return v.Kind() == value.List || v.Kind() == value.Map }
 
 // apply folds one more layer into c.
 func (r *Resolver) apply(c *cell, f *folding, next source) bool {
@@ -88,9 +87,9 @@ func (rules *Rules) replaces(have, next value.Value) bool {
 	switch {
 	case have.IsNull():
 		return true
-	case !isContainer(have):
-		return !isContainer(next) || next.Kind() == value.Map && rules.MapOverScalar
-	case isContainer(next):
+	case !model.IsContainer(have):
+		return !model.IsContainer(next) || next.Kind() == value.Map && rules.MapOverScalar
+	case model.IsContainer(next):
 		return false
 	case next.IsNull() && rules.NullOverrides:
 		return true
@@ -103,7 +102,7 @@ func (rules *Rules) replaces(have, next value.Value) bool {
 // settle prepares the members of a folded list or mapping.
 func (r *Resolver) settle(c *cell, sources []source) bool {
 	if c.depth > codec.MaxDepth {
-		return r.refuse(c, tooDeep)
+		return r.refuse(c, model.TooDeep)
 	}
 	if sources == nil && c.code != nil && c.code.repeats {
 		sources = []source{{c.operand, c.since}}
@@ -125,7 +124,7 @@ func (r *Resolver) joinLists(c *cell) bool {
 		m.cells[i] = part
 		m.length += r.width(s)
 	}
-	return m.length <= codec.MaxValues || r.refuse(c, tooManyValues)
+	return m.length <= codec.MaxValues || r.refuse(c, model.TooManyValues)
 }
 
 // A twin is a step in a trie of source lists.
@@ -152,7 +151,7 @@ func (r *Resolver) shareTwin(c *cell, sources []source) bool {
 		if s.target != nil {
 			key.source = s.target
 		} else if s.value.Len() > 0 {
-			key.source = identity(s.value)
+			key.source = model.IdentityOf(s.value)
 		}
 		if step = r.twins[key]; step == nil {
 			step = &twin{}

@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
-
-// Looking for the nearest name reads every key, so only this many messages of a target get one.
-const maxSuggestions = 25
 
 // reportAbsent makes errors of missing references, and returns false.
 func (r *Resolver) reportAbsent(absent []absence) bool {
@@ -25,7 +23,7 @@ func (r *Resolver) reportAbsent(absent []absence) bool {
 }
 
 func (r *Resolver) warnAbsent(absent []absence) {
-	for i := 0; i < len(absent) && len(r.warnings) < maxErrors; i++ {
+	for i := 0; i < len(absent) && len(r.warnings) < model.MaxErrors; i++ {
 		a := absent[i]
 		warning := diag.Warningf(a.layer.written.Pos(), "%s; a later file overrides the value", r.describe(a))
 		r.warnings = append(r.warnings, warning.WithHint(r.advise(a)))
@@ -33,18 +31,11 @@ func (r *Resolver) warnAbsent(absent []absence) {
 }
 
 func (r *Resolver) describe(a absence) string {
-	part, above := schema.Excerpt(a.path[a.reached]), schema.Excerpt(strings.Join(a.path[:a.reached], r.rules.Delimiter))
-	var why string
-	switch kind := a.last.value.Kind(); {
-	case a.reached == 0:
-		why = fmt.Sprintf("there is no parameter %q", part)
-	case kind == value.Map:
-		why = fmt.Sprintf("%s has no key %q", above, part)
-	case kind == value.List:
-		why = fmt.Sprintf("%s is a list of %d and has no item %q", above, r.count(a.last.actual()), part)
-	default:
-		why = fmt.Sprintf("%s is %s and has no key %q", above, article(kind), part)
+	length := 0
+	if a.last.value.Kind() == value.List {
+		length = r.count(a.last.actual())
 	}
+	why := model.WhyAbsent(strings.Join(a.path[:a.reached], r.rules.Delimiter), a.last.value.Kind(), length, a.path[a.reached])
 	return fmt.Sprintf("cannot resolve %s in %s: %s", schema.Excerpt(a.written), a.owner.name(), why)
 }
 
@@ -52,7 +43,7 @@ func (r *Resolver) advise(a absence) string {
 	if a.last.value.Kind() == value.List {
 		return "items count from 0, or from -1 at the end"
 	}
-	if len(r.errs)+len(r.warnings) >= maxSuggestions {
+	if len(r.errs)+len(r.warnings) >= model.MaxSuggestions {
 		return ""
 	}
 	keep := r.rules.Escape + schema.Excerpt(a.written)
@@ -63,7 +54,7 @@ func (r *Resolver) advise(a absence) string {
 		meant := slices.Clone(a.path)
 		meant[a.reached] = name
 		hint := fmt.Sprintf("did you mean %s?", r.rules.Spell(meant...))
-		if isVariableName(a.path[0]) && a.reached == 0 {
+		if model.IsVariableName(a.path[0]) && a.reached == 0 {
 			hint += " If it is meant for a shell, write " + keep
 		}
 		return hint
@@ -73,8 +64,10 @@ func (r *Resolver) advise(a absence) string {
 		return ""
 	case strings.HasPrefix(a.path[0], "{"):
 		return "if it is meant for a CI system, write " + r.rules.Escape + r.rules.RefOpen + "{ ... }}"
-	case isVariableName(a.path[0]):
+	case model.IsVariableName(a.path[0]):
 		return fmt.Sprintf("if it is meant for a shell, write %s; to read a variable at compile time, write ?{env:%s}", keep, a.path[0])
+	case r.naming:
+		return "set it in a class of its own, and list that class first"
 	}
 	return "define it under parameters; if it is meant for another program, write " + keep
 }
@@ -82,7 +75,7 @@ func (r *Resolver) advise(a absence) string {
 // respell returns a hint if the path exists when it is read as another tool would read it.
 func (r *Resolver) respell(a absence) string {
 	text := strings.Join(a.path, r.rules.Delimiter)
-	if before, after, ok := strings.Cut(text, ":-"); ok && !isVariableName(a.path[0]) {
+	if before, after, ok := strings.Cut(text, ":-"); ok && !model.IsVariableName(a.path[0]) {
 		return "a default follows two colons: " + r.rules.Spell(before+expr.DefaultMark+after)
 	}
 	parts := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune("./[] "+r.rules.Delimiter, c) })
@@ -137,8 +130,4 @@ func (r *Resolver) keys(c *cell) []string {
 		keys[i] = r.member(c, i).first.key.Text()
 	}
 	return keys
-}
-
-func isVariableName(name string) bool {
-	return name != "" && name[0] > '9' && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -40,7 +41,7 @@ func (r *Resolver) evaluate(c *cell, l *layer) (result operand, absent []absence
 }
 
 func (c *cell) asOperand() operand {
-	if isContainer(c.value) {
+	if model.IsContainer(c.value) {
 		return operand{value: c.value, target: c.actual()}
 	}
 	return operand{value: c.value}
@@ -111,26 +112,7 @@ func (r *Resolver) parseDefault(l *layer, written string, lookup expr.Lookup) (o
 		problem := diag.Errorf(l.written.Pos(), "the default of %s is not valid YAML: %s", schema.Excerpt(written), diag.All(err)[0].Message)
 		return operand{}, nil, r.fail(problem.WithHint("put the default in quotes, and write " + r.rules.Escape + r.rules.RefClose + " for a brace inside it"))
 	}
-	return operand{value: placed(v, l.written)}, nil, true
-}
-
-// placed returns v with all its keys and values at the position of where.
-func placed(v value.Value, where *value.Value) value.Value {
-	switch v.Kind() {
-	case value.List:
-		items := make([]value.Value, v.Len())
-		for i, item := range v.Items() {
-			items[i] = placed(item, where)
-		}
-		v = value.NewList(items...)
-	case value.Map:
-		entries := make([]value.Entry, v.Len())
-		for i, entry := range v.Entries() {
-			entries[i] = value.Entry{Key: entry.Key.WithPosOf(*where), Value: placed(entry.Value, where)}
-		}
-		v = value.NewMap(entries...)
-	}
-	return v.WithPosOf(*where)
+	return operand{value: model.Placed(v, l.written)}, nil, true
 }
 
 // print joins the parts of a template, each as Python's str() gives it.
@@ -148,7 +130,7 @@ func (r *Resolver) print(c *cell, l *layer, template expr.Template) (text string
 		r.pieces = append(r.pieces, piece)
 		length += len(piece)
 	}
-	if ok = ok && r.spend(c, size{text: length}); ok {
+	if ok = ok && r.spend(c, model.Size{Text: length}); ok {
 		text = strings.Join(r.pieces[start:], "")
 	}
 	r.pieces = r.pieces[:start]
@@ -156,11 +138,11 @@ func (r *Resolver) print(c *cell, l *layer, template expr.Template) (text string
 }
 
 func (r *Resolver) str(c *cell, o *operand) (string, bool) {
-	if !isContainer(o.value) {
+	if !model.IsContainer(o.value) {
 		return pyfmt.Str(o.value), true
 	}
 	if o.target == nil {
-		return r.repr(c, o.value, measure(&o.value))
+		return r.repr(c, o.value, model.Measure(&o.value))
 	}
 	if text, ok := r.printed[o.target]; ok {
 		return text, true
@@ -179,16 +161,19 @@ func (r *Resolver) str(c *cell, o *operand) (string, bool) {
 }
 
 // repr prints a list or mapping of size s. Escapes can make that several times as long as the text in it.
-func (r *Resolver) repr(c *cell, container value.Value, s size) (string, bool) {
-	if !r.spend(c, size{values: s.values}) {
+func (r *Resolver) repr(c *cell, container value.Value, s model.Size) (string, bool) {
+	if !r.spend(c, model.Size{Values: s.Values}) {
 		return "", false
 	}
 	// The text is held twice: here, and in the string that it becomes a part of.
-	text, ok := pyfmt.ReprWithin(container, (codec.MaxTextBytes-r.built.text)/2)
+	text, ok := pyfmt.ReprWithin(container, (codec.MaxTextBytes-r.built.Text)/2)
 	if !ok {
-		return "", r.refuse(c, tooMuchText)
+		return "", r.refuse(c, model.TooMuchText)
 	}
-	return text, r.spend(c, size{text: len(text)})
+	if r.rules.PrintJSON {
+		text = compactJSON(container)
+	}
+	return text, r.spend(c, model.Size{Text: len(text)})
 }
 
 func (r *Resolver) query(c *cell, l *layer, q *expr.Query) (operand, []absence, bool) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -27,14 +28,15 @@ type Resolver struct {
 	pieces  []string // of the strings being built, innermost last
 	twins   map[twinKey]*twin
 	printed map[*cell]string
-	built   size // what was allocated, which is checked first, so that a refusal needs little memory
-	total   size // of the finished roots
+	built   model.Size // what was allocated, which is checked first, so that a refusal needs little memory
+	total   model.Size // of the finished roots
 
 	errs     []error
 	warnings []*diag.Diagnostic
 	stopped  bool
+	naming   bool // it resolves a class name
 
-	observe func(Reference, *cell) // set by explain, for the references of one layer
+	observe func(model.Reference, *cell) // set by explain, for the references of one layer
 }
 
 // A frame is a cell that is being worked on.
@@ -58,17 +60,9 @@ func (r *Resolver) Exports(trees []*Tree) value.Value {
 	return r.finish(r.root(new(value.NewString("exports")), trees))
 }
 
-// Parameter returns one top-level parameter, and whether there is one. It resolves only what that needs.
-func (r *Resolver) Parameter(key string) (value.Value, bool) {
-	c := r.child(r.parameters, key)
-	if c == nil {
-		return value.Value{}, false
-	}
-	return r.finish(c), true
-}
-
 // Text prints a template that is not among the parameters: a class name.
 func (r *Resolver) Text(written value.Value, template expr.Template) string {
+	r.naming = true
 	c := r.newCell(nil, layer{key: new(value.NewString("classes")), written: &written})
 	text, absent, _ := r.print(c, &c.first, template)
 	r.reportAbsent(absent)
@@ -83,7 +77,7 @@ func (r *Resolver) Warnings() []*diag.Diagnostic { return r.warnings }
 
 func (r *Resolver) finish(root *cell) value.Value {
 	if r.resolve(root) {
-		r.total.add(root.size)
+		r.total.Add(root.size)
 		r.fits(root, r.total)
 	}
 	return root.value
@@ -91,8 +85,8 @@ func (r *Resolver) finish(root *cell) value.Value {
 
 // within runs one stage of the work on c, and records how it ended.
 func (r *Resolver) within(c *cell, stage *progress, work func(*Resolver, *cell) bool) bool {
-	if len(r.stack)+r.nesting >= maxChain {
-		r.refuse(r.stack[0].cell, tooLong)
+	if len(r.stack)+r.nesting >= model.MaxChain {
+		r.refuse(r.stack[min(1, len(r.stack)-1)].cell, model.TooLong)
 	}
 	if r.stopped {
 		return false
@@ -123,7 +117,7 @@ func (r *Resolver) resolve(c *cell) bool {
 	case !r.fold(c):
 		return false
 	case c.code == nil && c.target == nil && !c.isMerged():
-		c.size, c.resolved = measure(&c.value), done
+		c.size, c.resolved = model.Measure(&c.value), done
 		return r.fits(c, c.size)
 	}
 	return r.within(c, &c.resolved, (*Resolver).build)
@@ -145,42 +139,42 @@ func (r *Resolver) build(c *cell) bool {
 
 func (r *Resolver) buildMap(c *cell) bool {
 	count := r.count(c)
-	if !r.spend(c, size{values: count}) {
+	if !r.spend(c, model.Size{Values: count}) {
 		return false
 	}
 	entries, ok := make([]value.Entry, count), true
 	if !c.isMerged() {
 		copy(entries, c.value.Entries())
 	}
-	c.size = size{values: 1, depth: 1}
+	c.size = model.Size{Values: 1, Depth: 1}
 	for i := 0; i < count && !r.stopped; i++ {
 		if c.isMerged() {
 			entries[i].Key = *c.members.cells[i].first.key
 		}
-		c.size.text += len(entries[i].Key.Text())
+		c.size.Text += len(entries[i].Key.Text())
 		ok = r.buildMember(c, i, &entries[i].Value) && ok
 	}
-	c.value = value.NewMap(entries...).WithPosOf(c.value)
+	c.value = c.code.share(value.NewMap(entries...).WithPosOf(c.value))
 	return ok && !r.stopped
 }
 
 func (r *Resolver) buildList(c *cell) bool {
-	if !r.spend(c, size{values: c.value.Len()}) {
+	if !r.spend(c, model.Size{Values: c.value.Len()}) {
 		return false
 	}
 	items, ok := slices.Clone(c.value.Items()), true
-	c.size = size{values: 1, depth: 1}
+	c.size = model.Size{Values: 1, Depth: 1}
 	for i := 0; i < len(items) && !r.stopped; i++ {
 		ok = r.buildMember(c, i, &items[i]) && ok
 	}
-	c.value = value.NewList(items...).WithPosOf(c.value)
+	c.value = c.code.share(value.NewList(items...).WithPosOf(c.value))
 	return ok && !r.stopped
 }
 
 // buildMember makes slot, which holds what was written, the final i-th member of c.
 func (r *Resolver) buildMember(c *cell, i int, slot *value.Value) bool {
 	if !c.isMerged() && c.code.member(i).code == nil {
-		c.size.nest(measure(slot))
+		c.size.Nest(model.Measure(slot))
 		return r.fits(c, c.size)
 	}
 	member := r.member(c, i)
@@ -188,22 +182,22 @@ func (r *Resolver) buildMember(c *cell, i int, slot *value.Value) bool {
 		return false
 	}
 	*slot = member.value
-	c.size.nest(member.size)
+	c.size.Nest(member.size)
 	return r.fits(member, c.size)
 }
 
 func (r *Resolver) buildJoined(c *cell) bool {
 	ok := true
-	c.size = size{values: 1}
+	c.size = model.Size{Values: 1}
 	for _, part := range c.members.cells {
 		if !r.resolve(part) {
 			ok = false
 			continue
 		}
-		c.size.add(size{values: part.size.values - 1, text: part.size.text, depth: part.size.depth})
+		c.size.Add(model.Size{Values: part.size.Values - 1, Text: part.size.Text, Depth: part.size.Depth})
 		ok = r.fits(c, c.size) && ok
 	}
-	if !ok || !r.spend(c, size{values: c.members.length}) {
+	if !ok || !r.spend(c, model.Size{Values: c.members.length}) {
 		return false
 	}
 	items := make([]value.Value, 0, c.members.length)

@@ -1,18 +1,14 @@
 package merge
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
-	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
-
-// A hint lists the keys of a mapping that has no more than these.
-const listedKeys = 12
 
 // A ghost is a layer whose mapping was replaced, so that the merge never read it.
 type ghost struct {
@@ -51,27 +47,14 @@ func (e *explainer) find(dotted string) (subject, error) {
 }
 
 func (e *explainer) notFound(above, missing subject, rest []string) error {
-	problem := diag.Errorf(diag.Pos{}, "there is no parameter %s", strings.Join(slices.Concat(above.path, rest), "."))
-	if len(missing.ghosts) > 0 {
-		g := missing.ghosts[len(missing.ghosts)-1]
-		problem.Pos = g.by
-		return problem.WithDetail(fmt.Sprintf("%s sets %s, but the mapping around it is replaced here", g.layer.pos(), strings.Join(missing.path, ".")))
+	miss := model.Miss{Above: above.path, Rest: rest, Kind: above.cell.value.Kind(), Keys: e.keys(above.cell)}
+	if miss.Kind == value.List {
+		miss.Length = e.count(above.cell.actual())
 	}
-	switch kind := above.cell.value.Kind(); kind {
-	case value.Map:
-	case value.List:
-		return problem.WithHint(fmt.Sprintf("%s is a list of %d; items count from 0", strings.Join(above.path, "."), e.count(above.cell.actual())))
-	default:
-		return problem.WithHint(strings.Join(above.path, ".") + " is " + article(kind))
+	for _, g := range missing.ghosts {
+		miss.Dropped = append(miss.Dropped, e.describeLayer(&g.layer, model.Dropped, g.by))
 	}
-	keys := e.keys(above.cell)
-	if name, ok := suggest.Nearest(rest[0], keys); ok {
-		return problem.WithHint(fmt.Sprintf("did you mean %q?", strings.Join(slices.Concat(above.path, []string{name}, rest[1:]), ".")))
-	}
-	if len(above.path) > 0 && len(keys) > 0 && len(keys) <= listedKeys {
-		return problem.WithHint(fmt.Sprintf("the keys of %s are %s", strings.Join(above.path, "."), strings.Join(keys, ", ")))
-	}
-	return problem.WithHint("a path starts at the top of parameters; purser searchvar " + rest[len(rest)-1] + " looks at any depth")
+	return miss.Err()
 }
 
 // step goes from the folded s to one key or item. The result has no cell if there is none.

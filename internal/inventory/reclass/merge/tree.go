@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/reclass/expr"
-	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -27,6 +27,8 @@ type Rules struct {
 	NullOverrides                 bool
 	StrictConstants               bool
 	IgnoreOverwrittenMissing      bool
+
+	PrintJSON bool // a list or mapping inside a string is JSON, as in reclass-rs
 }
 
 // DefaultRules returns the rules of an inventory that changes nothing.
@@ -45,9 +47,10 @@ type Tree struct {
 
 // code is the work that a written value needs. It is nil for a value that is final.
 type code struct {
-	template expr.Template // of a string
-	members  []member      // of a list or mapping: one for each item or entry
-	repeats  bool          // two keys, such as a and ~a, became one
+	template  expr.Template // of a string
+	members   []member      // of a list or mapping: one for each item or entry
+	repeats   bool          // two keys, such as a and ~a, became one
+	precedent model.Precedent
 }
 
 type member struct {
@@ -70,6 +73,14 @@ func (c *code) member(i int) member {
 	return c.members[i]
 }
 
+// share returns what a container with this code resolved to, as a value that other targets may hold too.
+func (c *code) share(container value.Value) value.Value {
+	if c == nil {
+		return container
+	}
+	return c.precedent.Share(container)
+}
+
 // Literal returns a tree that holds no reference or prefix, whatever its text looks like.
 func Literal(mapping value.Value) *Tree { return &Tree{written: mapping} }
 
@@ -87,16 +98,8 @@ type compiler struct {
 }
 
 type visit struct {
-	container any
+	container model.Identity
 	inList    bool
-}
-
-// identity is the same for a container and its aliases. The container must not be empty.
-func identity(container value.Value) any {
-	if container.Kind() == value.List {
-		return &container.Items()[0]
-	}
-	return &container.Entries()[0]
 }
 
 func (c *compiler) compile(v value.Value, inList bool) Tree {
@@ -106,7 +109,7 @@ func (c *compiler) compile(v value.Value, inList bool) Tree {
 	if v.Len() == 0 {
 		return Tree{written: v}
 	}
-	key := visit{identity(v), inList}
+	key := visit{model.IdentityOf(v), inList}
 	tree, known := c.done[key]
 	if known {
 		return Tree{tree.written.WithPosOf(v), tree.code}
@@ -127,7 +130,7 @@ func (c *compiler) compile(v value.Value, inList bool) Tree {
 
 func (c *compiler) text(v value.Value) Tree {
 	template, err := c.rules.Parse(v.Text())
-	if err != nil && len(c.errs) < maxErrors {
+	if err != nil && len(c.errs) < model.MaxErrors {
 		c.errs = append(c.errs, diag.Errorf(v.Pos(), "%w", err).WithHint(err.Hint))
 	}
 	if len(template) == 1 && template[0].IsText() {
@@ -188,14 +191,7 @@ func (c *compiler) key(key value.Value) (value.Value, mark) {
 	if name, ok := strings.CutPrefix(key.Text(), c.rules.ConstantPrefix); ok {
 		return value.NewString(name).WithPosOf(key), constant
 	}
-	return stringKey(key), unmarked
-}
-
-func stringKey(key value.Value) value.Value {
-	if key.Kind() == value.String {
-		return key
-	}
-	return value.NewString(pyfmt.Str(key)).WithPosOf(key)
+	return model.StringKey(key), unmarked
 }
 
 func repeatsKey(entries []value.Entry) bool {

@@ -1,9 +1,10 @@
-package catalog
+package reclass
 
 import (
 	"regexp"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/python/fnmatch"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -66,10 +67,10 @@ func splitWords(line string, slashes bool) (words []string, ok bool) {
 }
 
 // mappedClasses returns the class names that class_mappings gives a target.
-func (c *config) mappedClasses(target *Source) []value.Value {
+func (c *config) mappedClasses(target *folder.Source) []value.Value {
 	subject := target.Name
 	if c.mappingsUsePaths {
-		subject = target.stem()
+		subject = target.Stem()
 	}
 	var names []value.Value
 	for _, m := range c.mappings {

@@ -1,19 +1,19 @@
-package catalog
+package reclass
 
 import (
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 
 	"github.com/purser-dev/purser/internal/codec/schema"
+	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/inventory/reclass/merge"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// ConfigName is the optional file of settings in the inventory folder.
-const ConfigName = "reclass-config.yml"
+// configName is the optional file of settings in the inventory folder.
+const configName = "reclass-config.yml"
 
 type config struct {
 	rules                  merge.Rules
@@ -29,27 +29,27 @@ type config struct {
 	mappingsUsePaths bool
 }
 
-func (c *Catalog) readConfig() error {
-	c.config = config{
-		rules: merge.DefaultRules(), classesDir: "classes", targetsDir: "targets", composeNames: c.options.ComposeTargetName,
+func (inv *Inventory) readConfig(o Options) error {
+	inv.config = config{
+		rules: merge.DefaultRules(), classesDir: "classes", targetsDir: "targets", composeNames: o.ComposeTargetName,
 		environment: "base", automaticParameters: true, warnMissing: true,
 	}
-	document, warnings, err := c.ReadYAML(filepath.Join(c.root, ConfigName))
-	c.warnings = append(c.warnings, warnings...)
+	inv.rules.PrintJSON = o.PrintJSON
+	document, warnings, err := inv.ReadYAML(inv.Inside(configName))
+	inv.warnings = append(inv.warnings, folder.Bounded(warnings)...)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
 	case document.Kind() != value.Map && !document.IsNull():
-		return diag.Errorf(document.Pos(), "%s must be a mapping, but is %s", ConfigName, schema.Describe(document))
+		return diag.Errorf(document.Pos(), "%s must be a mapping, but is %s", configName, schema.Describe(document))
 	}
 	var errs []error
 	for _, entry := range document.Entries() {
 		if !entry.Value.IsNull() {
-			errs = append(errs, c.set(entry.Key.Text(), entry.Value))
+			errs = append(errs, inv.set(entry.Key.Text(), entry.Value))
 		}
 	}
-	c.classesDir, c.targetsDir = absolute(c.root, c.classesDir), absolute(c.root, c.targetsDir)
 	return errors.Join(errs...)
 }
 

@@ -54,7 +54,7 @@ func isPlain(p inventory.Parameter) bool {
 		return false
 	}
 	l := p.Layers[0]
-	return l.Prefix == "" && l.References == nil && l.Written.Kind() == p.Value.Kind() && !codec.LosesSpelling(l.Written)
+	return l.Mark == "" && l.References == nil && l.Written.Kind() == p.Value.Kind() && !codec.LosesSpelling(l.Written)
 }
 
 func writeFinal(out *bytes.Buffer, p inventory.Parameter, quoting codec.Quoting) {
@@ -83,17 +83,19 @@ func writeLayers(table *tabwriter.Writer, p inventory.Parameter) {
 }
 
 func verdict(l inventory.Layer, path string) string {
-	text := l.Effect
+	text := string(l.Effect)
 	switch l.Effect {
-	case "overridden":
+	case inventory.Overridden:
 		text += " by " + place(l.By)
-	case "dropped":
+	case inventory.Dropped:
 		text += ": " + place(l.By) + " replaces a mapping around it"
-	case "ignored":
-		text += ": " + place(l.By) + " is constant"
+	case inventory.Ignored:
+		if l.By.File != "" {
+			text += ": " + place(l.By) + " is constant"
+		}
 	}
-	if l.Prefix != "" {
-		text += fmt.Sprintf(" (as %s%s)", l.Prefix, oneLine(path[strings.LastIndexByte(path, '.')+1:]))
+	if l.Mark != "" {
+		text += fmt.Sprintf(" (as %s%s)", l.Mark, oneLine(path[strings.LastIndexByte(path, '.')+1:]))
 	}
 	separator := "; reads "
 	for _, ref := range l.References {
@@ -178,7 +180,12 @@ func JSON(target string, e *inventory.Explanation) ([]byte, error) {
 	}
 	fields := append([]value.Entry{textField("target", target)}, parameterFields(e.Parameters[0])...)
 	fields = append(fields, value.Field("related", value.NewList(related...)), value.Field("truncated", value.NewBool(e.Truncated)))
-	text, err := codec.AppendJSON(nil, codec.JSONStyle{Indent: 2, KeepOrder: true}, portable(value.NewMap(fields...)))
+	return Data(value.NewMap(fields...), codec.JSONStyle{Indent: 2, KeepOrder: true})
+}
+
+// Data writes any value of an inventory as JSON.
+func Data(v value.Value, style codec.JSONStyle) ([]byte, error) {
+	text, err := codec.AppendJSON(nil, style, portable(v))
 	return append(text, '\n'), err
 }
 
@@ -199,7 +206,7 @@ func parameterFields(p inventory.Parameter) []value.Entry {
 			references[j] = value.NewMap(textField("written", ref.Written), textField("path", ref.Path),
 				value.Field("found", value.NewBool(ref.Found)), value.Field("defaulted", value.NewBool(ref.Defaulted)))
 		}
-		fields := append(posFields(l.Pos), value.Field("written", l.Written), textField("prefix", l.Prefix), textField("effect", l.Effect))
+		fields := append(posFields(l.Pos), value.Field("written", l.Written), textField("prefix", l.Mark), textField("effect", string(l.Effect)))
 		if by := posFields(l.By); by != nil {
 			fields = append(fields, value.Field("by", value.NewMap(by...)))
 		}

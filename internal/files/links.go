@@ -1,0 +1,35 @@
+package files
+
+import (
+	"io/fs"
+	"path/filepath"
+)
+
+// Lstat makes a Reader an FS. It is not recorded: what a link leads to shows in the reads through it.
+func (t *Tree) Lstat(path string) (fs.FileInfo, error) { return t.fsys.Lstat(t.Abs(path)) }
+
+// EvalSymlinks is not recorded either.
+func (t *Tree) EvalSymlinks(path string) (string, error) { return t.fsys.EvalSymlinks(t.Abs(path)) }
+
+// Touches is read.Covers that also looks behind links, since version control names the file and not the link.
+func (t *Tree) Touches(read Read, path string) bool {
+	return read.Covers(path) || Read{read.Op, t.resolve(read.Path)}.Covers(t.resolve(path))
+}
+
+// resolve follows the links in as much of a path as exists.
+func (t *Tree) resolve(path string) string {
+	return t.cache.Load().resolved.Value(path, func() string {
+		if resolved, err := t.fsys.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+		if parent := filepath.Dir(path); parent != path {
+			return filepath.Join(t.resolve(parent), filepath.Base(path))
+		}
+		return path
+	})
+}
+
+// Matching returns the Read that looks for pattern, which has slashes, in the absolute folder dir.
+func Matching(dir, pattern string) Read {
+	return Read{OpGlob, filepath.ToSlash(escapeGlob(dir)) + "/" + pattern}
+}

@@ -1,0 +1,50 @@
+package project
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/backend"
+	"github.com/purser-dev/purser/internal/inventory/lint"
+	"github.com/purser-dev/purser/internal/inventory/model"
+	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// Inventory indexes the project's inventory.
+func (p *Project) Inventory() (*inventory.Inventory, error) {
+	return inventory.Open(p.wired().Inventory)
+}
+
+// Search is `purser searchvar`. See inventory.Search.
+func (p *Project) Search(ctx context.Context, pattern string) ([]inventory.Match, []*diag.Diagnostic, error) {
+	return inventory.Search(ctx, p.engine.Inventory, pattern)
+}
+
+// LintOptions choose the checks of Lint. The zero value checks files and classes.
+type LintOptions struct {
+	SkipFiles     bool   // do not check the text of inventory files
+	SkipClasses   bool   // do not look for unused classes
+	SearchSecrets bool   // look for refs that no compiled file names
+	CompiledPath  string // ./compiled if empty
+}
+
+// Lint is `purser lint`. It returns notes, and then warnings by file and line. The error is for a check that could not run.
+func (p *Project) Lint(ctx context.Context, o LintOptions) ([]*diag.Diagnostic, error) {
+	inv := p.engine.Inventory
+	return lint.Run(ctx, lint.Options{
+		FS: cmp.Or[files.FS](inv.Files, files.Disk{}), Dir: inv.Dir,
+		Backend:       backend.Options{Name: string(inv.Backend), Naming: model.Naming{ComposeTargetName: inv.ComposeTargetName}},
+		InventoryPath: inv.Path, RefsPath: p.engine.Refs.RefsPath, CompiledPath: cmp.Or(o.CompiledPath, "./compiled"),
+		Files: !o.SkipFiles, Classes: !o.SkipClasses, Secrets: o.SearchSecrets,
+		NearTags: session.NewStore(p.engine.Refs).NewSession(value.Value{}, nil).NearTags,
+		IsEnvDefault: func(data []byte) bool {
+			file, err := reffile.Parse("", data)
+			return err == nil && file.Type == "env"
+		},
+	})
+}
