@@ -1,0 +1,106 @@
+//go:build linux
+
+package examples
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/purser-dev/purser/internal/proc/proctest"
+)
+
+// runner returns the variables of a GitHub job whose real gh reaches only api, through a socket.
+func (c checkout) runner(api http.Handler) []string {
+	proctest.Need(c.t, "gh")
+	config, err := os.MkdirTemp("", "gh") // a socket's path must be short
+	c.must(err)
+	c.t.Cleanup(func() { os.RemoveAll(config) })
+	socket := filepath.Join(config, "api")
+	listener, err := net.Listen("unix", socket)
+	c.must(err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: api}}
+	server.Start()
+	c.t.Cleanup(server.Close)
+	c.must(os.WriteFile(filepath.Join(config, "config.yml"), []byte("version: 1\nhttp_unix_socket: "+socket+"\n"), 0o600))
+	action, err := filepath.Abs("../action")
+	c.must(err)
+	return []string{
+		"GH_CONFIG_DIR=" + config, "GH_TOKEN=dummy", "GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=false", "HTTPS_PROXY=http://127.0.0.1:1",
+		"GITHUB_ACTION_PATH=" + action, "GITHUB_REPOSITORY=team/deploy", "RUNNER_TEMP=" + c.home,
+		"GITHUB_PATH=" + c.home + "/path", "GITHUB_STEP_SUMMARY=" + c.home + "/summary",
+	}
+}
+
+func TestActionInstallsOnlyWhatMatchesItsChecksum(t *testing.T) {
+	c := checkOut(t, "")
+	c.run(`printf '#!/bin/sh\necho released\n' > purser; chmod +x purser; tar -czf archive purser`)
+	const name = "purser_1.0.0_linux_amd64.tar.gz"
+	archive := c.read("archive")
+	assets := map[string]string{name: string(archive), "SHA256SUMS": fmt.Sprintf("%x  %s\n", sha256.Sum256(archive), name)}
+	api := http.NewServeMux()
+	api.HandleFunc("GET /repos/purser-dev/purser/releases/latest", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"tag_name": "v1.0.0", "assets": [{"name": %q, "url": "https://%[2]s/assets/%[1]s"},
+			{"name": "SHA256SUMS", "url": "https://%[2]s/assets/SHA256SUMS"}]}`, name, r.Host)
+	})
+	api.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, assets[r.PathValue("name")]) })
+	env := append(c.runner(api), "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "VERSION=")
+
+	if got := c.run(`"$GITHUB_ACTION_PATH/install.sh" >/dev/null; "$(cat "$GITHUB_PATH")/purser"`, env...); got != "released\n" {
+		t.Errorf("the installed program printed %q", got)
+	}
+	assets[name] += "tampered"
+	if output, err := c.try(`"$GITHUB_ACTION_PATH/install.sh"`, env...); err == nil || !strings.Contains(output, "FAILED") {
+		t.Errorf("a changed archive was installed: %s", output)
+	}
+}
+
+type comment struct {
+	ID   int    `json:"id"`
+	Body string `json:"body"`
+	User struct {
+		Type string `json:"type"`
+	} `json:"user"`
+}
+
+// commentsAPI serves the comments of pull request 7.
+func commentsAPI(comments *[]comment) http.Handler {
+	api := http.NewServeMux()
+	api.HandleFunc("GET /repos/team/deploy/issues/7/comments", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(*comments)
+	})
+	api.HandleFunc("POST /repos/team/deploy/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) {
+		posted := comment{ID: len(*comments)}
+		posted.User.Type = "Bot"
+		_ = json.NewDecoder(r.Body).Decode(&posted)
+		*comments = append(*comments, posted)
+	})
+	api.HandleFunc("PATCH /repos/team/deploy/issues/comments/{id}", func(_ http.ResponseWriter, r *http.Request) {
+		id, _ := strconv.Atoi(r.PathValue("id"))
+		_ = json.NewDecoder(r.Body).Decode(&(*comments)[id])
+	})
+	return api
+}
+
+func TestActionKeepsOneCommentAndLeavesOthersAlone(t *testing.T) {
+	c := checkOut(t, "")
+	comments := []comment{{Body: "coverage is fine"}}
+	comments[0].User.Type = "Bot"
+	env := append(c.runner(commentsAPI(&comments)), "NUMBER=7", `FOLDER=a "$(touch ran)"`)
+	for _, diff := range []string{"first", "$(touch ran) `touch ran` @x"} {
+		c.must(os.WriteFile(filepath.Join(c.home, "purser-diff.md"), []byte(diff), 0o600))
+		c.run(`"$GITHUB_ACTION_PATH/comment.sh"; test ! -e ran`, env...)
+		if len(comments) != 2 || comments[0].Body != "coverage is fine" || !strings.HasSuffix(comments[1].Body, "-->\n"+diff) {
+			t.Fatalf("the comments are %+v", comments)
+		}
+	}
+}
