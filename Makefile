@@ -1,6 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/purser-dev/purser/internal/cli.version=$(VERSION)'
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 1m
 
 .PHONY: build demo test race lint fuzz bench dist clean
@@ -25,6 +24,8 @@ lint:
 	go vet ./...
 	golangci-lint run ./...
 	cd examples/kubecheck && go vet ./... && golangci-lint run ./...
+	actionlint
+	shellcheck .ci/run action/*.sh release/*.sh
 	ruff check --no-cache .
 	cd internal/python/bridge/python && ruff format --no-cache --check . && mypy --cache-dir=/dev/null
 
@@ -40,16 +41,9 @@ fuzz:
 bench: build
 	go run ./bench -bin bin/purser
 
+# Builds what a tag would release into dist/, and publishes nothing.
 dist:
-	rm -rf dist
-	@for platform in $(PLATFORMS); do \
-		os=$${platform%/*} arch=$${platform#*/}; name=purser-$(VERSION)-$$os-$$arch; \
-		echo $$name; mkdir -p dist/$$name && cp LICENSE README.md dist/$$name && \
-		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/purser && \
-		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi && \
-		rm -r dist/$$name || exit 1; \
-	done
-	cd dist && shasum -a 256 purser-* > SHA256SUMS
+	goreleaser release --snapshot --clean
 
 clean:
 	rm -rf bin dist

@@ -21,6 +21,7 @@ func commands() []command {
 		evalCommand(),
 		initCommand(),
 		completionCommand(),
+		manCommand(),
 		secretsCommand(),
 	}
 }

@@ -14,6 +14,8 @@ import (
 // version is set by the Makefile through the linker.
 var version string
 
+const purpose = "purser compiles an inventory of YAML classes, with Jsonnet, Jinja2, Helm and more, into each target's files."
+
 func writeVersion(w io.Writer) error {
 	name := version
 	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
@@ -25,7 +27,7 @@ func writeVersion(w io.Writer) error {
 
 func writeOverview(w io.Writer) error {
 	var b strings.Builder
-	b.WriteString("purser compiles an inventory of YAML classes, with Jsonnet, Jinja2, Helm and more, into each target's files.\n\n")
+	b.WriteString(purpose + "\n\n")
 	b.WriteString("Usage:\n  purser COMMAND [FLAG...]\n\nCommands:\n")
 	for _, c := range commands() {
 		if !c.hidden {
@@ -37,10 +39,13 @@ func writeOverview(w io.Writer) error {
 	return writeColumns(w, b.String())
 }
 
+func (c command) usage() string {
+	return strings.Join(append([]string{"purser", c.name, "[FLAG...]"}, c.positionals...), " ")
+}
+
 func (c command) writeHelp(w io.Writer) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "purser %s: %s\n\nUsage:\n  purser %s\n", c.name, c.summary,
-		strings.Join(append([]string{c.name, "[FLAG...]"}, c.positionals...), " "))
+	fmt.Fprintf(&b, "purser %s: %s\n\nUsage:\n  %s\n", c.name, c.summary, c.usage())
 	writeFlags(&b, append(c.flags, helpFlag()))
 	b.WriteString("\nExamples:\n")
 	for _, example := range c.examples {
