@@ -35,6 +35,7 @@ type Record struct {
 	Base64   bool        // the file says "encoding: base64"
 	Fields   value.Value // a mapping of the other keys, such as recipients or key; may be null
 	Embedded bool        // it comes from a tag, so whoever wrote the manifest chose its content
+	Settings value.Value // parameters.kapitan.secrets.TYPE of the target that asks, if one does; for Open alone
 }
 
 // A Getter reads secrets by path from a store, so its refs have no file and compile leaves their tags.

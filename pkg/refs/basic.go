@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"strings"
 
-	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -43,8 +43,8 @@ func (base64Backend) Seal(_ context.Context, draft Draft) (Record, error) {
 }
 
 func (base64Backend) Open(_ context.Context, record Record) ([]byte, error) {
-	secret, ok := reffile.DecodeBase64(record.Data)
-	if !ok {
+	secret, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(record.Data), "")) // an editor may have folded it
+	if err != nil {
 		return nil, errors.New("its data is not base64")
 	}
 	return secret, nil

@@ -45,7 +45,7 @@ func (a Admin) Update(ctx context.Context, token string, keys Keys) error {
 
 // rekey reads the file under the folder's lock, so that it cannot bring back a value that was replaced meanwhile.
 func (a Admin) rekey(ctx context.Context, typ, path string, backend refs.Backend, settings value.Value) error {
-	return a.folder().Update(ctx, path, func() ([]byte, error) {
+	return a.folder().Update(ctx, path, reffile.Shared, func() ([]byte, error) {
 		file, err := a.read(path)
 		if err != nil {
 			return nil, err

@@ -10,9 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/joho/godotenv"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -29,11 +28,7 @@ type Setting struct {
 
 // Parse returns the settings of an env file in order. An error holds no text from the file.
 func Parse(file string, data []byte) ([]Setting, error) {
-	decoded, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
-	p := parser{file: file, rest: strings.ReplaceAll(string(decoded), "\r\n", "\n"), line: 1}
-	if err != nil {
-		return nil, p.fail("the file cannot be decoded", "save it as UTF-8")
-	}
+	p := parser{file: file, rest: strings.ReplaceAll(string(files.Text(data)), "\r\n", "\n"), line: 1}
 	if err := p.checkCharacters(); err != nil {
 		return nil, err
 	}

@@ -23,19 +23,36 @@ const (
 	defaultFile = ".env"
 )
 
-// Names returns the variables that serve a ref, the strongest first.
-func Names(refPath string) []string {
-	name, portable := prefix+path.Base(refPath), Variable(refPath)
-	if portable == name {
-		return slices.Compact([]string{name, strings.ToUpper(name)})
+// spellings returns the variables that name a whole path, then those that name its last part. The strongest is first.
+func spellings(refPath string) [][]string {
+	refPath = path.Clean(refPath)
+	of := func(name string) []string {
+		name, portable := prefix+name, prefix+exportable(name)
+		if portable == name {
+			return slices.Compact([]string{name, strings.ToUpper(name)})
+		}
+		return slices.Compact([]string{name, strings.ToUpper(name), portable, strings.ToUpper(portable)})
 	}
-	return slices.Compact([]string{name, strings.ToUpper(name), portable, strings.ToUpper(portable)})
+	if !strings.Contains(refPath, "/") {
+		return [][]string{of(refPath)}
+	}
+	return [][]string{of(strings.ReplaceAll(refPath, "/", "_")), of(path.Base(refPath))}
 }
 
-// Variable returns the name to tell a user: the first that a shell can export.
-func Variable(refPath string) string {
-	return prefix + strings.ReplaceAll(strings.ReplaceAll(path.Base(refPath), "-", "_"), ".", "_")
+func exportable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '.' || r == '/' {
+			return '_'
+		}
+		return r
+	}, name)
 }
+
+// Variable returns the name to tell a user: the shortest that a shell can export.
+func Variable(refPath string) string { return prefix + exportable(path.Base(refPath)) }
+
+// PathVariable is Variable for the whole path.
+func PathVariable(refPath string) string { return prefix + exportable(path.Clean(refPath)) }
 
 // Sources are the places where one run looks. It is safe for concurrent use.
 type Sources struct {
@@ -91,7 +108,7 @@ func (s *Sources) pipes() map[string][]byte {
 // Digest stands for what no file records about a ref: the process's environment, and env files that are pipes.
 func (s *Sources) Digest(refPath string) [sha256.Size]byte {
 	var answers []byte
-	for _, name := range Names(refPath) {
+	for _, name := range slices.Concat(spellings(refPath)...) {
 		text, set := s.LookupEnv(name)
 		answers = fmt.Appendf(answers, "%q %t %q\n", name, set, text)
 	}
@@ -189,17 +206,12 @@ type Answer struct {
 // Lookup returns the value of a ref. stored is its default, or nil.
 func (e *Environment) Lookup(refPath string, stored *string) Answer {
 	answer := Answer{Variable: Variable(refPath), path: refPath, strict: e.sources.Strict}
-	names := Names(refPath)
-	for _, name := range names {
-		if text, set := e.sources.LookupEnv(name); set && answer.accept(text, Process, name, "") {
+	for _, names := range spellings(refPath) {
+		if e.find(&answer, names) {
 			return answer
 		}
-	}
-	for _, file := range slices.Backward(e.files) {
-		for _, name := range names {
-			if text, set := file.values[name]; set && answer.accept(text, File, name, file.name) {
-				return answer
-			}
+		if answer.skippedEmpty {
+			break // an undefined secret of one environment must not fall back to that of another
 		}
 	}
 	switch {
@@ -210,6 +222,22 @@ func (e *Environment) Lookup(refPath string, stored *string) Answer {
 		answer.Value, answer.Origin = *stored, Default
 	}
 	return answer
+}
+
+func (e *Environment) find(answer *Answer, names []string) bool {
+	for _, name := range names {
+		if text, set := e.sources.LookupEnv(name); set && answer.accept(text, Process, name, "") {
+			return true
+		}
+	}
+	for _, file := range slices.Backward(e.files) {
+		for _, name := range names {
+			if text, set := file.values[name]; set && answer.accept(text, File, name, file.name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (a *Answer) accept(text string, origin Origin, variable, file string) bool {
@@ -244,6 +272,9 @@ func (a Answer) Missing(file, writeCommand string) *diag.Diagnostic {
 		reason = a.Variable + " is empty, which --strict-env does not accept"
 	}
 	hint := fmt.Sprintf("set %s in the environment or an env file", a.Variable)
+	if whole := PathVariable(a.path); whole != Variable(a.path) && !a.skippedEmpty {
+		hint = fmt.Sprintf("set %s or %s in the environment or an env file", a.Variable, whole)
+	}
 	switch {
 	case a.skippedDefault:
 		reason += ", and --strict-env ignores the default in " + file

@@ -24,7 +24,7 @@ const maxLinks = 40
 // A Folder holds refs, each under a slash-separated path that cannot leave it.
 type Folder struct {
 	Name   string // as the user gave it
-	Secret bool   // its files are for their owner alone
+	Secret bool   // the folders that it makes are for their owner alone
 	dir    string
 }
 

@@ -2,6 +2,7 @@
 package reffile
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -15,7 +16,11 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const subvariableKey = "embedded_subvar_path"
+const (
+	subvariableKey = "embedded_subvar_path"
+	// A comment, so that every reader of the format passes over it, and no embedded tag carries it.
+	originComment = "# derived from "
+)
 
 // A File is the content of a ref file or of an embedded tag.
 type File struct {
@@ -23,6 +28,18 @@ type File struct {
 	Data   string
 	Base64 bool
 	Fields value.Value // a mapping of the other keys, or null
+	Origin Origin      // zero unless the file says so
+}
+
+// An Origin is the ref file that another was derived from, and the hash that it had then.
+type Origin struct{ Path, Hash string }
+
+func originIn(data []byte) (origin Origin) {
+	if _, rest, found := bytes.Cut(data, []byte("\n"+originComment)); found {
+		line, _, _ := strings.Cut(string(rest), "\n")
+		origin.Path, origin.Hash, _ = strings.Cut(strings.TrimSpace(line), ":")
+	}
+	return origin
 }
 
 // Parse reads a ref file. An error holds none of its text.
@@ -41,7 +58,7 @@ func Parse(name string, data []byte) (File, error) {
 			Private: true,
 		}
 	}
-	if file.Fields.IsNull() {
+	if file.Origin = originIn(data); file.Fields.IsNull() {
 		return file, nil
 	}
 	// Only data is text whatever it looks like; a backend's keys have types.
@@ -96,7 +113,11 @@ func (f File) Bytes() ([]byte, error) {
 		return nil, diag.Newf("a %s ref can only hold UTF-8 text", f.Type).
 			WithHint("add --base64 to store the value as base64 text, or use the base64 type")
 	}
-	return codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: codec.Kapitan}, value.NewMap(f.sortedEntries()...)), nil
+	data := codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: codec.Kapitan}, value.NewMap(f.sortedEntries()...))
+	if f.Origin.Path != "" {
+		data = append(data, originComment+f.Origin.Path+":"+f.Origin.Hash+"\n"...)
+	}
+	return data, nil
 }
 
 // Hash returns the hash that tags carry for the file at path.

@@ -69,7 +69,7 @@ func TestADamagedFileIsNotQuoted(t *testing.T) {
 
 func write(t *testing.T, f Folder, path, text string) error {
 	t.Helper()
-	return f.Update(t.Context(), path, func() ([]byte, error) { return []byte(text), nil })
+	return f.Update(t.Context(), path, Shared, func() ([]byte, error) { return []byte(text), nil })
 }
 
 func TestPathsStayInside(t *testing.T) {
@@ -111,7 +111,7 @@ func TestUpdateKeepsTheOldFileAndItsMode(t *testing.T) {
 		t.Fatal(err)
 	}
 	failure := errors.New("no key")
-	err := folder.Update(t.Context(), "a/b", func() ([]byte, error) { return []byte("half"), failure })
+	err := folder.Update(t.Context(), "a/b", Shared, func() ([]byte, error) { return []byte("half"), failure })
 	if got, _ := os.ReadFile(name); !errors.Is(err, failure) || string(got) != "old" {
 		t.Errorf("got %v and %q", err, got)
 	}
@@ -127,8 +127,7 @@ func TestUpdateKeepsTheOldFileAndItsMode(t *testing.T) {
 	if info, _ := os.Stat(name); runtime.GOOS != "windows" && info.Mode().Perm() != 0o640 {
 		t.Errorf("mode %v", info.Mode())
 	}
-	folder.Secret = true
-	err = write(t, folder, "a/b", "secret")
+	err = folder.Write(t.Context(), "a/b", Private, []byte("secret"))
 	if info, _ := os.Stat(name); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode %v, %v", info.Mode(), err)
 	}

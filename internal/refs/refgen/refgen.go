@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,10 +23,25 @@ type Secret struct {
 	Base64 bool // Text is the base64 of the real value
 }
 
+// Same reports whether two secrets have one value. A backend may undo the base64 of either.
+func (s Secret) Same(other Secret) bool {
+	encodes := func(a, b Secret) bool { return a.Base64 && a.Text == base64.StdEncoding.EncodeToString([]byte(b.Text)) }
+	return s.Text == other.Text || encodes(s, other) || encodes(other, s)
+}
+
+// SourcePath returns the ref that a source names, without its sub-variable.
+func SourcePath(source string) string {
+	source, _, _ = strings.Cut(source, "@")
+	return path.Clean(source)
+}
+
 // A Chain is a tag's functions, checked and ready to run.
 type Chain struct {
 	Sources  []string // the paths that reveal: reads, in order
 	Warnings []*diag.Diagnostic
+	Origin   string // the source that alone decides the result, if one does
+	Copies   bool   // the result is Origin's value, perhaps in base64
+	Fixed    bool   // the tag alone decides the result
 
 	steps  []step
 	encode bool
@@ -102,6 +118,9 @@ func (c *Chain) add(name string, f function, args []string) error {
 	case f.replacement != "":
 		c.Warnings = append(c.Warnings, diag.Warningf(diag.Pos{}, "the generator function %s is deprecated", name).WithHint("write "+f.replacement))
 	}
+	if c.Copies = false; !f.needsInput {
+		c.Origin, c.Fixed = "", false
+	}
 	next, err := f.build(c, args)
 	c.steps = append(c.steps, next)
 	return err
@@ -138,13 +157,13 @@ func (c *Chain) Run(ctx context.Context, sources map[string]Secret) (Secret, err
 }
 
 func reveal(c *Chain, args []string) (step, error) {
-	path := argument(args, 0)
-	if path == "" {
+	source := argument(args, 0)
+	if source == "" {
 		return nil, errors.New("reveal needs the path of another ref, as in reveal:keys/private")
 	}
-	c.Sources = append(c.Sources, path)
+	c.Sources, c.Origin, c.Copies = append(c.Sources, source), source, true
 	return func(_ context.Context, _ Secret, sources map[string]Secret) (Secret, error) {
-		return sources[path], nil
+		return sources[source], nil
 	}, nil
 }
 

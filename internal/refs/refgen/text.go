@@ -101,7 +101,8 @@ func draw(characters string, length int) string {
 	return string(out)
 }
 
-func basicAuth(_ *Chain, args []string) (step, error) {
+func basicAuth(c *Chain, args []string) (step, error) {
+	c.Fixed = argument(args, 1) != ""
 	return func(context.Context, Secret, map[string]Secret) (Secret, error) {
 		user := cmp.Or(argument(args, 0), draw(lower, 8))
 		password := cmp.Or(argument(args, 1), draw(upper+lower+digits, 8))

@@ -63,19 +63,22 @@ func (s *Session) compile(ctx context.Context, tag Tag) (Replacement, error) {
 		return Replacement{}, err
 	}
 	s.usage.Kept = s.usage.Kept || t.Getter != nil
-	if _, hashed := tag.hash(); tag.functions != "" && !hashed && !tag.embedded() && s.store.options.Mode != NoGenerate {
+	if creates(tag, t) {
 		if err := s.ensure(ctx, tag, t); err != nil {
 			return Replacement{}, err
 		}
 	}
 	ref, subvariable, err := s.find(ctx, tag, t)
-	switch {
-	case err != nil:
+	if err != nil {
 		return Replacement{}, err
+	}
+	derived := s.derivationOf(ctx, tag, t)
+	s.warnIfStale(ctx, tag, t, ref, derived)
+	switch {
 	case t.Source == refs.Environment:
 		return s.compileEnv(tag, t, ref)
 	case t.Secrecy == refs.Public || s.Reveals(tag) && s.store.options.Mode != Survey:
-		return s.reveal(ctx, tag, t, ref, subvariable)
+		return s.reveal(ctx, tag, t, ref, subvariable, derived)
 	case t.Backend == nil:
 		return staying(tag.bare()), nil
 	case tag.embedded():
@@ -127,10 +130,44 @@ func (s *Session) find(ctx context.Context, tag Tag, t refs.Type) (ref *stored, 
 		content, err := file.Payload("")
 		return &stored{File: file, content: content, embedded: true}, subvariable, err
 	}
-	ref, err = s.load(ctx, tag.Path)
-	if hash, ok := tag.hash(); ok && ref != nil && hash != ref.Hash(tag.Path) {
-		err = diag.Newf("the tag's hash is %q, but %s now has the hash %q", withoutPayload(hash), s.store.refs.Display(tag.Path), ref.Hash(tag.Path)).
-			WithHint("the ref has changed since this tag was written: compile again, or remove the hash from the tag")
+	if ref, err = s.load(ctx, tag.Path); ref == nil {
+		return nil, tag.subvariable(), err
+	}
+	if err = s.checkFile(tag, t, ref); err != nil && s.store.options.Mode == Survey {
+		return nil, tag.subvariable(), nil // the commands that mend this survey first
 	}
 	return ref, tag.subvariable(), err
+}
+
+// checkFile refuses a ref file that is not what its tag takes it for.
+func (s *Session) checkFile(tag Tag, t refs.Type, ref *stored) error {
+	file := func() string { return s.store.refs.Display(tag.Path) }
+	if hash, ok := tag.hash(); ok && hash != ref.Hash(tag.Path) {
+		return diag.Newf("the tag's hash is %q, but %s now has the hash %q", withoutPayload(hash), file(), ref.Hash(tag.Path)).
+			WithHint("the ref has changed since this tag was written: compile again, or remove the hash from the tag")
+	}
+	own, known := s.store.options.Registry.Lookup(ref.Type)
+	switch {
+	case !known || (own.Secrecy == refs.Encrypted) == (t.Secrecy == refs.Encrypted):
+		return nil
+	case t.Secrecy == refs.Encrypted:
+		return diag.Newf("the tag says %s, but %s is a %s ref, which is not encrypted", t.Name, file(), own.Name).
+			WithHint("encrypt it with: purser refs --update " + t.Name + ":" + tag.Path)
+	}
+	return diag.Newf("the tag says %s, but %s is encrypted, as a ref of the type %s", t.Name, file(), own.Name).
+		WithHint("write ?{" + own.Name + ":" + tag.name + "}")
+}
+
+// Depend reads, for the record, every file that revealing tag would use.
+func (s *Session) Depend(ctx context.Context, tag Tag) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.typeOf(ctx, tag)
+	if err != nil || tag.embedded() || t.Getter != nil {
+		return
+	}
+	s.reader.Depend(s.store.Folder(t).Abs(tag.Path))
+	if t.Source == refs.Environment {
+		_, _ = s.store.env.Load(s.reader.ReadFile) // a failure is recorded too
+	}
 }

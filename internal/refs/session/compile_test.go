@@ -198,7 +198,7 @@ func TestRedact(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, form := range []string{secret, encoded(secret), "second-line", `first \"\u00e9\" <line>\nsecond-line\n`, `first \"é\" \u003cline\u003e`, "overlap-1-end", "inner-text"} {
-		if got := store.Redact("abc (" + form + ")"); got != "abc ([redacted])" {
+		if got := store.Redact("abcd abc (" + form + ")"); got != "abcd [redacted] ([redacted])" {
 			t.Errorf("%q becomes %q", form, got)
 		}
 	}

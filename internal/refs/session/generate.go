@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,10 +15,25 @@ import (
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
-// ensure runs tag's functions if its ref is absent. It returns an *absence while one of their sources is.
+// creates reports whether tag says how to make its ref: by functions, or by naming a place in a store.
+func creates(tag Tag, t refs.Type) bool {
+	_, hashed := tag.hash()
+	_, adopts := t.Backend.(refs.Adopter)
+	return tag.functions != "" && !hashed && !tag.embedded() || adopts && tag.Location() != nil
+}
+
+// ensure makes tag's ref if it is absent. It returns an *absence while a source of its functions is.
 func (s *Session) ensure(ctx context.Context, tag Tag, t refs.Type) error {
 	if present, err := s.isPresent(ctx, t, tag.Path); present || err != nil {
 		return err
+	}
+	if s.store.options.Mode == NoGenerate {
+		if t.Source == refs.Environment {
+			return nil // its variable may be set
+		}
+		missing := absent(t, tag.Path)
+		missing.refused = true
+		return missing
 	}
 	err := s.generate(ctx, tag, t)
 	if missing, ok := errors.AsType[*absence](err); ok {
@@ -45,20 +62,11 @@ func (s *Session) isPresent(ctx context.Context, t refs.Type, path string) (bool
 }
 
 func (s *Session) generate(ctx context.Context, tag Tag, t refs.Type) error {
-	chain, err := refgen.Parse(tag.functions)
+	fresh := newRef{typ: t, draft: refs.Draft{Path: tag.Path, Settings: s.secrets.Get(tag.Type), Location: tag.Location()}}
+	// Sources are opened before any lock is taken, so chains that cross between targets cannot deadlock.
+	run, err := s.prepare(ctx, tag, &fresh)
 	if err != nil {
 		return err
-	}
-	// Sources are opened before any lock is taken, so chains that cross between targets cannot deadlock.
-	sources := map[string]refgen.Secret{}
-	for _, name := range chain.Sources {
-		if sources[name], err = s.source(ctx, t, name); err != nil {
-			return err
-		}
-	}
-	for _, warning := range chain.Warnings {
-		s.place(warning, tag)
-		s.note(warning)
 	}
 	key := keyOf(t, tag.Path)
 	if mode := s.store.options.Mode; mode == ReadOnly || mode == Survey {
@@ -75,18 +83,62 @@ func (s *Session) generate(ctx context.Context, tag Tag, t refs.Type) error {
 	if s.store.exists(key) {
 		return nil
 	}
-	secret, err := chain.Run(ctx, sources)
-	if err != nil {
-		return err
+	if run != nil {
+		secret, err := run()
+		if err != nil {
+			return err
+		}
+		s.store.hidden.Add(secret.Text)
+		fresh.draft.Value, fresh.draft.Base64, fresh.draft.Generated = []byte(secret.Text), secret.Base64, true
 	}
-	s.store.hidden.Add(secret.Text)
-	return s.store.create(ctx, t, refs.Draft{
-		Path: tag.Path, Value: []byte(secret.Text), Base64: secret.Base64, Generated: true,
-		Settings: s.secrets.Get(tag.Type), Location: tag.location(),
-	})
+	return s.store.create(ctx, fresh)
 }
 
-// source returns what reveal:name gives to a tag of type t. A ref file's own type wins.
+// prepare checks tag's functions and opens their sources. It returns nil if there are none.
+func (s *Session) prepare(ctx context.Context, tag Tag, fresh *newRef) (run func() (refgen.Secret, error), err error) {
+	if tag.functions == "" {
+		return nil, nil
+	}
+	chain, err := refgen.Parse(tag.functions)
+	if err != nil {
+		return nil, err
+	}
+	if d := s.derivationOf(ctx, tag, fresh.typ); d != nil && d.source != nil && s.store.options.Mode != Survey {
+		if err := CheckCopy(chain, fresh.typ, d.sourceType); err != nil {
+			return nil, err
+		}
+		fresh.origin, fresh.copiesSecret = Stamp(fresh.typ, d.sourceType, d.sourcePath, d.source.File), d.copiesSecret()
+	}
+	sources := map[string]refgen.Secret{}
+	for _, name := range chain.Sources {
+		if s.store.options.Mode == ReadOnly && fresh.typ.Backend != nil {
+			if ref, _ := s.load(ctx, refgen.SourcePath(name)); ref != nil {
+				continue // nothing will be computed from it
+			}
+		}
+		if sources[name], err = s.source(ctx, fresh.typ, name); err != nil {
+			return nil, err
+		}
+	}
+	for _, warning := range chain.Warnings {
+		s.place(warning, tag)
+		s.note(warning)
+	}
+	return func() (refgen.Secret, error) { return chain.Run(ctx, sources) }, nil
+}
+
+// Source returns what reveal:name gives to a tag of type t. If the ref is absent, the error wraps refs.ErrNotFound.
+func (s *Session) Source(ctx context.Context, t refs.Type, name string) (refgen.Secret, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	secret, err := s.source(ctx, t, name)
+	if _, absent := errors.AsType[*absence](err); absent {
+		err = fmt.Errorf("reveal:%s: %w", name, refs.ErrNotFound)
+	}
+	return secret, err
+}
+
+// source lets a ref file's own type win over t.
 func (s *Session) source(ctx context.Context, t refs.Type, name string) (refgen.Secret, error) {
 	path, subvariable, _ := strings.Cut(name, "@")
 	if err := reffile.CheckPath(path); err != nil {
@@ -101,7 +153,7 @@ func (s *Session) source(ctx context.Context, t refs.Type, name string) (refgen.
 			return refgen.Secret{}, err
 		}
 	}
-	if s.store.options.Mode == Survey || s.store.options.Mode == ReadOnly && (ref != nil || s.store.isPlanned(keyOf(t, path))) {
+	if s.store.options.Mode == Survey || s.store.options.Mode == ReadOnly && ref == nil && s.store.isPlanned(keyOf(t, path)) {
 		return refgen.Secret{}, nil // nothing will be computed from it
 	}
 	if ref != nil && ref.Type != "" {
@@ -110,11 +162,26 @@ func (s *Session) source(ctx context.Context, t refs.Type, name string) (refgen.
 		}
 	}
 	secret, err := s.secret(ctx, t, path, ref)
-	if err == nil && subvariable != "" {
-		secret, err = pick(secret, subvariable)
+	if err == nil {
+		secret, err = secret.Pick(subvariable)
 	}
 	if _, absent := errors.AsType[*absence](err); err != nil && !absent {
 		err = diag.Map(err, func(d *diag.Diagnostic) { d.Message = "reveal:" + name + ": " + d.Message })
 	}
 	return secret, err
+}
+
+// Created returns the refs that this run has stored, by path, and a warning for each ref that this leaves out of date.
+func (s *Store) Created() (changes []refs.Change, stale []*diag.Diagnostic) {
+	s.storing.Lock()
+	defer s.storing.Unlock()
+	changes = slices.SortedFunc(slices.Values(s.created), func(a, b refs.Change) int { return cmp.Compare(a.Path, b.Path) })
+	s.orphans.Range(func(key, warning any) bool {
+		if _, ok := s.appeared.Load(key.(orphan).source); ok {
+			stale = append(stale, warning.(*diag.Diagnostic))
+		}
+		return true
+	})
+	slices.SortFunc(stale, func(a, b *diag.Diagnostic) int { return cmp.Compare(a.Message, b.Message) })
+	return changes, stale
 }

@@ -30,7 +30,12 @@ func (s *Session) NearTags(text string) []*diag.Diagnostic {
 		if slices.ContainsFunc(warnings, func(w *diag.Diagnostic) bool { return w.Message == warning.Message }) {
 			continue
 		}
-		s.place(warning, Tag{text: near.found})
+		for holder := range Candidates(s.parameters) {
+			if holder.Pos().File != "" && strings.Contains(holder.Text(), near.found) {
+				placeAt(warning, holder)
+				break
+			}
+		}
 		warning.Private = warning.Private || mayHoldSecret(text[tag.Start:])
 		if warnings = append(warnings, warning); len(warnings) == maxNearTags {
 			break

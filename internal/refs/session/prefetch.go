@@ -55,5 +55,5 @@ func (s *Session) opening(ctx context.Context, tag Tag) func() ([]byte, error) {
 	if ref == nil || err != nil {
 		return nil
 	}
-	return func() ([]byte, error) { return s.store.open(ctx, t, ref) }
+	return func() ([]byte, error) { return s.open(ctx, t, ref) }
 }

@@ -1,14 +1,11 @@
 package session
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/purser-dev/purser/internal/files"
@@ -24,6 +21,7 @@ type Session struct {
 	secrets    value.Value
 	parameters value.Value
 	reader     *files.Reader
+	holders    func() map[string]value.Value // see findHolders
 	env        func() (*envref.Environment, error)
 
 	mu       sync.Mutex
@@ -63,6 +61,7 @@ func (s *Store) NewSession(secrets value.Value, reader *files.Reader) *Session {
 		compiled: map[occurrence]Replacement{}, loaded: map[string]*stored{}, isOpen: map[string]bool{}, noted: map[noteKey]bool{},
 		envPaths: map[string]bool{}, envValues: map[EnvValue]bool{}, wouldGenerate: map[string]bool{},
 	}
+	session.holders = sync.OnceValue(session.findHolders)
 	session.env = sync.OnceValues(func() (*envref.Environment, error) {
 		env, err := s.env.Load(reader.ReadFile)
 		if err == nil {
@@ -92,7 +91,7 @@ func (s *Session) Usage() Usage {
 	defer s.mu.Unlock()
 	usage := s.usage
 	usage.EnvPaths, usage.WouldGenerate = slices.Sorted(maps.Keys(s.envPaths)), slices.Sorted(maps.Keys(s.wouldGenerate))
-	usage.Env = slices.SortedFunc(maps.Keys(s.envValues), func(a, b EnvValue) int { return cmp.Compare(a.Path, b.Path) })
+	usage.Env = slices.SortedFunc(maps.Keys(s.envValues), EnvValue.compare)
 	usage.Notes = slices.Clip(usage.Notes)
 	return usage
 }
@@ -148,60 +147,4 @@ func (s *Session) read(folder reffile.Folder, path string) (data []byte, found b
 		return nil, false, fmt.Errorf("cannot read %s: %w", folder.Display(path), files.Cause(err))
 	}
 	return data, err == nil, nil
-}
-
-// blame puts tag's name and position into an error.
-func (s *Session) blame(tag Tag, err error) error {
-	if shared, ok := errors.AsType[envFileError](err); ok {
-		return shared.error
-	}
-	return diag.Map(err, func(d *diag.Diagnostic) {
-		verb := "cannot compile "
-		if s.Reveals(tag) {
-			verb = "cannot reveal "
-		}
-		if _, ok := errors.AsType[generatorError](err); ok {
-			verb = "cannot generate "
-		}
-		d.Message = verb + tag.String() + ": " + d.Message
-		s.place(d, tag)
-	})
-}
-
-// An envFileError is the same for every tag that meets it, so it names none.
-type envFileError struct{ error }
-
-type generatorError struct{ error }
-
-func (e generatorError) Unwrap() error { return e.error }
-
-// place gives d the position of tag, unless it has one.
-func (s *Session) place(d *diag.Diagnostic, tag Tag) {
-	if d.Pos.File != "" {
-		return
-	}
-	d.Pos, d.Private = tag.Pos, d.Private || mayHoldSecret(tag.text)
-	if holder, ok := holderOf(s.parameters, tag.text); ok {
-		d.Private = d.Private || mayHoldSecret(holder.Text())
-		if d.Pos.File == "" {
-			d.Pos = holder.Pos()
-		}
-	}
-}
-
-// holderOf returns the first string in v that has a position and holds text.
-func holderOf(v value.Value, text string) (value.Value, bool) {
-	for _, item := range v.Items() {
-		if holder, ok := holderOf(item, text); ok {
-			return holder, true
-		}
-	}
-	for _, entry := range v.Entries() {
-		for _, part := range [...]value.Value{entry.Key, entry.Value} {
-			if holder, ok := holderOf(part, text); ok {
-				return holder, true
-			}
-		}
-	}
-	return v, v.Kind() == value.String && strings.Contains(v.Text(), text) && v.Pos().File != ""
 }

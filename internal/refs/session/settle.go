@@ -13,12 +13,16 @@ import (
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
+// Looking for the nearest name costs a pass over the folder, so only the first problems get one.
+const maxSuggestions = 50
+
 // An absence is a ref or an env value that a tag needs and that is not there, or not yet.
 type absence struct {
 	typ      refs.Type
 	key      refKey
 	neededBy refKey           // set if it is the source of this ref's reveal function
 	problem  *diag.Diagnostic // what to say, for an env ref
+	refused  bool             // its tag has a generator, which this run may not use
 	harmless bool             // the tag may stay as it is
 }
 
@@ -77,9 +81,9 @@ func (s *Session) Settle(ctx context.Context) error {
 		case u.done || s.store.exists(u.missing.key):
 			late = append(late, s.blame(u.tag, errors.New("it was needed before it was generated; compile again")))
 		case !u.missing.harmless:
-			problem := s.explain(ctx, u, pending)
+			problem := s.explain(ctx, u, pending, len(problems) < maxSuggestions)
 			s.place(problem, u.tag)
-			if _, written := holderOf(s.parameters, u.tag.text); !written && !s.parameters.IsNull() {
+			if _, written := s.holders()[u.tag.text]; !written && !s.parameters.IsNull() {
 				// The path may have been computed from a revealed value.
 				problem.Message, problem.Hint = s.store.Redact(problem.Message), s.store.Redact(problem.Hint)
 			}
@@ -120,7 +124,7 @@ func (s *Session) Retry() bool {
 	return slices.ContainsFunc(s.absent, s.store.exists)
 }
 
-func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresolved) *diag.Diagnostic {
+func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresolved, suggests bool) *diag.Diagnostic {
 	missing := u.missing
 	if cycle := cycleFrom(missing, pending); cycle != nil {
 		return diag.Newf("the reveal functions form a cycle: %s", strings.Join(cycle, " -> ")).
@@ -133,18 +137,21 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 	if missing.waiting() {
 		subject = fmt.Sprintf("cannot generate %s: reveal:%s", u.tag, missing.key.path)
 	}
-	where, hint := "the "+missing.typ.Name+" backend does not have it", "store it with: "+s.store.writeCommand(missing.typ, missing.key.path)
-	if folder := s.store.refs; missing.typ.Getter == nil {
-		if missing.typ.Source == refs.Mounted {
-			folder = s.store.secrets
-		}
+	where, hint := "the "+missing.typ.Name+" backend does not have it", "store it with: "+s.store.WriteCommand(missing.typ, missing.key.path)
+	if missing.refused {
+		hint = "this run generates nothing, as under --no-generate and --strict-env: run purser compile --generate and commit the new ref, or " + hint
+	}
+	if missing.typ.Getter == nil {
+		folder := s.store.Folder(missing.typ)
 		where = "there is no file " + folder.Display(missing.key.path)
 		if _, err := os.Stat(folder.Abs(".")); err != nil {
 			where += ", nor a folder " + folder.Name
 		}
-		paths, _ := s.store.existing.Get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
-		if nearest := reffile.Hint(missing.key.path, paths); nearest != "" {
-			hint = nearest + " If not, " + hint
+		if suggests {
+			paths, _ := s.store.existing.Get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
+			if nearest := reffile.Hint(missing.key.path, paths); nearest != "" {
+				hint = nearest + " If not, " + hint
+			}
 		}
 	}
 	return diag.Newf("%s: %w: %s", subject, refs.ErrNotFound, where).WithHint(hint)

@@ -35,12 +35,15 @@ type Store struct {
 	embedded once.Map[sealed, reffile.File]
 	kept     once.Map[refKey, []byte]
 	existing once.Map[string, []string] // the paths in a folder, for hints
+	stale    once.Map[[3]string, bool]  // by functions, source and derived ref
 	slots    chan struct{}
 
 	generating sync.Map   // refKey to *sync.Mutex
-	storing    sync.Mutex // spares goroutines from polling for the folder's lock
-	appeared   sync.Map   // path to the content of a ref file that was absent when the run looked for it
-	planned    sync.Map   // the refKeys that ReadOnly kept from being generated
+	storing    sync.Mutex // guards created, and spares goroutines from polling for the folder's lock
+	created    []refs.Change
+	orphans    sync.Map // orphan to its warning
+	appeared   sync.Map // path to the content of a ref file that was absent when the run looked for it
+	planned    sync.Map // the refKeys that ReadOnly kept from being generated
 }
 
 // A refKey identifies a ref. All types with files share the refs folder, so only a keeper's has a type.
@@ -111,8 +114,7 @@ func forget(registry *refs.Registry) {
 	}
 }
 
-// Redact hides in text every value that this run revealed or generated: whole or line by line,
-// as it is, escaped or in base64. Values under four bytes are left.
+// Redact hides in text every value that this run revealed or generated: see redact.Secrets.Hide.
 func (s *Store) Redact(text string) string { return s.hidden.Hide(text) }
 
 // EnvDigest stands for what the process's environment, and any env file that is a pipe, says about the env ref at path. It is not salted.
@@ -120,13 +122,6 @@ func (s *Store) EnvDigest(path string) [32]byte { return s.env.Digest(path) }
 
 func (s *Store) typeNamed(ctx context.Context, name string) (refs.Type, error) {
 	return s.types.Get(ctx, name, func() (refs.Type, error) { return s.options.Registry.Find(name) })
-}
-
-// open returns a ref's secret, which its backend is asked for once.
-func (s *Store) open(ctx context.Context, t refs.Type, ref *stored) ([]byte, error) {
-	return s.opened.Get(ctx, ref.key(t.Name), func() ([]byte, error) {
-		return s.call(ctx, func() ([]byte, error) { return t.Backend.Open(ctx, ref.record()) })
-	})
 }
 
 // get returns a keeper's secret, which it is asked for once.

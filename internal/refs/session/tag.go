@@ -79,7 +79,11 @@ func (t Tag) hash() (hash string, ok bool) {
 	return t.fields[1:], true
 }
 
-func (t Tag) location() []string {
+// Functions returns what follows ||. It may hold a password.
+func (t Tag) Functions() string { return t.functions }
+
+// Location returns the three fields that say where in a store the value is, or nil.
+func (t Tag) Location() []string {
 	if strings.Count(t.fields, ":") != 3 {
 		return nil
 	}
