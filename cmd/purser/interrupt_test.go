@@ -35,13 +35,31 @@ func TestSignalDuringEvaluation(t *testing.T) {
 		code := p.wait()
 		s.wantSame(s.dir, before)
 		if signal == syscall.SIGKILL {
-			s.write("slow.jsonnet", `{}`)
-			s.run("compile")
+			s.await("the janitor", func() bool { return len(s.snapshot(s.temp)) == 0 })
 		} else if code != 128+int(signal) || !strings.Contains(p.output.String(), "stopped by a signal") {
 			t.Errorf("exit %d\n%s", code, &p.output)
 		}
 		s.wantSame(s.temp, nil)
 	})
+}
+
+func TestClosedPipeLeavesNothingBehind(t *testing.T) {
+	s := newSandbox(t, map[string]string{
+		"inventory/targets/app.yml": jsonnetTarget,
+		"main.jsonnet":              `{password: '?{base64:password}'}`,
+		"refs/password":             "data: aHVudGVyMg==\n",
+	})
+	reader, writer, err := os.Pipe()
+	s.check(err)
+	s.check(reader.Close())
+	defer writer.Close()
+	p := s.command("purser", "compile", "--reveal", "-v")
+	p.Stderr = writer
+	s.check(p.Start())
+	if code := p.wait(); code != 128+int(syscall.SIGPIPE) {
+		t.Errorf("exit %d", code)
+	}
+	s.wantSame(s.temp, nil)
 }
 
 func TestSignalStopsPrograms(t *testing.T) {
@@ -97,16 +115,18 @@ func interruptPublishing(t *testing.T, signal syscall.Signal, across bool) {
 	p.wait()
 
 	now := s.snapshot(s.path("compiled"))
+	want := fresh
+	if now["app/f1000"] == old["app/f1000"] {
+		want = old
+	}
 	for name := range old {
-		if now[name] != old[name] && now[name] != fresh[name] {
-			t.Fatalf("%s is neither old nor new: %.40q", name, now[name])
+		if now[name] != want[name] {
+			t.Fatalf("%s is not of the same compile as the first file: %.40q", name, now[name])
 		}
 	}
-	want := fresh
 	if signal == syscall.SIGKILL {
 		s.run("compile")
-	} else if now["app/f1000"] == old["app/f1000"] {
-		want = old
+		want = fresh
 	}
 	s.wantSame(s.path("compiled"), want)
 	s.wantSame(s.temp, nil)

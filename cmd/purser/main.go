@@ -11,8 +11,10 @@ import (
 
 func main() {
 	tuneCollector()
-	ctx := untilSignal()
-	code := cli.Run(ctx, os.Args[1:], cli.Streams{In: interruptible{ctx, os.Stdin}, Out: os.Stdout, Err: os.Stderr})
+	ctx, cancel := untilSignal()
+	code := cli.Run(ctx, os.Args[1:], cli.Streams{
+		In: interruptible{ctx, os.Stdin}, Out: stopWhenClosed(ctx, cancel, os.Stdout), Err: stopWhenClosed(ctx, cancel, os.Stderr),
+	})
 	if stop, ok := errors.AsType[interruption](context.Cause(ctx)); ok && code != 0 {
 		code = stop.exitCode()
 	}

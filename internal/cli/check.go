@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/purser-dev/purser/pkg/compile"
@@ -32,6 +33,23 @@ func reportDrift(in *invocation, result *compile.Result) error {
 	}
 	return diag.Newf("compiled/ is out of date: a compile would %s", strings.Join(drift, " and ")).
 		WithHint("run the same command without --check")
+}
+
+func countChanges(changes []compile.Change) string {
+	written := len(slices.DeleteFunc(slices.Clone(changes), func(c compile.Change) bool { return c.Removed }))
+	text := count(written, "file") + " changed"
+	if removed := len(changes) - written; removed > 0 {
+		text += fmt.Sprintf(", %d removed", removed)
+	}
+	return text
+}
+
+func nameRemovals(in *invocation, changes []compile.Change) {
+	for _, change := range changes {
+		if change.Removed {
+			in.say("removed compiled/%s", change.Path)
+		}
+	}
 }
 
 func colourDiff(screen terminal, diff string) string {

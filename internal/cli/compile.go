@@ -72,6 +72,9 @@ func compileOnce(ctx context.Context, in *invocation, project compiler, c *confi
 	if err != nil {
 		return errReported
 	}
+	if c.Verbose {
+		nameRemovals(in, result.Changes)
+	}
 	in.say("%s", summary(result, options.Check, time.Since(start)))
 	return nil
 }
@@ -84,5 +87,5 @@ func summary(result *compile.Result, check bool, took time.Duration) string {
 	if len(result.Skipped) > 0 {
 		targets += fmt.Sprintf(" (%d skipped as unchanged)", len(result.Skipped))
 	}
-	return fmt.Sprintf("compiled %s in %.2fs: %s changed", targets, took.Seconds(), count(len(result.Changes), "file"))
+	return fmt.Sprintf("compiled %s in %.2fs: %s", targets, took.Seconds(), countChanges(result.Changes))
 }

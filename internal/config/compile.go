@@ -18,10 +18,11 @@ type Compile struct {
 
 	Watch, Quiet, Verbose, IgnoreVersion bool
 
-	labels                                []string
-	shard                                 string
-	targetsGiven, labelsGiven, shardGiven bool
-	force                                 bool
+	labels                                      []string
+	shard                                       string
+	targetsGiven, labelsGiven, shardGiven       bool
+	force                                       bool
+	revealGiven, revealEnvGiven, strictEnvGiven bool
 }
 
 // Command returns the table of `purser compile`.
@@ -32,11 +33,12 @@ func (c *Compile) Command() Command {
 			{Name: "shard", Into: Text(&c.shard), Given: &c.shardGiven, Meta: "I/N", Own: true, Usage: "only the I-th of N parts of the selection"},
 			{Name: "check", Into: Switch(&c.Check), Own: true, LineOnly: true, Usage: "write nothing; print a diff and fail if compiled/ is out of date"},
 			{Name: "watch", Into: Switch(&c.Watch), Own: true, LineOnly: true, Usage: "compile again whenever something that was read changes"},
-			{Name: "reveal", Into: Switch(&c.Reveal), Negatable: true, Usage: "write the values of all refs, secrets included"},
-			{Name: "reveal-env", Into: Not(&c.NoRevealEnv), Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
+			{Name: "reveal", Into: Switch(&c.Reveal), Given: &c.revealGiven, Negatable: true, Usage: "write the values of all refs, secrets included"},
+			{Name: "reveal-env", Into: Not(&c.NoRevealEnv), Given: &c.revealEnvGiven, Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
 			{Name: "embed-refs", Into: Switch(&c.EmbedRefs), Usage: "put each secret's ref file into its tag"},
-			{Name: "fetch", Into: Switch(&c.Fetch), Usage: "fetch dependencies, and keep the files that exist"},
-			{Name: "force-fetch", Into: Switch(&c.ForceFetch), Usage: "fetch dependencies, and overwrite the files that exist"},
+			{Name: "fetch", Into: Switch(&c.Fetch), Usage: "fetch dependencies as purser.lock pins them"},
+			{Name: "force-fetch", Into: Switch(&c.ForceFetch), Usage: "resolve dependencies again, overwrite their files and update purser.lock"},
+			{Name: "keep", Into: List(&c.Keep), Meta: "PATTERN", Own: true, Usage: "files in compiled/ that are never removed"},
 			{Name: "cache", Short: "c", Into: Not(&c.NoCache), Negatable: true, Preset: Preset("true"), Usage: "skip the targets for which nothing changed"},
 			{Name: "parallelism", Short: "p", Into: Number(&c.Parallelism), Meta: "N", Usage: "how many targets compile at once (default one for each CPU)"},
 		},
@@ -45,7 +47,7 @@ func (c *Compile) Command() Command {
 			{Name: "quiet", Into: Switch(&c.Quiet), Usage: "print nothing unless the compile fails"},
 			{Name: "ignore-version-check", Into: Switch(&c.IgnoreVersion), Usage: "do not warn about the version in .kapitan"},
 		},
-		c.PathFlags(), c.Project.RefsFlags(), c.Project.InventoryFlags(),
+		c.PathFlags(), c.refsFlags(), c.Project.InventoryFlags(),
 		[]Flag{
 			VerboseFlag(&c.Verbose),
 			{Name: "force", Into: Switch(&c.force), Unlisted: true},
@@ -57,6 +59,12 @@ func (c *Compile) Command() Command {
 			Ignored("schemas-path", TextKind),
 		},
 	)}
+}
+
+func (c *Compile) refsFlags() []Flag {
+	flags := c.Project.RefsFlags()
+	flags[slices.IndexFunc(flags, func(f Flag) bool { return f.Name == "strict-env" })].Given = &c.strictEnvGiven
+	return flags
 }
 
 // SelectionFlags are -t and -l.
@@ -112,6 +120,8 @@ func UsageErrorf(format string, args ...any) *UsageError {
 // Finish completes the options from the flags that need more than a variable.
 func (c *Compile) Finish() (err error) {
 	c.ForceFetch = c.ForceFetch || c.force
+	// A setting is committed once and forgotten, so only the command line can consent.
+	c.Consent = c.Consent || c.revealGiven && c.Reveal || c.revealEnvGiven && !c.NoRevealEnv || c.strictEnvGiven && c.Project.StrictEnv
 	switch {
 	case c.Parallelism < 0:
 		return UsageErrorf("--parallelism must be at least 1, or 0 for one target a CPU")
@@ -132,7 +142,7 @@ func (c *Compile) Finish() (err error) {
 
 // Complete returns the options with the settings of `purser compile` in place of those that are zero.
 func (file File) Complete(options compile.Options, lookupEnv func(string) (string, bool)) (compile.Options, error) {
-	c := Compile{Options: options}
+	c := Compile{Options: options, revealGiven: options.Reveal}
 	err := file.Fill(c.Command(), lookupEnv)
 	if err == nil {
 		err = c.Finish()

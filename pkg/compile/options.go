@@ -30,6 +30,9 @@ type Options struct {
 
 	Fetch, ForceFetch bool
 
+	Keep    []string // patterns of files in compiled/ that are never removed
+	Consent bool     // write secrets even into files that git tracks
+
 	Check       bool // change nothing, and report what a compile would change
 	NoCache     bool
 	Parallelism int // one for each CPU if zero

@@ -17,8 +17,9 @@ type Result struct {
 
 // A Change is a file that is new, different or gone.
 type Change struct {
-	Path string // below compiled/, with slashes
-	Diff string // under Check: a unified diff, or a sentence if the content must not be shown
+	Path    string // below compiled/, with slashes; a ref's value in it is shown as its tag
+	Removed bool
+	Diff    string // under Check: a unified diff, or a sentence if the content must not be shown
 }
 
 // A File is one file of a render.

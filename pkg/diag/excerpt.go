@@ -1,8 +1,10 @@
 package diag
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const excerptWidth = 120
@@ -23,7 +25,7 @@ func (files sourceLines) excerpt(d *Diagnostic, source func(string) string) (lin
 	if d.Pos.Line > len(lines) {
 		return "", 0, false
 	}
-	text := []rune(strings.Map(visible, strings.TrimRight(lines[d.Pos.Line-1], "\r")))
+	text := []rune(strings.Map(visible, hideCredentials(strings.TrimRight(lines[d.Pos.Line-1], "\r"))))
 	indent = min(max(d.Pos.Column-1, 0), len(text))
 	if len(text) > excerptWidth && indent > excerptWidth/2 {
 		text = append([]rune("..."), text[indent-excerptWidth/2:]...)
@@ -33,6 +35,27 @@ func (files sourceLines) excerpt(d *Diagnostic, source func(string) string) (lin
 		text = append(text[:excerptWidth], []rune("...")...)
 	}
 	return string(text), indent, len(text) > 0
+}
+
+var (
+	urlLogin = regexp.MustCompile(`(?:://([^\s"'@/]*:[^\s"]*)|https?://([^\s"'@/]+))@`)
+	urlQuery = regexp.MustCompile(`://[^\s"'?]*\?([^\s"'{]*=[^\s"']*)`)
+)
+
+// hideCredentials hides the login and the query of each URL, and keeps one column for each character.
+// A reference or a tag in their place is no secret.
+func hideCredentials(line string) string {
+	for _, pattern := range []*regexp.Regexp{urlLogin, urlQuery} {
+		line = pattern.ReplaceAllStringFunc(line, func(url string) string {
+			secret := strings.Join(pattern.FindStringSubmatch(url)[1:], "")
+			if strings.Contains(secret, "${") || strings.Contains(secret, "?{") {
+				return url
+			}
+			at := strings.LastIndex(url, secret)
+			return url[:at] + strings.Repeat("*", utf8.RuneCountInString(secret)) + url[at+len(secret):]
+		})
+	}
+	return line
 }
 
 // visible keeps one column for each character, so that the caret lines up.

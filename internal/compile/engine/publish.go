@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,26 +15,51 @@ import (
 )
 
 func (r *run) publish(ctx context.Context, jobs []*job) error {
-	files, err := r.mergeFiles(jobs)
+	publication, err := r.publication(jobs)
 	if err != nil {
 		return err
 	}
-	publication := stage.Publication{Dir: r.world.Published, Folders: r.folders(jobs), Files: files}
-	if r.world.Partial {
-		publication.Spared = r.otherFolders
-	}
+	var report stage.Report
 	if r.options.Check {
-		return publication.Compare(ctx, func(change stage.Change, diff string) {
-			r.result.Changes = append(r.result.Changes, compile.Change{Path: change.Name, Diff: diff})
-		})
+		report, err = publication.Compare(ctx)
+	} else {
+		report, err = r.world.Area.Publish(ctx, publication)
 	}
-	changes, err := r.world.Area.Publish(ctx, publication)
-	for _, change := range changes {
-		if change.IsFile() {
-			r.result.Changes = append(r.result.Changes, compile.Change{Path: change.Name})
+	for _, file := range report.Files {
+		r.result.Changes = append(r.result.Changes, compile.Change{Path: file.Name, Removed: file.Removed, Diff: file.Diff})
+	}
+	r.result.Warnings = append(r.result.Warnings, report.Notes...)
+	return err
+}
+
+func (r *run) publication(jobs []*job) (p stage.Publication, err error) {
+	tree, refs := r.world.Tree, r.project.Refs
+	p = stage.Publication{
+		Dir: r.world.Published, Folders: r.folders(jobs), Keep: r.options.Keep, Sources: r.sourceFiles,
+		Consent: r.options.Consent, Hide: r.world.Refs.Redact, Ledger: stage.LedgerOf(r.world.Published),
+	}
+	if err := stage.CheckApart(p.Dir, tree.Dir(), tree.Abs(r.world.InventoryPath), tree.Abs(refs.RefsPath), tree.Abs(refs.FileRefsPath)); err != nil {
+		return p, err
+	}
+	for _, j := range jobs {
+		p.Targets = append(p.Targets, j.folder)
+		for _, file := range j.files {
+			if r.world.Partial && j.isOutside(file) {
+				p.Withheld = append(p.Withheld, file)
+			}
 		}
 	}
-	return err
+	if r.world.Partial {
+		p.Spared = r.otherFolders
+	}
+	p.Files, err = r.mergeFiles(jobs)
+	return p, err
+}
+
+// sourceFiles returns the files whose content the run has read.
+func (r *run) sourceFiles() []string {
+	r.keepReads(r.reader.Reads())
+	return slices.Collect(maps.Keys(r.sources))
 }
 
 // folders returns the parts of compiled/ that the run replaces.
@@ -75,7 +101,11 @@ func (j *job) isOutside(file stage.File) bool {
 }
 
 func (r *run) mergeFiles(jobs []*job) (map[string]stage.File, error) {
-	files, owners := map[string]stage.File{}, map[string]*job{}
+	total := 0
+	for _, j := range jobs {
+		total += len(j.files)
+	}
+	files, owners := make(map[string]stage.File, total), make(map[string]*job, total)
 	var clashes []error
 	for _, j := range jobs {
 		own := j.files
@@ -88,10 +118,10 @@ func (r *run) mergeFiles(jobs []*job) (map[string]stage.File, error) {
 			case !taken:
 			case earlier.Mode.IsDir() != file.Mode.IsDir():
 				clashes = append(clashes, fmt.Errorf("compiled/%s is a file for one of the targets %s and %s, and a folder for the other",
-					file.Name, owners[file.Name].name, j.name))
+					file.Shown(), owners[file.Name].name, j.name))
 			case earlier.Digest != file.Digest:
 				r.warn(j, diag.Warningf(diag.Pos{}, "compiled/%s is also written by the target %s, with other content; this target's wins",
-					file.Name, owners[file.Name].name))
+					file.Shown(), owners[file.Name].name))
 			}
 			files[file.Name], owners[file.Name] = file, j
 		}
@@ -101,7 +131,7 @@ func (r *run) mergeFiles(jobs []*job) (map[string]stage.File, error) {
 
 func (r *run) dropOutside(j *job) []stage.File {
 	if i := slices.IndexFunc(j.files, func(file stage.File) bool { return j.isOutside(file) && !file.Mode.IsDir() }); i >= 0 {
-		r.warn(j, diag.Warningf(diag.Pos{}, "output outside the target's folder, such as compiled/%s, is not published", j.files[i].Name).
+		r.warn(j, diag.Warningf(diag.Pos{}, "output outside the target's folder, such as compiled/%s, is not published", j.files[i].Shown()).
 			WithHint("only a compile of all targets publishes it"))
 	}
 	return slices.DeleteFunc(j.files, j.isOutside)

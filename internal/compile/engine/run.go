@@ -35,9 +35,10 @@ type run struct {
 	world   *host.World
 	reader  *files.Reader // of the inventory
 	result  *compile.Result
-	watch   *Watch // may be nil
+	watch   *Watch          // may be nil
+	sources map[string]bool // the files that were read, which publishing must not delete
 
-	mu   sync.Mutex // guards done, over and watch, while targets run
+	mu   sync.Mutex // guards done, over, watch and sources, while targets run
 	done int
 	over bool // the caller has the result; a target that outlived a cancelled run must not touch it
 }
@@ -90,7 +91,7 @@ func (p Project) newRun(given compile.Options, mode host.Mode) *run {
 	w.Refs = options.forRefs(w.Refs, mode)
 	return &run{
 		project: w, options: options, reader: reader,
-		result: &compile.Result{},
+		result: &compile.Result{}, sources: map[string]bool{},
 		world: &host.World{
 			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: session.NewStore(w.Refs),
 			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
@@ -164,10 +165,15 @@ func (r *run) gather(jobs []*job) error {
 func (r *run) keepReads(reads map[files.Read]files.Digest) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.over || r.watch == nil {
+	if r.over {
 		return
 	}
 	for read, answer := range reads {
-		files.Note(r.watch.reads, read, answer)
+		if read.Op == files.OpContent {
+			r.sources[read.Path] = true
+		}
+		if r.watch != nil {
+			files.Note(r.watch.reads, read, answer)
+		}
 	}
 }

@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/purser-dev/purser/internal/files/dirlock"
+	"github.com/purser-dev/purser/internal/proc"
 )
 
 const (
@@ -24,6 +26,9 @@ type Area struct {
 	dir     string
 	unlock  func()
 	folders atomic.Int64
+
+	janitor        sync.Once
+	dismissJanitor func()
 
 	// Allowed has the permission bits that the umask lets through.
 	Allowed fs.FileMode
@@ -89,11 +94,21 @@ func sweep(temp string) {
 // Close removes the area. It may be called while targets still write, which then fail.
 func (a *Area) Close() error {
 	defer a.unlock()
+	a.janitor.Do(func() {}) // none starts after this
+	if a.dismissJanitor != nil {
+		defer a.dismissJanitor()
+	}
 	return removeTree(a.dir)
+}
+
+// startJanitor has the area removed even if purser crashes or is killed, since it may come to hold secrets.
+func (a *Area) startJanitor() {
+	a.janitor.Do(func() { a.dismissJanitor = proc.RemoveAtDeath(a.dir) })
 }
 
 // NewFolder makes an empty staging folder for one target.
 func (a *Area) NewFolder() (*Folder, error) {
+	a.startJanitor()
 	dir := filepath.Join(a.dir, strconv.FormatInt(a.folders.Add(1), 10))
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err

@@ -92,7 +92,7 @@ func TestPublishingReachesTheNewTreeOrKeepsTheOld(t *testing.T) {
 	want, failures := tree{}, 0
 	for round := range 200 {
 		target := []string{"web", "web-2"}[rng.IntN(2)]
-		p, files := stage.Publication{Dir: dir, Folders: []string{target}}, randomTree(rng, target)
+		p, files := stage.Publication{Dir: dir, Folders: []string{target}, Targets: []string{target}}, randomTree(rng, target)
 		if rng.IntN(4) == 0 {
 			p.Folders = []string{""}
 		}

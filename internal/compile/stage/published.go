@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// A Listing is what compiled/ holds, by name. Links are listed and never followed.
+// A Listing is what compiled/ holds, by name. Links are listed and never followed, and precious folders are not entered.
 type Listing map[string]fs.FileInfo
 
 // List lists those folders of dir, with the folders that lead to them. The folder "" is all of dir.
@@ -53,7 +53,7 @@ func (l Listing) addBelow(dir, folder string) error {
 		}
 		info, err := entry.Info()
 		if err == nil {
-			if l[name] = info; info.IsDir() {
+			if l[name] = info; info.IsDir() && !IsPrecious(entry.Name()) {
 				err = l.addBelow(dir, name)
 			}
 		}

@@ -15,22 +15,44 @@ import (
 
 // A swap changes compiled/ step by step, and keeps what it displaces in the attic.
 type swap struct {
-	dir, attic string
-	undo       []func() error
+	*plan
+	attic   string
+	allowed fs.FileMode
+	undo    []func() error
+	used    int // names in the attic
 }
 
-func (s *swap) apply(changes []Change) error {
+func (s *swap) apply() error {
+	for _, f := range s.ignores {
+		if err := s.rewrite(f.name(), f.old, f.during); err != nil {
+			return err
+		}
+	}
+	if err := s.changeEach(s.exchangeTargets()); err != nil {
+		return err
+	}
+	for _, f := range s.ignores {
+		if err := s.rewrite(f.name(), f.during, f.final); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *swap) changeEach(changes []Change) error {
 	// What is in the way goes first. On some file systems that includes a name in another case.
-	coming := map[string]bool{}
+	coming, inTheWay := map[string]bool{}, folderSet{}
 	for _, c := range changes {
 		if c.New != nil {
 			coming[strings.ToLower(c.Name)] = true
 		}
 	}
-	inTheWay := func(c Change) bool {
-		return c.Old != nil && coming[strings.ToLower(c.Name)] && (c.New == nil || c.New.Mode.IsDir() || !c.Old.Mode().IsRegular())
+	for _, c := range changes {
+		if c.Old != nil && coming[strings.ToLower(c.Name)] && (c.New == nil || c.New.Mode.IsDir() || !c.Old.Mode().IsRegular()) {
+			inTheWay[c.Name] = true
+		}
 	}
-	if err := s.removeAll(changes, inTheWay); err != nil {
+	if err := s.removeAll(changes, func(c Change) bool { return inTheWay.holds(c.Name) }); err != nil {
 		return err
 	}
 	placed := make([]bool, len(changes))
@@ -43,43 +65,27 @@ func (s *swap) apply(changes []Change) error {
 			for n := range c.New.holds {
 				placed[first+n] = true
 			}
-		} else if err := s.place(c, c.Old != nil && !inTheWay(c)); err != nil {
-			return fmt.Errorf("cannot write %s/%s: %w", Compiled, c.Name, files.Cause(err))
+		} else if err := s.place(c, c.Old != nil && !inTheWay[c.Name]); err != nil {
+			return s.failure("write", c.Name, err)
 		}
 	}
-	var gone []string
-	for _, c := range changes {
-		if inTheWay(c) {
-			gone = append(gone, c.Name)
-		}
-	}
-	return s.removeAll(changes, func(c Change) bool {
-		return c.New == nil && !slices.ContainsFunc(gone, func(folder string) bool { return Within(c.Name, folder) })
-	})
+	return s.removeAll(changes, func(c Change) bool { return c.New == nil && !inTheWay.holds(c.Name) })
 }
 
+// removeAll goes last first, and one by one: a folder in a container image's lower layer cannot be renamed.
 func (s *swap) removeAll(changes []Change, chosen func(Change) bool) error {
-	var folders []string
-	for _, c := range changes {
-		if chosen(c) && c.Old.IsDir() {
-			folders = append(folders, c.Name)
-		}
-	}
-	// Last first, and one by one: a folder in a container image's lower layer cannot be renamed.
 	for _, c := range slices.Backward(changes) {
-		inChosenFolder := func(folder string) bool { return Within(c.Name, folder) }
-		if c.Old == nil || !chosen(c) && !slices.ContainsFunc(folders, inChosenFolder) {
-			continue
-		}
-		if err := s.remove(c); err != nil {
-			return fmt.Errorf("cannot remove %s/%s: %w", Compiled, c.Name, files.Cause(err))
+		if c.Old != nil && chosen(c) {
+			if err := s.remove(c); err != nil {
+				return s.failure("remove", c.Name, err)
+			}
 		}
 	}
 	return nil
 }
 
 func (s *swap) remove(c Change) error {
-	path := filepath.Join(s.dir, c.Name)
+	path := s.path(c.Name)
 	if c.Old.IsDir() {
 		return s.step(os.Remove(path), func() error { return os.Mkdir(path, c.Old.Mode().Perm()) })
 	}
@@ -88,7 +94,7 @@ func (s *swap) remove(c Change) error {
 }
 
 func (s *swap) place(c Change, replaces bool) error {
-	path := filepath.Join(s.dir, c.Name)
+	path := s.path(c.Name)
 	undo := func() error { return os.Remove(path) }
 	if c.New.Mode.IsDir() {
 		return s.step(os.Mkdir(path, fs.ModePerm), undo)
@@ -106,7 +112,7 @@ func (s *swap) place(c Change, replaces bool) error {
 }
 
 func (s *swap) moveFolder(c Change) error {
-	path := filepath.Join(s.dir, c.Name)
+	path := s.path(c.Name)
 	return s.step(os.Rename(c.New.staged, path), func() error { return os.Rename(path, c.New.staged) })
 }
 
@@ -116,16 +122,21 @@ func stagedWhole(changes []Change, c Change) (first int, whole bool) {
 	if c.Old != nil || !c.New.Mode.IsDir() || c.New.staged == "" {
 		return 0, false
 	}
-	byName := func(c Change, name string) int { return strings.Compare(c.Name, name) }
-	first, _ = slices.BinarySearchFunc(changes, c.Name+"/", byName)
-	end := first
-	for ; end < len(changes) && Within(changes[end].Name, c.Name); end++ {
-		member := changes[end]
-		if member.New == nil || member.New.staged != filepath.Join(c.New.staged, member.Name[len(c.Name):]) {
+	first, end := below(changes, c.Name)
+	for _, member := range changes[first:end] {
+		if member.New == nil || member.New.staged != c.New.staged+filepath.FromSlash(member.Name[len(c.Name):]) {
 			return 0, false
 		}
 	}
 	return first, end-first == c.New.holds && countBelow(c.New.staged) == c.New.holds
+}
+
+// below returns the range of the changes inside a folder.
+func below(changes []Change, folder string) (first, end int) {
+	byName := func(c Change, name string) int { return strings.Compare(c.Name, name) }
+	first, _ = slices.BinarySearchFunc(changes, folder+"/", byName)
+	end, _ = slices.BinarySearchFunc(changes, folder+string('/'+1), byName)
+	return first, end
 }
 
 // countBelow exposes a staged file that has vanished, as by a cleaner of the temporary folder.
@@ -139,7 +150,10 @@ func countBelow(dir string) (count int) {
 	return count
 }
 
-func (s *swap) nextInAttic() string { return filepath.Join(s.attic, "old-"+strconv.Itoa(len(s.undo))) }
+func (s *swap) nextInAttic() string {
+	s.used++
+	return filepath.Join(s.attic, "old-"+strconv.Itoa(s.used))
+}
 
 func (s *swap) step(err error, undo func() error) error {
 	if err == nil {
@@ -152,7 +166,7 @@ func (s *swap) takeBack() error {
 	var failures []error
 	for _, undo := range slices.Backward(s.undo) {
 		if err := undo(); err != nil {
-			failures = append(failures, fmt.Errorf("cannot restore the old output: %w", err))
+			failures = append(failures, fmt.Errorf("cannot restore the old output: %w", files.Cause(err)))
 		}
 	}
 	return errors.Join(failures...)

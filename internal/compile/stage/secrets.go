@@ -1,0 +1,115 @@
+package stage
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/proc/worktree"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+// guardSecrets stops a secret that git would record, and plans the ignore files that keep the others out.
+// Git is asked only if a file is secret.
+func (p *plan) guardSecrets(ctx context.Context) error {
+	secrets := map[string][]string{"": nil} // by the folder of their ignore file
+	for name := range p.listing {
+		if dir := path.Dir(name); p.isIgnoreFile(name) && dir != "." {
+			secrets[dir] = nil
+		}
+	}
+	for name, file := range p.Files {
+		if file.Secret && !file.Mode.IsDir() {
+			home := p.homeOf(name)
+			secrets[home] = append(secrets[home], name)
+		}
+	}
+	var tracked, keptOut []string
+	for _, home := range slices.Sorted(maps.Keys(secrets)) {
+		ignore := p.readIgnoreFile(home)
+		slices.Sort(secrets[home])
+		stopped, exposed := p.askGit(ctx, ignore, secrets[home])
+		if err := p.planIgnoreFile(ignore, exposed); err != nil {
+			return err
+		}
+		tracked, keptOut = append(tracked, stopped...), append(keptOut, exposed...)
+	}
+	if len(tracked) > 0 && !p.Consent {
+		return p.trackedSecrets(tracked)
+	}
+	p.noteKeptOut(keptOut)
+	return context.Cause(ctx)
+}
+
+// homeOf returns the innermost folder around name that is a repository of its own, or "" for compiled/.
+func (p *plan) homeOf(name string) string {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if p.listing[dir+"/.git"] != nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// askGit returns the files that git tracks, and those that it would add but for an ignore file of ours.
+func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (tracked, exposed []string) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	dir, inGit := worktree.Find(Resolve(p.path(ignore.home)))
+	if !inGit {
+		return nil, nil
+	}
+	relative := make([]string, len(names))
+	for i, name := range names {
+		relative[i] = ignore.relative(name)
+	}
+	index, err := dir.Tracked(ctx)
+	if err != nil {
+		p.notes = append(p.notes, diag.Warningf(diag.Pos{}, "git cannot tell which files it tracks, so any that exists already counts as tracked").
+			WithDetail(strings.TrimSpace(err.Error()+"\n"+diag.All(err)[0].Detail)))
+	}
+	ignored := dir.IgnoredFromOutside(ctx, relative)
+	for i, name := range names {
+		unknown := err != nil && p.listing[name] != nil && !slices.Contains(ignore.listed, name)
+		if index[relative[i]] || unknown {
+			tracked = append(tracked, name)
+		}
+		if !index[relative[i]] && !ignored[relative[i]] {
+			exposed = append(exposed, name)
+		}
+	}
+	return tracked, exposed
+}
+
+func (p *plan) trackedSecrets(names []string) error {
+	lines, fromEnv := make([]string, len(names)), false
+	for i, name := range names {
+		file, secret := p.Files[name], "a revealed secret"
+		if len(file.Variables) > 0 {
+			secret, fromEnv = "the secret value of "+strings.Join(file.Variables, " and "), true
+		}
+		lines[i] = "git tracks " + Compiled + "/" + file.Shown() + ", which would hold " + secret
+	}
+	hint := "untrack the file with `git rm --cached`, or compile with --no-reveal; to write it anyway, pass --reveal on the command line"
+	if fromEnv {
+		hint = "untrack the file with `git rm --cached`; or in .kapitan, under compile, list the ref in secret-env to keep it a tag, " +
+			"or in public-env if it is no secret; or, to write it anyway, pass --reveal-env or --strict-env on the command line"
+	}
+	return diag.Newf("%s", lines[0]).WithDetail(listOf(lines[1:])).WithHint(hint)
+}
+
+func (p *plan) noteKeptOut(names []string) {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = Compiled + "/" + p.Files[name].Shown()
+	}
+	switch {
+	case len(names) == 1:
+		p.notes = append(p.notes, diag.Notef(diag.Pos{}, "%s holds a secret, so a .gitignore keeps it out of git", shown[0]))
+	case len(names) > 1:
+		p.notes = append(p.notes, diag.Notef(diag.Pos{}, "%d files hold secrets, so a .gitignore keeps them out of git", len(names)).WithDetail(listOf(shown)))
+	}
+}
