@@ -266,6 +266,7 @@ func escape(s, special string) string {
 	return b.String()
 }
 
-func escapeDouble(s string) string { return escape(s, "\"\\\t") }
+// EscapeString escapes s for the double quotes of YAML, JSON, TOML and HCL alike.
+func EscapeString(s string) string { return escape(s, "\"\\\t") }
 
-func doubleQuote(s string) string { return `"` + escapeDouble(s) + `"` }
+func doubleQuote(s string) string { return `"` + EscapeString(s) + `"` }

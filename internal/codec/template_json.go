@@ -36,7 +36,7 @@ func (t *Template) jsonScalar(r *jsonReader) (v value.Value, err error) {
 
 func (t *Template) rewriteJSON(s sourceScalar) string {
 	if s.style == doubleStyle {
-		if text, ok := t.inPlace(s, t.skeleton[s.start:s.end], escapeDouble); ok {
+		if text, ok := t.inPlace(s, t.skeleton[s.start:s.end], EscapeString); ok {
 			return text
 		}
 	} else if _, literal := jsonLiteral(s.new); literal && !s.quote && json.Valid([]byte(s.new)) {

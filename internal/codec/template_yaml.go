@@ -103,7 +103,7 @@ func (t *Template) rewriteYAML(s sourceScalar) Hole {
 }
 
 func (t *Template) rewriteFlow(s sourceScalar, source string) string {
-	encode, quote := escapeDouble, `"`
+	encode, quote := EscapeString, `"`
 	switch s.style {
 	case plainStyle:
 		if s.quote || !mayBePlain(s.new) {
