@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/compile/rewrite"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"

@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/compile/rewrite"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/compile/rewrite"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -143,7 +143,7 @@ func filesBelow(dir string) ([]string, error) {
 func revealFiles(ctx context.Context, r *rewrite.Rewriter, names []string) ([]byte, error) {
 	contents, failures := make([]value.Value, len(names)), make([]error, len(names))
 	for i, name := range names {
-		contents[i], failures[i] = load(ctx, name, r.Warn)
+		contents[i], failures[i] = load(ctx, name, r)
 	}
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
@@ -162,12 +162,12 @@ func revealFiles(ctx context.Context, r *rewrite.Rewriter, names []string) ([]by
 }
 
 // load returns a YAML file's documents as a list, a JSON file's value, or any other file as a string.
-func load(ctx context.Context, name string, warn func(*diag.Diagnostic)) (value.Value, error) {
+func load(ctx context.Context, name string, r *rewrite.Rewriter) (value.Value, error) {
 	data, err := Input{Name: name}.read(ctx)
 	if err != nil {
 		return value.Value{}, err
 	}
-	options := codec.ReadOptions{File: name, Private: true, Warn: warn}
+	options := codec.ReadOptions{File: name, Private: true, Dialect: r.Quoting.Dialect(), Warn: r.Warn}
 	switch formatOf(name) {
 	case yamlFormat:
 		documents, err := codec.ReadYAMLStream(data, options)

@@ -3,11 +3,14 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -28,7 +31,10 @@ func (t *treeRewrite) asString(v value.Value) value.Value {
 			return v.WithStyle(value.MustQuote)
 		}
 		if v.Style() == value.Bare && codec.NeedsQuotes(v.Text()) {
-			return v.WithStyle(value.AnyStyle)
+			if _, printed := printedInteger(v.Text()); printed {
+				return t.asString(codec.AsKubectlReads(v.Text()).WithSpelling(v.Text()).WithPosOf(v))
+			}
+			return v.WithStyle(value.MustQuote)
 		}
 	case value.Date, value.Timestamp:
 		// Kubernetes reads it as the text that was written, which is not how a timestamp would be written again.
@@ -44,7 +50,11 @@ func (t *treeRewrite) asString(v value.Value) value.Value {
 }
 
 func (t *treeRewrite) examine(v value.Value) finding {
-	f := finding{path: append([]step(nil), t.walker.path...), text: canonical(v), left: v.Kind() == value.Float}
+	f := finding{path: slices.Clone(t.walker.path), text: canonical(v), left: v.Kind() == value.Float}
+	if digits, printed := printedInteger(v.Spelling()); printed {
+		f.text, f.left = digits, false
+		return f
+	}
 	if !f.left && v.Spelling() != "" && v.Spelling() != f.text {
 		// A chart printed 0022 or NO without quotes, and the text is still known.
 		f.text = v.Spelling()
@@ -55,6 +65,16 @@ func (t *treeRewrite) examine(v value.Value) finding {
 	return f
 }
 
+// printedInteger returns the digits of a number such as 4.8151623e+07, which is how Helm prints an integer above 999999.
+func printedInteger(text string) (digits string, ok bool) {
+	if !strings.Contains(text, "e+") {
+		return "", false
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	exact := err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53
+	return strconv.FormatFloat(f, 'f', 0, 64), exact && fmt.Sprint(f) == text
+}
+
 func canonical(v value.Value) string { return strings.ToLower(pyfmt.Str(v)) }
 
 // inventorySpelling returns the first parameter that equals v and loses its spelling, or null.
@@ -62,7 +82,7 @@ func canonical(v value.Value) string { return strings.ToLower(pyfmt.Str(v)) }
 func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
 	if r.spellings == nil {
 		r.spellings = map[string]value.Value{}
-		w := walker{scalar: func(v value.Value, _ place) (value.Value, error) {
+		w := walker{every: true, scalar: func(v value.Value, _ role) (value.Value, error) {
 			if v.Spelling() == "" {
 				return v, nil
 			}
@@ -117,7 +137,7 @@ func (t *treeRewrite) fieldName(path []step) string {
 	}
 	var b strings.Builder
 	for i, s := range path {
-		if s.key == nil {
+		if s.container.Kind() == value.List {
 			b.WriteString("[" + strconv.Itoa(s.index) + "]")
 			continue
 		}
@@ -125,7 +145,7 @@ func (t *treeRewrite) fieldName(path []step) string {
 			b.WriteByte('.')
 		}
 		// A revealed value may be a word such as "spec", which hiding would give away; only the last key is the user's.
-		name := t.withTagNames(pyfmt.Str(*s.key))
+		name := t.withTagNames(pyfmt.Str(s.key()))
 		if i == len(path)-1 && name != "value" {
 			name = t.show(name)
 		}
@@ -134,11 +154,13 @@ func (t *treeRewrite) fieldName(path []step) string {
 	return b.String()
 }
 
-func (r *Rewriter) remember(revealed string) {
-	if r.revealed == nil {
-		r.revealed = map[string]bool{}
+func (r *Rewriter) remember(tag session.Tag, replacement session.Replacement) {
+	if r.sources == nil {
+		r.sources, r.revealed = map[string]session.Tag{}, map[string]bool{}
 	}
-	r.revealed[strings.TrimSpace(revealed)] = true
+	if r.sources[replacement.Text] = tag; replacement.Revealed {
+		r.revealed[strings.TrimSpace(replacement.Text)] = true
+	}
 }
 
 // show returns text, unless it may come from a revealed value, by way of Helm or std.parseInt for example.

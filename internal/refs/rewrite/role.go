@@ -6,14 +6,14 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A place is what a value is to Kubernetes, which follows from the keys above it.
-type place uint8
+// A role is what a value is to Kubernetes, which follows from the keys above it.
+type role uint8
 
 const (
-	outside   place = iota // in no Kubernetes object
-	documents              // a list whose items may be objects
-	document               // an object, if it has apiVersion and kind
-	inside                 // in an object, with no meaning of its own
+	outside   role = iota // in no Kubernetes object
+	documents             // a list whose items may be objects
+	document              // an object, if it has apiVersion and kind
+	inside                // in an object, with no meaning of its own
 	template
 	metadata
 	serviceSpec
@@ -26,28 +26,29 @@ const (
 	fileMap    // a ConfigMap's data and a Secret's stringData
 	secretData
 
+	// The roles of scalars come last.
 	stringField
 	fileEntry   // a string field whose key is a file name
 	secretEntry // base64
 )
 
-func (p place) takesOnlyStrings() bool { return p == stringField || p == fileEntry }
+func (p role) takesOnlyStrings() bool { return p == stringField || p == fileEntry }
 
 // isObject reports whether v is a Kubernetes object.
 func isObject(v value.Value) bool {
 	return !v.Get("apiVersion").IsNull() && !v.Get("kind").IsNull()
 }
 
-// rootPlace returns the place of a file's value: one document, or a list of them.
-func rootPlace(v value.Value) place {
+// rootRole returns the role of a file's value: one document, or a list of them.
+func rootRole(v value.Value) role {
 	if v.Kind() == value.List {
 		return documents
 	}
 	return document
 }
 
-// item returns the place of the items of a list at p.
-func (p place) item() place {
+// item returns the role of the items of a list at p.
+func (p role) item() role {
 	switch p {
 	case outside, document:
 		return outside
@@ -63,23 +64,28 @@ func (p place) item() place {
 	return inside
 }
 
-// member returns the place of the value of key in the mapping at p.
-func (p place) member(mapping value.Value, key string, member value.Value) place {
-	if key == "data" && mapping.Get("kind").Text() == "Secret" {
-		return secretData
-	}
-	scalar := member.Kind() < value.List
+// ofScalar returns the role of a scalar under key in the mapping at p.
+func (p role) ofScalar(key *value.Value) role {
 	switch {
+	case p == secretData:
+		return secretEntry
+	case p == fileMap:
+		return fileEntry
+	case p == stringMap, p == envVar && key.Text() == "value":
+		return stringField
+	}
+	return outside // only those fields matter
+}
+
+// member returns the role of the list or mapping under key in the mapping at p.
+func (p role) member(mapping *value.Value, key string) role {
+	switch {
+	case key == "data" && mapping.Get("kind").Text() == "Secret":
+		return secretData
 	case p == outside || p == documents:
 		return outside
 	case p == document:
 		return topMember(mapping.Get("kind").Text(), key)
-	case p == secretData && scalar:
-		return secretEntry
-	case p == fileMap && scalar:
-		return fileEntry
-	case p == stringMap && scalar, p == envVar && key == "value":
-		return stringField
 	case p == template && key == "metadata":
 		return metadata
 	case p == metadata && (key == "labels" || key == "annotations"), p == serviceSpec && key == "selector":
@@ -92,7 +98,7 @@ func (p place) member(mapping value.Value, key string, member value.Value) place
 	return anywhere(key)
 }
 
-func topMember(kind, key string) place {
+func topMember(kind, key string) role {
 	switch {
 	case key == "metadata":
 		return metadata
@@ -106,8 +112,8 @@ func topMember(kind, key string) place {
 	return anywhere(key)
 }
 
-// anywhere returns the place that a key opens at any depth of an object.
-func anywhere(key string) place {
+// anywhere returns the role that a key opens at any depth of an object.
+func anywhere(key string) role {
 	switch key {
 	case "containers", "initContainers", "ephemeralContainers":
 		return containers

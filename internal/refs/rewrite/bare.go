@@ -10,7 +10,7 @@ import (
 
 // eachBareField visits the scalars of a text that stand in string-only fields without quotes.
 func (t *treeRewrite) eachBareField(text *codec.Template, visit func(scalar, typed value.Value)) {
-	t.walker.scalar = func(v value.Value, at place) (value.Value, error) {
+	t.walker.scalar = func(v value.Value, at role) (value.Value, error) {
 		if v.Kind() == value.String && at.takesOnlyStrings() {
 			if typed, bare := text.Bare(v); bare {
 				visit(v, typed)
@@ -19,7 +19,7 @@ func (t *treeRewrite) eachBareField(text *codec.Template, visit func(scalar, typ
 		return v, nil
 	}
 	for _, v := range text.Documents() {
-		_, _ = t.walker.walk(v, rootPlace(v)) // this walk cannot fail
+		_, _ = t.walker.walk(v, rootRole(v)) // this walk cannot fail
 	}
 }
 

@@ -4,27 +4,67 @@ import (
 	"context"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // Reveal replaces the tags that this run reveals, for an input that computes with the result.
 func (r *Rewriter) Reveal(ctx context.Context, text string) (string, error) {
-	holes, err := r.holes(ctx, text, RevealedTags, diag.Pos{})
+	holes, err := r.holes(ctx, text, RevealedTags, site{})
 	r.handOut(holes)
 	return fillVerbatim(text, holes), err
 }
 
 // Env is Reveal for the env tags in every key and string of v.
 func (r *Rewriter) Env(ctx context.Context, v value.Value) (value.Value, error) {
+	var w walker
 	reveal := func(v value.Value) (value.Value, error) {
-		v, holes, err := r.envScalar(ctx, v)
+		v, holes, err := r.envScalar(ctx, &w, v)
 		r.handOut(holes)
 		return v, err
 	}
-	w := walker{key: reveal, scalar: func(v value.Value, _ place) (value.Value, error) { return reveal(v) }}
+	w = walker{key: reveal, scalar: func(v value.Value, _ role) (value.Value, error) { return reveal(v) }}
 	v, err := w.walk(v, outside)
 	return v, r.explainKeys(err)
+}
+
+// A Resolved is a tag of a text, and what it stands for.
+type Resolved struct {
+	Tag session.Tag
+	session.Replacement
+}
+
+// Resolve looks up the tags of text for an input that may use them, and says later, by Uses, where it did.
+func (r *Rewriter) Resolve(ctx context.Context, text string, pos diag.Pos) ([]Resolved, error) {
+	var all []Resolved
+	for _, tag := range r.Session.Tags(text) {
+		one, written := Resolved{Tag: tag}, text[tag.Start:tag.End]
+		tag.Pos = pos
+		var err error
+		switch {
+		case r.inert[written]:
+			continue
+		case r.Session.Reveals(tag) || r.Session.IsPublic(tag):
+			one.Replacement, err = r.compile(ctx, tag, written, AllTags)
+			r.handOut([]hole{{codec.Hole{Text: one.Text, Verbatim: one.Stays}, tag}})
+		default:
+			one.Stays = true
+			one.Text, err = r.Session.Hidden(ctx, tag)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, nil
+}
+
+// Uses tells Replaced that a result was computed from the value of a tag.
+func (r *Rewriter) Uses(ctx context.Context, tag string, inSecret bool) error {
+	_, err := r.holes(ctx, tag, AllTags, site{inSecret: inSecret})
+	return err
 }
 
 // handOut notes what looks like a tag in the env values that an input is given, such as a commit message.
@@ -51,7 +91,7 @@ func (r *Rewriter) handOut(holes []hole) {
 
 // holds reports whether text is part of a string in v.
 func holds(v value.Value, text string) (found bool) {
-	w := walker{scalar: func(v value.Value, _ place) (value.Value, error) {
+	w := walker{scalar: func(v value.Value, _ role) (value.Value, error) {
 		found = found || strings.Contains(v.Text(), text)
 		return v, nil
 	}}

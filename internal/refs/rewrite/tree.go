@@ -19,12 +19,13 @@ import (
 // strings of what stands in Kubernetes' string-only fields. What does not change is not copied.
 func (r *Rewriter) Tree(ctx context.Context, file string, v value.Value, scope Scope) (value.Value, error) {
 	t := treeRewrite{Rewriter: r, file: file, root: v, scope: scope}
-	t.walker.scalar = func(v value.Value, at place) (value.Value, error) { return t.scalar(ctx, v, at) }
+	t.walker.terraform = isTerraformJSON(file)
+	t.walker.scalar = func(v value.Value, at role) (value.Value, error) { return t.scalar(ctx, v, at) }
 	t.walker.key = func(key value.Value) (value.Value, error) {
-		key, _, err := r.envScalar(ctx, key)
+		key, _, err := r.envScalar(ctx, &t.walker, key)
 		return key, err
 	}
-	result, err := t.walker.walk(v, rootPlace(v))
+	result, err := t.walker.walk(v, rootRole(v))
 	if err != nil {
 		return v, inFile(file, r.explainKeys(err))
 	}
@@ -42,14 +43,17 @@ type treeRewrite struct {
 	findings   []finding
 }
 
-func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at place) (value.Value, error) {
+func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at role) (value.Value, error) {
 	var err error
 	if mayHoldTag(v) {
 		v, err = t.replaceTags(ctx, v, at)
-	} else if decoded := secretContent(v, at); decoded != "" && t.revealsAny(decoded) {
+	} else if decoded := secretContent(v, at); strings.Contains(decoded, "?") {
 		t.prefetch(ctx)
-		encoded, err := t.revealInBase64(ctx, decoded)
-		return withText(v, encoded), err
+		encoded, changed, err := t.inBase64(ctx, &t.walker, decoded, t.scope)
+		if changed {
+			v = withText(v, encoded)
+		}
+		return v, err
 	}
 	if at.takesOnlyStrings() && t.Quoting == codec.Safe {
 		v = t.asString(v)
@@ -57,20 +61,23 @@ func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at place) (valu
 	return v, err
 }
 
-func (t *treeRewrite) replaceTags(ctx context.Context, v value.Value, at place) (value.Value, error) {
+func (t *treeRewrite) replaceTags(ctx context.Context, v value.Value, at role) (value.Value, error) {
 	text := v.Text()
 	t.warnOfNearTags(text, cmp.Or(v.Pos(), diag.Pos{File: t.file}))
-	if !t.prefetched && slices.ContainsFunc(t.Session.Tags(text), t.needsBackend) {
+	if !t.prefetched && t.Session.RevealsAll() && slices.ContainsFunc(t.Session.Tags(text), t.needsBackend) {
 		t.prefetch(ctx)
 	}
-	holes, err := t.holes(ctx, text, t.scope, v.Pos())
+	holes, err := t.holes(ctx, text, t.scope, site{v.Pos(), t.walker.inSecret()})
 	if err != nil || len(holes) == 0 {
 		return v, err
 	}
 	if err := checkUTF8(holes); err != nil {
 		return v, err
 	}
-	text, err = t.fillEntry(ctx, t.walker.entryName(at), text, ranges(holes))
+	if at == secretEntry {
+		at = outside // the value is base64 itself
+	}
+	text, err = t.fillString(ctx, &t.walker, at, text, ranges(holes))
 	return withText(v, text), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -92,8 +93,8 @@ func TestPlaceholders(t *testing.T) {
 
 func TestBareScalarsStayBareOutsideStringOnlyFields(t *testing.T) {
 	f := newFixture(session.Options{}, variables{"x": "1e3"})
-	got := f.write(t, configMap(t, "{a: 1e+06, b: y, t: 2024-05-06T07:08:09Z}\nc: 1e+06\nd: ?{env:x}\ne: '1e+06'"))
-	expectParts(t, got, `a: "1e+06"`, `b: "y"`, `t: "2024-05-06T07:08:09Z"`, "c: 1e+06", `d: "1e3"`, `e: "1e+06"`)
+	got := f.write(t, configMap(t, "{a: 1e+06, h: 1e6, i: 4.8151623e+07, b: y, t: 2024-05-06T07:08:09Z}\nc: 1e+06\nd: ?{env:x}\ne: '1e+06'"))
+	expectParts(t, got, `a: "1000000"`, `h: "1e6"`, `i: "48151623"`, `b: "y"`, `t: "2024-05-06T07:08:09Z"`, "c: 1e+06", `d: "1e3"`, `e: "1e+06"`)
 }
 
 func TestNotesAndWarnings(t *testing.T) {
@@ -166,6 +167,43 @@ func TestSecretData(t *testing.T) {
 		expectParts(t, f.write(t, read(t, "objects: [{kind: Secret, data: "+data+"}]")),
 			"a: "+b64("pw=\xff\n;?{base64:pin}"), "b: "+b64("?{base64:pin}"), "c: YW Jj", "d: "+b64("?{env:x}"), "e: not base64!")
 		expectParts(t, f.write(t, configMap(t, data)), "a: "+b64("pw=?{env:x};?{base64:pin}"))
+	}
+}
+
+func TestFilesInSecretData(t *testing.T) {
+	f := newFixture(withRefs(t), variables{"x": `a "b`})
+	got := f.write(t, read(t, "kind: Secret\ndata: {a.yaml: "+b64("k: '?{plain:motto}'\nl: ?{plain:motto}")+", .dockerconfigjson: "+b64(`{"p": "?{env:x}"}`)+"}"))
+	expectParts(t, got, b64("k: 'a: b'\nl: \"a: b\""), b64(`{"p": "a \"b"}`))
+}
+
+func TestAnEnvValueInASecretIsSecret(t *testing.T) {
+	const secret = "kind: Secret\nstringData: {a: '?{env:x}'}\n"
+	for text, want := range map[string]bool{
+		secret: true,
+		"kind: Secret\ndata: {a: " + b64("?{env:x}") + "}":     true,
+		"manifest: " + strconv.Quote(secret):                   true,
+		"a: '?{env:x}'\nref: {kind: Secret, name: '?{env:x}'}": false,
+		"a: '?{env:x}'\n---\nkind: Secret\ndata: {}":           false,
+	} {
+		f := newFixture(session.Options{}, variables{"x": "1"})
+		var got bool
+		f.Replaced = func(r session.Replacement) { got = got || r.Secret }
+		if _, err := f.Text(t.Context(), "f.yml", text, AllTags); err != nil || got != want {
+			t.Errorf("as text, %q gives %v, %v", text, got, err)
+		}
+		got = false
+		documents, _ := codec.ReadYAMLStream([]byte(text), codec.ReadOptions{})
+		if f.write(t, value.NewList(documents...)); got != want {
+			t.Errorf("as a tree, %q gives %v", text, got)
+		}
+	}
+}
+
+func TestTerraformJSONTree(t *testing.T) {
+	f := newFixture(session.Options{}, variables{"x": `${"}`})
+	v, err := f.Tree(t.Context(), "main.tf.json", read(t, `{locals: {a: '?{env:x}', b: '{"k": "?{env:x}"}'}, terraform: {c: '?{env:x}'}}`), AllTags)
+	if got, want := pyfmt.Str(v), `{'locals': {'a': '$${"}', 'b': '{"k": "$${\\"}"}'}, 'terraform': {'c': '${"}'}}`; err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

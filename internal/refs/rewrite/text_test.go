@@ -58,8 +58,14 @@ var textCases = []struct{ file, text, value, want string }{
 	{"f.json", `{"kind":"Secret","data":{"a":"` + b64("?{env:x}") + `"}}`, "pw", `{"kind":"Secret","data":{"a":"` + b64("pw") + `"}}`},
 
 	{"f.txt", "a: @", "b: c", "a: b: c"},
-	{"f.yml", "a: b: @", "'", "a: b: '"},
-	{"f.json", `{a: "@"}`, `"`, `{a: """}`},
+	{"f.yml", "a: b: @", "c d", "a: b: c d"},
+	{"f.yaml.j2", "a: @", "b: c", `a: "b: c"`},
+	{"f.yml", "a: |\n  {\"k\": \"@\"}\n", `"`, "a: |\n  {\"k\": \"\\\"\"}\n"},
+	{"f.toml", `a = "@"`, `"`, `a = "\""`},
+	{"f.tf", `a = "@"`, `${"`, `a = "$${\""`},
+	{"f.tf.json", `{"variable": {"v": {"default": "@"}}, "locals": {"@": "@"}}`, `%{`, `{"variable": {"v": {"default": "%{"}}, "locals": {"%%{": "%%{"}}`},
+	{"run", "#!/usr/bin/env bash\nA=@", "a; b", "#!/usr/bin/env bash\nA='a; b'"},
+	{"config", `{"a": "@"}`, `"`, `{"a": "\""}`},
 }
 
 func withTag(text string) string { return strings.ReplaceAll(text, "@", "?{env:x}") }
@@ -84,6 +90,9 @@ func TestTextErrors(t *testing.T) {
 		{"f.json", "{\"@\": 1,\n\"@\": 2}", "hunter2", "f.json: the keys on lines 1 and 2 are equal"},
 		{"f.yml", "@: 1", strings.Repeat("hunter2", 200), "cannot stand where its tag does"},
 		{"f.yml", "a: @", "hunter2\xff", "not UTF-8"},
+		{"f.yml", "a: b: @", "hunter2'", "f.yml: the value of ?{env:x} has characters that are special"},
+		{"f.json", `{a: "@"}`, `hunter2"`, "does not parse"},
+		{"f.toml", `a = '@'`, `hunter2'`, "f.toml: the value of ?{env:x} has characters that are special in TOML's single quotes"},
 	} {
 		_, err := newFixture(session.Options{}, variables{"x": c.value}).Text(t.Context(), c.file, withTag(c.text), AllTags)
 		if err == nil {
@@ -97,9 +106,12 @@ func TestManifests(t *testing.T) {
 	secret := "kind: Secret\ndata: {a: " + b64("?{env:x}") + "}\n"
 	for text, want := range map[string]string{
 		"---\n" + pod + "a: @\n---\n":                 "---\n" + pod + "a: \"b: c\"\n---\n",
-		pod + "a: @\n---\nb: 1\n":                     pod + "a: b: c\n---\nb: 1\n",
+		pod + "a: @\n---\nb: 1\n":                     pod + "a: \"b: c\"\n---\nb: 1\n",
 		`{"apiVersion": "v1", "kind": "Pod", "a": @}`: `{"apiVersion": "v1", "kind": "Pod", "a": "b: c"}`,
 		secret + "# @":                                "kind: Secret\ndata: {a: " + b64("b: c") + "}\n# b: c",
+		`["@"]`:                                       `["b: c"]`,
+		"- @":                                         `- "b: c"`,
+		"#!/bin/sh\necho: @":                          "#!/bin/sh\necho: 'b: c'",
 		"kind=@":                                      "kind=b: c",
 	} {
 		if got, err := newFixture(session.Options{}, variables{"x": "b: c"}).Manifests(t.Context(), withTag(text)); err != nil || got != want {
@@ -240,10 +252,12 @@ func FuzzText(f *testing.F) {
 	})
 }
 
-// isComparable leaves out what changes the content by design: other tags, Kubernetes' rules, merges, null keys and byte order marks.
+// isComparable leaves out what changes the content by design: other tags, Kubernetes' rules, JSON and scripts in a string,
+// merges, null keys and byte order marks.
 func isComparable(template, text string) bool {
 	holds := func(part string) bool { return strings.Contains(template, part) }
-	return utf8.ValidString(template) && utf8.ValidString(text) && !strings.Contains(text, "§") && text != "~" && !strings.EqualFold(text, "null") &&
+	own, _ := content(strings.ReplaceAll(template, "@", "§"), "§", "§")
+	return !strings.Contains(own, `\"`) && !holds("#!") && utf8.ValidString(template) && utf8.ValidString(text) && !strings.Contains(text, "§") && text != "~" && !strings.EqualFold(text, "null") &&
 		!slices.ContainsFunc([]string{"§", `\x`, `\u`, `\U`, "?{", "?<", "kind", "<<", "\ufeff"}, holds)
 }
 

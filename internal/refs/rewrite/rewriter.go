@@ -5,11 +5,11 @@ package rewrite
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/codec/place"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -24,6 +24,7 @@ const (
 	// RevealedTags replaces those that this run reveals. The others stay as written.
 	RevealedTags
 	revealedEnvTags
+	encodedTags // AllTags, inside base64
 )
 
 // A Rewriter serves one target. It is not safe for concurrent use. Use the same one for
@@ -31,9 +32,11 @@ const (
 type Rewriter struct {
 	Session    *session.Session
 	Quoting    codec.Quoting
-	Parameters value.Value            // the target's, for warnings about spelling; may be null
-	Warn       func(*diag.Diagnostic) // may be nil
+	Parameters value.Value               // the target's, for warnings about spelling; may be null
+	Warn       func(*diag.Diagnostic)    // may be nil
+	Replaced   func(session.Replacement) // is told of each value that goes into a result; may be nil
 
+	sources   map[string]session.Tag // by value, for messages
 	revealed  map[string]bool
 	inert     map[string]bool        // see handOut
 	spellings map[string]value.Value // see inventorySpelling
@@ -41,7 +44,7 @@ type Rewriter struct {
 
 // String replaces the tags in text by what they compile to, as it is.
 func (r *Rewriter) String(ctx context.Context, text string, scope Scope) (string, error) {
-	holes, err := r.holes(ctx, text, scope, diag.Pos{})
+	holes, err := r.holes(ctx, text, scope, site{})
 	return fillVerbatim(text, holes), err
 }
 
@@ -50,16 +53,20 @@ func (r *Rewriter) Name(ctx context.Context, text string) (string, error) {
 	return r.String(ctx, text, revealedEnvTags)
 }
 
-// envScalar replaces the env tags in a key or string, if this run reveals them.
-func (r *Rewriter) envScalar(ctx context.Context, v value.Value) (value.Value, []hole, error) {
+// envScalar replaces the env tags in the key or string that w is visiting, if this run reveals them.
+func (r *Rewriter) envScalar(ctx context.Context, w *walker, v value.Value) (value.Value, []hole, error) {
 	if !mayHoldTag(v) {
 		return v, nil, nil
 	}
-	holes, err := r.holes(ctx, v.Text(), revealedEnvTags, v.Pos())
+	holes, err := r.holes(ctx, v.Text(), revealedEnvTags, site{v.Pos(), w.inSecret()})
 	if err != nil || len(holes) == 0 {
 		return v, nil, err
 	}
-	return withText(v, fillVerbatim(v.Text(), holes)), holes, checkUTF8(holes)
+	text := fillVerbatim(v.Text(), holes)
+	if w.inTerraformTemplate() {
+		text, err = r.fillBy(place.TerraformString, v.Text(), ranges(holes))
+	}
+	return withText(v, text), holes, cmp.Or(checkUTF8(holes), err)
 }
 
 // Prefetch starts on all the refs in v that this run reveals, so that their backends work concurrently.
@@ -68,7 +75,7 @@ func (r *Rewriter) Prefetch(ctx context.Context, v value.Value) {
 		return // the run reveals env tags at most, which need no backend
 	}
 	var tags []session.Tag
-	w := walker{scalar: func(v value.Value, at place) (value.Value, error) {
+	w := walker{scalar: func(v value.Value, at role) (value.Value, error) {
 		tags = append(tags, r.Session.Tags(cmp.Or(secretContent(v, at), v.Text()))...)
 		return v, nil
 	}}
@@ -81,7 +88,7 @@ func (r *Rewriter) Prefetch(ctx context.Context, v value.Value) {
 func (r *Rewriter) Dump(documents ...value.Value) string {
 	if r.Quoting == codec.Safe {
 		w := walker{key: func(key value.Value) (value.Value, error) { return r.quoteRevealed(key), nil }}
-		w.scalar = func(v value.Value, _ place) (value.Value, error) { return r.quoteRevealed(v), nil }
+		w.scalar = func(v value.Value, _ role) (value.Value, error) { return r.quoteRevealed(v), nil }
 		quoted, _ := w.walk(value.NewList(documents...), outside) // no key's text changes, so this cannot fail
 		documents = quoted.Items()
 	}
@@ -112,34 +119,60 @@ type hole struct {
 	tag session.Tag
 }
 
-func (r *Rewriter) inScope(tag session.Tag, scope Scope) bool {
-	return scope == AllTags || r.Session.Reveals(tag) && (scope == RevealedTags || tag.IsEnv())
+// A site is where a text stands.
+type site struct {
+	pos      diag.Pos
+	inSecret bool
 }
 
 // holes compiles the tags of text. One that is out of scope stays as written.
-func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, pos diag.Pos) ([]hole, error) {
+func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, at site) ([]hole, error) {
 	tags := r.Session.Tags(text)
+	if len(tags) == 0 {
+		return nil, nil
+	}
 	if len(tags) > 1 && scope != revealedEnvTags {
 		r.Session.Prefetch(ctx, tags)
 	}
-	var holes []hole
-	for _, tag := range tags {
-		tag.Pos = pos
-		written := text[tag.Start:tag.End]
-		h := hole{codec.Hole{Start: tag.Start, End: tag.End, Text: written, Verbatim: true}, tag}
-		if r.inScope(tag, scope) && !r.inert[written] {
-			replacement, err := r.Session.Compile(ctx, tag)
-			if err != nil {
-				return nil, err
-			}
-			h.Text, h.Verbatim = replacement.Text, replacement.Stays
-			if replacement.Revealed {
-				r.remember(h.Text)
-			}
+	holes, secrets := make([]hole, len(tags)), secretRanges(text)
+	for i, tag := range tags {
+		for len(secrets) > 0 && secrets[0][1] <= tag.Start {
+			secrets = secrets[1:]
 		}
-		holes = append(holes, h)
+		tag.Pos, tag.InSecret = at.pos, at.inSecret || len(secrets) > 0 && secrets[0][0] <= tag.Start
+		replacement, err := r.compile(ctx, tag, text[tag.Start:tag.End], scope)
+		if err != nil {
+			return nil, err
+		}
+		holes[i] = hole{codec.Hole{Start: tag.Start, End: tag.End, Text: replacement.Text, Verbatim: replacement.Stays}, tag}
+		if r.Replaced != nil && !replacement.Stays {
+			r.Replaced(replacement)
+		}
 	}
 	return holes, nil
+}
+
+func (r *Rewriter) compile(ctx context.Context, tag session.Tag, written string, scope Scope) (session.Replacement, error) {
+	stays := session.Replacement{Text: written, Stays: true}
+	safe := r.Quoting == codec.Safe
+	switch {
+	case r.inert[written]:
+		return stays, nil
+	case scope == AllTags, r.Session.Reveals(tag) && (scope != revealedEnvTags || tag.IsEnv()):
+	case scope != encodedTags:
+		return stays, nil
+	case !safe || !r.Session.IsPublic(tag):
+		text, err := r.Session.Hidden(ctx, tag)
+		if safe && r.Session.Embeds() {
+			stays.Text = text // or it could not be revealed without the refs folder
+		}
+		return stays, err
+	}
+	replacement, err := r.Session.Compile(ctx, tag)
+	if err == nil && !replacement.Stays {
+		r.remember(tag, replacement)
+	}
+	return replacement, err
 }
 
 func ranges(holes []hole) []codec.Hole {
@@ -183,10 +216,5 @@ func (r *Rewriter) warnOfNearTags(text string, pos diag.Pos) {
 
 // inFile gives the errors that have no position that of the output file.
 func inFile(file string, err error) error {
-	var placed []error
-	for _, d := range diag.All(err) {
-		d.Pos.File = cmp.Or(d.Pos.File, file)
-		placed = append(placed, d)
-	}
-	return errors.Join(placed...)
+	return diag.Map(err, func(d *diag.Diagnostic) { d.Pos.File = cmp.Or(d.Pos.File, file) })
 }

@@ -1,0 +1,38 @@
+package session
+
+import (
+	"context"
+
+	"github.com/purser-dev/purser/pkg/refs"
+)
+
+// IsPublic reports whether every compile writes the value of tag, as it does a plain ref's.
+func (s *Session) IsPublic(tag Tag) bool {
+	t, known := s.store.options.Registry.Lookup(tag.Type)
+	return known && t.Secrecy == refs.Public && !tag.IsEnv()
+}
+
+// Embeds reports whether the tags that stay carry their ref files.
+func (s *Session) Embeds() bool { return s.store.options.Form == Embedded }
+
+// Hidden is Compile for a tag that stays, and that the output may never show: it is in base64, or given to a chart.
+// Its generator runs. Any other fault is left to whoever meets the tag later, and the tag stays as it is written.
+func (s *Session) Hidden(ctx context.Context, tag Tag) (string, error) {
+	if tag.functions != "" {
+		r, err := s.Compile(ctx, tag)
+		return r.Text, err
+	}
+	s.Depend(ctx, tag)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r, err := s.compile(ctx, tag); err == nil {
+		return r.Text, nil
+	}
+	return tag.text, nil
+}
+
+// ChangesWithValue reports whether a compiled tag is another one once its ref has another value.
+func (t Tag) ChangesWithValue() bool {
+	_, hashed := t.hash()
+	return !t.IsEnv() && (hashed || t.embedded())
+}
