@@ -20,9 +20,10 @@ type job struct {
 	name    string
 	dir     string
 	command []string
-	cold    bool   // it starts without compiled/ and without a cache
-	once    bool   // it is too slow to repeat
-	digest  string // what compiled/ must be afterwards, if known
+	cold    bool         // it starts without compiled/ and without a cache
+	once    bool         // it is too slow to repeat
+	before  func() error // runs before each timed run; may be nil
+	digest  string       // what compiled/ must be afterwards, if known
 
 	wall, cpu, memory []float64 // in seconds and bytes
 	printed           string    // a digest of the standard output, less blank lines at the end
@@ -48,6 +49,11 @@ func (b *bench) runOnce(j *job) error {
 	cache, compiled := filepath.Join(b.scratch, "cache"), filepath.Join(j.dir, "compiled")
 	if j.cold {
 		if err := errors.Join(os.RemoveAll(cache), os.RemoveAll(compiled)); err != nil {
+			return err
+		}
+	}
+	if j.before != nil {
+		if err := j.before(); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@
 //
 //	go run ./bench -bin bin/purser
 //
+// The variable BENCH_REPOSITORY adds a real repository to that, and -repository times one alone.
 // With -jsonnet it times one file of another code base instead:
 //
 //	go run ./bench -bin bin/purser -jsonnet kube-prometheus/example.jsonnet -J kube-prometheus/vendor
@@ -24,6 +25,7 @@ func main() {
 	runs := flag.Int("runs", 5, "how often to run each job; Kapitan runs once")
 	file := flag.String("jsonnet", "", "time the evaluation of this `file` instead of the fleet")
 	library := flag.String("J", ".", "the search `folder` for -jsonnet")
+	repository := flag.String("repository", "", "time the repository in this `folder` instead of the fleet")
 	stock := flag.String("stock", "", "run one `part` of the stock baseline (bench starts itself this way)")
 	flag.Parse()
 	log.SetFlags(0)
@@ -33,7 +35,7 @@ func main() {
 	if *stock != "" {
 		err = runStock(*stock, *file, *library)
 	} else {
-		err = run(*bin, *runs, *file, *library)
+		err = run(*bin, *runs, *file, *library, *repository)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -49,7 +51,7 @@ type bench struct {
 	runs    int
 }
 
-func run(bin string, runs int, file, library string) error {
+func run(bin string, runs int, file, library, repository string) error {
 	if runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
@@ -69,7 +71,13 @@ func run(bin string, runs int, file, library string) error {
 	if file != "" {
 		return b.evaluation(file, library)
 	}
-	return b.fleet()
+	if repository == "" {
+		repository = os.Getenv("BENCH_REPOSITORY")
+		if err := b.fleet(); err != nil || repository == "" {
+			return err
+		}
+	}
+	return b.repository(repository)
 }
 
 // findProgram returns an absolute path, since jobs run in other folders.

@@ -29,12 +29,11 @@ func (b *bench) fleet() error {
 		kapitan    = &job{name: "Kapitan, 200 targets", dir: small, cold: true, once: true, digest: fleet.KapitanDigest}
 	)
 	jobs := []*job{loading, stock, cold, unchanged, oneOfSmall, oneOfLarge, explain, targets, version, coldLarge}
-	if name := os.Getenv("KAPITAN"); name != "" {
-		program, err := findProgram(name)
-		if err != nil {
-			return fmt.Errorf("KAPITAN: %w", err)
-		}
-		kapitan.command, jobs = []string{program, "compile"}, append(jobs, kapitan)
+	var err error
+	if kapitan.command, err = kapitanCommand(); err != nil {
+		return err
+	} else if kapitan.command != nil {
+		jobs = append(jobs, kapitan)
 	}
 	if err := b.measure(jobs...); err != nil {
 		return err
@@ -59,6 +58,19 @@ func (b *bench) fleet() error {
 	b.report(jobs, goals)
 	fmt.Printf("\nThe stock baseline without its set-up takes %.2f s of CPU.\nThe 200 targets compile to Kapitan's digest, %s.\n", baseline, fleet.KapitanDigest)
 	return nil
+}
+
+// kapitanCommand returns Kapitan's compile, or nil if the variable KAPITAN does not name that program.
+func kapitanCommand() ([]string, error) {
+	name := os.Getenv("KAPITAN")
+	if name == "" {
+		return nil, nil
+	}
+	program, err := findProgram(name)
+	if err != nil {
+		return nil, fmt.Errorf("KAPITAN: %w", err)
+	}
+	return []string{program, "compile"}, nil
 }
 
 // evaluation times one file from start to printed JSON.
