@@ -62,6 +62,7 @@ func compileOnce(ctx context.Context, in *invocation, project compiler, c *confi
 		err = reportDrift(in, result)
 	}
 	if err == nil && quiet {
+		in.report(slices.DeleteFunc(result.Warnings, func(d *diag.Diagnostic) bool { return !d.Urgent })...)
 		return nil
 	}
 	var versionWarning []*diag.Diagnostic

@@ -6,9 +6,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/input/jinja2"
-	"github.com/purser-dev/purser/internal/input/jsonnet"
+	"github.com/purser-dev/purser/pkg/project"
 )
 
 type evalFlags struct {
@@ -50,34 +48,16 @@ func (c *evalFlags) run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	var printed []byte
-	err = c.withHost(in, []input.Type{jinja2.New()}, func(host input.Host) error {
-		// An evaluation cannot be cancelled, so a signal leaves it behind.
-		done := make(chan error, 1)
-		go func() {
-			var err error
-			printed, err = c.evaluate(ctx, in, host, vars)
-			done <- err
-		}()
-		select {
-		case err := <-done:
-			return err
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	})
+	opened, err := in.openProject()
 	if err != nil {
 		return err
 	}
-	_, err = in.Out.Write(printed)
-	return err
-}
-
-func (c *evalFlags) evaluate(ctx context.Context, in *invocation, host input.Host, vars map[string]string) ([]byte, error) {
-	if c.output == "json" {
-		text, err := jsonnet.EvaluateJSON(ctx, host, in.args[0], vars)
-		return []byte(text + "\n"), err
+	text, warnings, err := opened.Eval(ctx, in.args[0], project.EvalOptions{
+		Vars: vars, SearchPaths: c.searchPaths, JSON: c.output == "json", KapitanQuoting: c.quoting() == codec.Kapitan,
+	})
+	in.report(warnings...)
+	if err == nil {
+		_, err = in.Out.Write(text)
 	}
-	result, err := jsonnet.Evaluate(ctx, host, in.args[0], vars)
-	return codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: c.quoting()}, result), err
+	return err
 }

@@ -45,6 +45,8 @@ func (p *progress) onTarget(step compile.Progress) {
 	case !p.verbose:
 	case step.Reason == "":
 		p.out.say("%s: skipped, nothing changed", step.Target)
+	case step.StepsSkipped > 0:
+		p.out.say("%s: ran in %s, because %s; %s skipped", step.Target, step.Took.Round(time.Millisecond), step.Reason, count(step.StepsSkipped, "step"))
 	default:
 		p.out.say("%s: ran in %s, because %s", step.Target, step.Took.Round(time.Millisecond), step.Reason)
 	}

@@ -4,8 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/config"
 )
@@ -26,13 +27,13 @@ func targetsCommand() command {
 		sections: []string{"compile"},
 		examples: []string{
 			"purser targets -l env=prod",
-			"purser targets --json --affected-by $(git diff --name-only --no-renames --relative origin/main)",
+			`git diff -z --name-only --no-renames --no-relative --line-prefix="$(git rev-parse --show-cdup)" origin/main | purser targets --json --affected-by -`,
 		},
 		flags: slices.Concat(
 			[]config.Flag{
 				labels,
 				{Name: "affected-by", Into: config.OptionalList(&c.changed), Given: &c.changedGiven, Meta: "FILE", LineOnly: true,
-					Usage: "only the targets that read or looked for one of these files, or whose reads cannot be known"},
+					Usage: "only the targets that read or looked for one of these files, or whose reads cannot be known; - reads the names from standard input"},
 				jsonFlag(&c.json),
 				{Name: "reveal", Into: config.Switch(&c.compile.Reveal), Unlisted: true}, // for compile's setting, which changes what targets read
 			},
@@ -68,15 +69,25 @@ func (c *targetsFlags) list(ctx context.Context, in *invocation) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	// Settings can change any target's output.
-	if !c.changedGiven || slices.ContainsFunc(c.changed, isSettingsFile) {
+	if !c.changedGiven {
 		return project.Targets(ctx, c.compile.Selection)
 	}
-	return project.AffectedBy(ctx, c.changed, c.compile.Options)
+	changed := c.changed
+	if i := slices.Index(changed, "-"); i >= 0 {
+		listed, err := io.ReadAll(in.In)
+		if err != nil {
+			return nil, err
+		}
+		changed = slices.Replace(changed, i, i+1, splitNames(string(listed))...)
+	}
+	return project.AffectedBy(ctx, changed, c.compile.Options)
 }
 
-func isSettingsFile(path string) bool {
-	abs, _ := filepath.Abs(path)
-	own, _ := filepath.Abs(config.FileName)
-	return abs == own
+// splitNames reads a list in which each name ends in a NUL, as git's -z writes it, or else in a line break.
+func splitNames(list string) []string {
+	ends := "\r\n"
+	if strings.Contains(list, "\x00") {
+		ends = "\x00"
+	}
+	return strings.FieldsFunc(list, func(c rune) bool { return strings.ContainsRune(ends, c) })
 }

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,3 +38,19 @@ func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path
 
 // EvalSymlinks is filepath.EvalSymlinks.
 func (Disk) EvalSymlinks(path string) (string, error) { return filepath.EvalSymlinks(path) }
+
+// Open is os.Open.
+func (Disk) Open(path string) (io.ReadCloser, error) { return os.Open(path) }
+
+// An opener is an FS that can give a file piece by piece.
+type opener interface {
+	Open(path string) (io.ReadCloser, error)
+}
+
+func open(fsys FS, path string) (io.ReadCloser, error) {
+	if streams, ok := fsys.(opener); ok {
+		return streams.Open(path)
+	}
+	data, err := fsys.ReadFile(path)
+	return io.NopCloser(bytes.NewReader(data)), err
+}

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,8 @@ func escapeGlob(path string) string { return globEscaper.Replace(path) }
 
 // glob expands an absolute pattern with slashes. As in Python, no wildcard crosses a slash or
 // matches a leading dot, and a final slash keeps only folders. Matches are not cleaned.
-func glob(fsys FS, pattern string) []string {
+// The error is that of a folder which may not be listed.
+func glob(fsys FS, pattern string) (matches []string, denied error) {
 	segments := strings.Split(pattern, "/")
 	paths := segments[:1:1]
 	for _, segment := range segments[1:] {
@@ -25,7 +28,10 @@ func glob(fsys FS, pattern string) []string {
 				next = append(next, dir+"/"+segment)
 				continue
 			}
-			entries, _ := fsys.ReadDir(dir + "/") // what cannot be listed has no matches
+			entries, err := fsys.ReadDir(dir + "/")
+			if errors.Is(err, fs.ErrPermission) {
+				denied = err
+			}
 			for _, entry := range entries {
 				if matchSegment(segment, entry.Name()) {
 					next = append(next, dir+"/"+entry.Name())
@@ -36,12 +42,15 @@ func glob(fsys FS, pattern string) []string {
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		_, err := fsys.Lstat(path)
+		if errors.Is(err, fs.ErrPermission) {
+			denied = err
+		}
 		return err != nil
 	})
 	for i := range paths {
 		paths[i] = filepath.FromSlash(paths[i])
 	}
-	return paths
+	return paths, denied
 }
 
 func matchSegment(pattern, name string) bool {

@@ -29,7 +29,10 @@ func (t *Tree) resolve(path string) string {
 	})
 }
 
-// Matching returns the Read that looks for pattern, which has slashes, in the absolute folder dir.
+// Matching returns the Read that looks for pattern in the absolute folder dir. An absolute pattern stands for itself.
 func Matching(dir, pattern string) Read {
-	return Read{OpGlob, filepath.ToSlash(escapeGlob(dir)) + "/" + pattern}
+	if !filepath.IsAbs(pattern) {
+		pattern = escapeGlob(dir) + "/" + pattern
+	}
+	return Read{OpGlob, filepath.ToSlash(pattern)}
 }

@@ -2,9 +2,12 @@ package files
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
+	"os"
+	"strconv"
 	"strings"
 )
 
@@ -17,6 +20,8 @@ const (
 	OpStat
 	OpList
 	OpGlob
+	OpSize // as OpStat, and the size of a file
+	OpLink // where a link on the disk leads
 )
 
 // A Read is one look at an absolute path, or at an absolute pattern for OpGlob.
@@ -44,24 +49,52 @@ func look(fsys FS, read Read) *observation {
 	case OpContent:
 		o.data, o.err = fsys.ReadFile(read.Path)
 		answer = o.data
-	case OpStat:
+	case OpStat, OpSize:
 		if o.info, o.err = fsys.Stat(read.Path); o.err == nil {
 			answer = []byte(o.info.Mode().String())
+			if read.Op == OpSize && !o.info.IsDir() {
+				answer = strconv.AppendInt(answer, o.info.Size(), 10)
+			}
 		}
+	case OpLink:
+		target, _ := os.Readlink(read.Path) // what is no link leads nowhere
+		answer = []byte(target)
 	case OpList:
 		o.entries, o.err = fsys.ReadDir(read.Path)
 		for _, entry := range o.entries {
-			answer = fmt.Appendf(answer, "%s\x00%d\x00", entry.Name(), entry.Type())
+			answer = binary.BigEndian.AppendUint32(append(append(answer, entry.Name()...), 0), uint32(entry.Type()))
 		}
 	case OpGlob:
-		o.matches = glob(fsys, read.Path)
+		o.matches, o.err = glob(fsys, read.Path)
 		answer = []byte(strings.Join(o.matches, "\x00"))
 	}
-	switch {
-	case o.err == nil:
+	if o.digest = failed(o.err); o.err == nil {
 		o.digest = sha256.Sum256(answer)
-	case !errors.Is(o.err, fs.ErrNotExist):
-		o.digest[0] = 1 // unreadable, which is neither missing (all zero) nor any content
 	}
 	return o
+}
+
+// failed stands for a read that failed: all zero if the file is missing.
+func failed(err error) Digest {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Digest{}
+	}
+	return Digest{1}
+}
+
+// Unsettled is the answer of a read that had two, which matches no state of the files.
+func Unsettled() Digest { return Digest{2} }
+
+// hashFile is the digest of an OpContent, without the bytes in memory.
+func hashFile(fsys FS, path string) Digest {
+	file, err := open(fsys, path)
+	if err != nil {
+		return failed(err)
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return failed(err)
+	}
+	return Digest(hash.Sum(nil))
 }

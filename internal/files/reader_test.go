@@ -23,7 +23,8 @@ func TestGlob(t *testing.T) {
 		"c/*": {"c/a.x", "c/d"}, "c/*/": {"c/d"}, "c/.*": {"c/.b.x"}, "c/**/*.x": {"c/d/e.x"}, "c/a.x": {"c/a.x"}, "c/z": nil, "c/a.x/*": nil,
 	} {
 		var got []string
-		for _, match := range tree.NewReader("").Glob(tree.Dir(), pattern) {
+		matches, _ := tree.NewReader("").Glob(tree.Dir(), pattern)
+		for _, match := range matches {
 			got = append(got, tree.Display(match))
 		}
 		if !slices.Equal(got, want) {
@@ -32,7 +33,7 @@ func TestGlob(t *testing.T) {
 	}
 }
 
-func TestScratchIsNeitherCachedNorRecorded(t *testing.T) {
+func TestScratchIsNotCachedAndIsRecordedApart(t *testing.T) {
 	tree := project(t)
 	reader := tree.NewReader(tree.Abs("scratch"))
 	for _, text := range []string{"one", "two"} {
@@ -43,7 +44,7 @@ func TestScratchIsNeitherCachedNorRecorded(t *testing.T) {
 			t.Errorf("read %q, %v", data, err)
 		}
 	}
-	if matches := reader.Glob(tree.Abs("scratch"), "*"); len(matches) != 1 || len(reader.Reads()) != 0 {
+	if matches, _ := reader.Glob(tree.Abs("scratch"), "*"); len(matches) != 1 || len(reader.Reads()) != 0 || len(reader.ScratchReads()) != 2 {
 		t.Errorf("matched %v and recorded %v", matches, reader.Reads())
 	}
 }

@@ -48,3 +48,9 @@ func (s Stamps) Current(tree *Tree, read Read) Digest {
 	}
 	return now.answer
 }
+
+// ChangedSince reports whether the file at path on the disk was changed between that time and now.
+func ChangedSince(path string, since time.Time) bool {
+	info, err := os.Stat(path)
+	return err == nil && !changeTime(info).Before(since) && !changeTime(info).After(time.Now())
+}

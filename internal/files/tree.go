@@ -9,12 +9,16 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // Files past this total are read again each time, so that copying a large tree does not hold it in memory.
 const cacheBytes = 64 << 20
+
+// A larger file is not held in memory only for its digest.
+const largeFile = 1 << 20
 
 // A Tree is the file system as one run sees it. It is safe for concurrent use.
 //
@@ -29,9 +33,11 @@ type Tree struct {
 // Forget replaces the cache whole, so a look that began earlier cannot put its old answer into the new one.
 type cache struct {
 	seen  sync.Map // Read to *observation
+	large once.Map[string, Digest]
 	bytes atomic.Int64
 
 	resolved once.Map[string, string]
+	since    time.Time
 }
 
 // NewTree returns a Tree of the disk in which relative paths start at dir, which must be absolute.
@@ -65,10 +71,27 @@ func (t *Tree) Display(path string) string {
 }
 
 // Forget drops all cached answers.
-func (t *Tree) Forget() { t.cache.Store(&cache{}) }
+func (t *Tree) Forget() { t.cache.Store(&cache{since: time.Now()}) }
+
+// Since returns a time that no cached answer is older than.
+func (t *Tree) Since() time.Time { return t.cache.Load().since }
+
+// FS returns where the answers come from.
+func (t *Tree) FS() FS { return t.fsys }
 
 // Current returns what read gives now, to compare with what a Reader recorded.
-func (t *Tree) Current(read Read) Digest { return t.observe(read).digest }
+func (t *Tree) Current(read Read) Digest {
+	c := t.cache.Load()
+	if known, ok := c.seen.Load(read); ok {
+		return known.(*observation).digest
+	}
+	if read.Op == OpContent {
+		if info, err := t.fsys.Stat(read.Path); err == nil && info.Size() > largeFile {
+			return c.large.Value(read.Path, func() Digest { return hashFile(t.fsys, read.Path) })
+		}
+	}
+	return t.observe(read).digest
+}
 
 // Below returns path relative to dir, if it is dir or lies below it. Both must be clean.
 func Below(dir, path string) (rel string, ok bool) {

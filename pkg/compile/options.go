@@ -44,8 +44,9 @@ type Options struct {
 
 // Progress says that one more target is done.
 type Progress struct {
-	Target      string
-	Reason      string // why it ran; empty if it was skipped
-	Took        time.Duration
-	Done, Total int
+	Target       string
+	Reason       string // why it ran; empty if it was skipped
+	StepsSkipped int    // of a target that ran
+	Took         time.Duration
+	Done, Total  int
 }

@@ -49,6 +49,7 @@ type Diagnostic struct {
 	Hint     string   // how to fix it
 	Targets  []string // the targets that met it
 	Private  bool     // the file at Pos holds secrets, so its text must not be shown
+	Urgent   bool     // it is no error, but says that output is lost, so even a quiet run shows it
 
 	cause error
 }

@@ -85,8 +85,9 @@ func Open(o Options) (*Project, error) {
 func newEngine(dir string, o Options) engine.Project {
 	registry := wiring.Registry(dir, o.LookupEnv)
 	return engine.Project{
-		Dir:    dir,
-		Inputs: builtin.Types,
+		Dir:          dir,
+		SettingsFile: filepath.Join(dir, config.FileName),
+		Inputs:       builtin.Types,
 		Inventory: inventory.Options{
 			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), Backend: inventory.Backend(o.InventoryBackend),
 			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,

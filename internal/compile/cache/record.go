@@ -1,31 +1,49 @@
-// Package cache remembers, between runs, what each target read and wrote.
+// Package cache remembers, between runs, what each step of a target read and wrote.
 //
-// A record holds digests, the names of what was read, and warnings. It holds no output, and not
-// even an output's name, which may come from an env ref. Any fault in reading or writing one only costs time.
+// A record holds digests, names and warnings. Of output it holds only what a program gave and no later
+// run could find in compiled/, and never a value of a ref. Any fault in reading or writing one only costs time.
 package cache
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"cmp"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 
-	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-// A Record says that a target, given these inputs, gave these outputs.
+// A Record says that a target's steps, given these answers, gave these outputs.
 type Record struct {
-	Build, Options, Inventory files.Digest
+	Build, Options files.Digest
+	Document       files.Digest // if the target's is the same, so are its steps and all that they read of it
+
+	Steps   []Step
+	Outputs []Output
+}
+
+// A Step is what one step read and gave.
+type Step struct {
+	Key    files.Digest // its entry, and the target's settings that bear on it
+	Always string       // why it runs every time; such a step holds nothing else
+	Costly bool         // it ran a program
 
 	Reads    []Read
 	Facts    []Fact
-	Outputs  []Output
 	Warnings []*diag.Diagnostic
-	// Unrepeated is why the target runs every time. Such a record holds nothing else.
-	Unrepeated string
+	Env      []session.EnvValue
+
+	// Writes is set if the step can be skipped while others of its target run.
+	Writes *Writes
+}
+
+// Writes is what stands in for a step: where its files are, and what it saw of earlier steps' files.
+type Writes struct {
+	Staged      []Read
+	Published   []int // indexes of the Record's Outputs
+	Unpublished []File
 }
 
 // A Read is a look at the file system, and its answer.
@@ -34,51 +52,49 @@ type Read struct {
 	Digest files.Digest
 }
 
+// Sorted returns the reads in a fixed order.
+func Sorted(answers map[files.Read]files.Digest) []Read {
+	reads := make([]Read, 0, len(answers))
+	for read, digest := range answers {
+		reads = append(reads, Read{read, digest})
+	}
+	slices.SortFunc(reads, func(a, b Read) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Op, b.Op)) })
+	return reads
+}
+
 // A Fact is anything else that was read, and what it was.
 type Fact struct {
-	host.Fact
+	Question
 	Digest files.Digest
 }
 
 // An Output is a file or folder in compiled/.
 type Output struct {
-	Name    files.Digest
-	Mode    fs.FileMode
-	Size    int64
-	Digest  files.Digest
-	Outside bool // of the target's own folder
+	Name   string // or, if it has a Label, its NameDigest
+	Label  string
+	Mode   fs.FileMode
+	Size   int64
+	Digest files.Digest
+	stage.Secrecy
 }
 
-// A Store is the records of one project and output path.
-type Store struct{ dir string }
-
-// Open returns the store for a project's compiled/ folder, or nil if the user has no cache folder.
-func Open(project, published string) *Store {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return nil
+// OutputOf describes a file without the value of a ref that may be in its name.
+func OutputOf(file stage.File) Output {
+	o := Output{file.Name, file.Label, file.Mode, file.Size, file.Digest, file.Secrecy}
+	if o.Label != "" {
+		o.Name = NameDigest(o.Name)
 	}
-	return &Store{filepath.Join(cache, "purser", fileName(project+"\x00"+published))}
+	return o
 }
 
-// Load returns a target's record, if it has a sound one.
-func (s *Store) Load(target string) (*Record, bool) {
-	data, err := os.ReadFile(filepath.Join(s.dir, fileName(target)))
-	if err != nil {
-		return nil, false
-	}
-	return decode(data)
+// Named returns the file that o describes.
+func (o Output) Named(name string) stage.File {
+	return stage.File{Name: name, Label: o.Label, Mode: o.Mode, Size: o.Size, Digest: o.Digest, Secrecy: o.Secrecy}
 }
 
-// Save replaces a target's record. The checksum in it exposes a write that was torn or cut short.
-func (s *Store) Save(target string, r *Record) {
-	path, data := filepath.Join(s.dir, fileName(target)), encode(r)
-	if os.WriteFile(path, data, 0o600) != nil && os.MkdirAll(s.dir, 0o700) == nil {
-		_ = os.WriteFile(path, data, 0o600)
-	}
-}
-
-func fileName(key string) string {
-	sum := sha256.Sum256([]byte(key))
-	return hex.EncodeToString(sum[:16])
+// A File is a file or folder that a step staged and that was not published: scratch, or changed by a later step.
+type File struct {
+	Name string // in the staging folder
+	Mode fs.FileMode
+	Data []byte
 }

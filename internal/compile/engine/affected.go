@@ -2,101 +2,148 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
-// AffectedBy returns the selected targets that read or looked for one of the files, and those whose
-// reads cannot be known. It changes nothing, runs no other program and needs no ref's value.
-func (p Project) AffectedBy(ctx context.Context, paths []string, options compile.Options) ([]string, error) {
-	r := p.newRun(options, host.Survey)
-	var affected []string
-	err := r.withArea(func() error {
+// AffectedBy returns the selected targets that read or looked for one of the files, wrote one, or read the output of
+// such a target, and those whose reads cannot be known. It changes nothing and needs no ref's value.
+func (p Project) AffectedBy(ctx context.Context, paths []string, options compile.Options) (affected []string, err error) {
+	_, err = p.withRun(options, host.Survey, nil, func(r *run) error {
 		jobs, err := r.prepare(ctx)
 		if err != nil || len(paths) == 0 {
 			return err
 		}
-		changed := changeSet{world: r.world}
-		for _, file := range paths {
-			changed.paths = append(changed.paths, r.world.Tree.Abs(file), resolveLinks(r.world.Tree.Abs(file)))
+		changed := r.changeSet(paths)
+		if !changed.Touch(files.Read{Op: files.OpContent, Path: p.SettingsFile}) {
+			r.skipper, r.evaluate = r.newSkipper(jobs), changed.evaluate
+			if err := r.runInOrder(ctx, jobs); err != nil {
+				return err
+			}
+			changed.spread(ctx, jobs)
+			jobs = where(jobs, (*job).isAffected)
 		}
-		changed.paths = slices.Compact(changed.paths)
-		// Preparing has read every target, also through links that lead out of the inventory's folder.
-		inventoryReads := r.reader.Reads()
-		inventoryReads[files.Read{Op: files.OpList, Path: r.world.Tree.Abs(r.world.InventoryPath)}] = files.Digest{}
-		changed.touchesInventory = sync.OnceValue(func() bool { return changed.touchesReads(inventoryReads) })
-		err = r.each(ctx, jobs, func(j *job) {
-			j.skipped = j.loadErr == nil && !r.isAffected(ctx, j, changed)
-			j.target = nil
-		})
-		if err == nil {
-			affected = names(slices.DeleteFunc(jobs, func(j *job) bool { return j.skipped }))
-		}
-		return err
+		affected = names(jobs)
+		return nil
 	})
 	return affected, err
 }
 
-func (r *run) isAffected(ctx context.Context, j *job, changed changeSet) bool {
-	target, err := r.load(j.name)
-	if err != nil || changed.touchesTarget(target) {
-		return true
-	}
-	outcome := r.world.Compile(ctx, target)
-	if outcome.Err != nil || outcome.Untracked != "" || outcome.Forgiven {
-		return true
-	}
-	return changed.touchesReads(outcome.Reads) || slices.ContainsFunc(outcome.Facts, changed.touchesFact)
-}
+func (j *job) isAffected() bool { return j.touched || j.err != nil || j.loadErr != nil }
 
-// A changeSet is the files that changed, as absolute paths.
+// A changeSet is the files that changed.
 type changeSet struct {
-	world *host.World
-	paths []string
+	*files.Changes
+	run   *run
+	paths []string // absolute
 
 	touchesInventory func() bool
+	others           *once.Map[string, bool] // whether each target that another reads is touched
+}
+
+func (r *run) changeSet(paths []string) changeSet {
+	tree, c := r.shared.Tree, changeSet{run: r, others: new(once.Map[string, bool])}
+	for _, path := range paths {
+		c.paths = append(c.paths, tree.Abs(path))
+		// Git writes a name with unusual characters as C does.
+		if name, err := strconv.Unquote(path); err == nil && strings.HasPrefix(path, `"`) {
+			c.paths = append(c.paths, tree.Abs(name))
+		}
+	}
+	c.Changes = tree.Changes(c.paths)
+	// Preparing has read every target, also through links that lead out of the inventory's folder.
+	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
+	return c
+}
+
+// evaluate runs the programs whose reads are declared only if what they write can matter.
+func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Outcome {
+	target, err := task.Load()
+	if j.touched = err != nil || c.touchesTarget(target) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched {
+		j.incomplete = true
+		return host.Outcome{}
+	}
+	task.Frugal = true
+	outcome := c.run.shared.Compile(ctx, task)
+	j.touched = c.touchesOutcome(ctx, outcome)
+	refs := c.run.project.Refs
+	if !j.touched && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.Below(refs.RefsPath) || c.Below(refs.FileRefsPath)) {
+		task.Frugal = false
+		if full := c.run.shared.Compile(ctx, task); full.Err == nil {
+			outcome, j.touched = full, c.touchesOutcome(ctx, full)
+		}
+	}
+	j.touched, j.incomplete, outcome.Retry = j.touched || outcome.Blind, outcome.Spared, nil
+	return outcome
+}
+
+func (c changeSet) touchesOutcome(ctx context.Context, o host.Outcome) bool {
+	return o.Unsure != "" || c.touchesReads(o.Reads) ||
+		slices.ContainsFunc(o.Questions, func(q cache.Question) bool { return c.touchesQuestion(ctx, q) }) ||
+		slices.ContainsFunc(o.Files, func(file stage.File) bool {
+			return !file.Mode.IsDir() && c.Below(filepath.Join(c.run.shared.Published, file.Name))
+		})
 }
 
 func (c changeSet) touchesTarget(target *inventory.Target) bool {
 	return slices.ContainsFunc(c.paths, target.DependsOn)
 }
 
-// touchesReads also looks behind links, since version control names the file and not the link.
 func (c changeSet) touchesReads(reads map[files.Read]files.Digest) bool {
-	for read := range reads {
-		resolved := files.Read{Op: read.Op, Path: resolveLinks(read.Path)}
-		if slices.ContainsFunc(c.paths, read.Covers) || slices.ContainsFunc(c.paths, resolved.Covers) {
-			return true
+	return slices.ContainsFunc(slices.Collect(maps.Keys(reads)), c.Touch)
+}
+
+func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
+	switch {
+	case q.IsOwn():
+		return false
+	case q.Kind == cache.Subtree || q.Kind == cache.Keys:
+		return c.others.Value(q.Name, func() bool {
+			target, err := c.run.shared.Target(ctx, q.Name)
+			return err != nil || c.touchesTarget(target)
+		})
+	case q.Kind == cache.Installed:
+		return slices.ContainsFunc(q.Parts(), func(path string) bool { return c.Touch(files.Read{Op: files.OpSize, Path: path}) })
+	}
+	return (q.Kind == cache.Names || q.Kind == cache.Topics) && c.touchesInventory()
+}
+
+// spread marks the targets that read the output of affected ones, also of those that are not selected.
+func (c changeSet) spread(ctx context.Context, jobs []*job) {
+	r := c.run
+	if !slices.ContainsFunc(jobs, func(j *job) bool { return len(j.outputReads) > 0 && !j.isAffected() }) {
+		return
+	}
+	folders := r.otherFolders(ctx) // nothing is known of them
+	for more := true; more; {
+		more = false
+		for _, j := range where(jobs, (*job).isAffected) {
+			folders = append(folders, j.folder)
+			for _, file := range j.files {
+				if j.isOutside(file) && !file.Mode.IsDir() {
+					folders = append(folders, file.Name)
+				}
+			}
+		}
+		folders = slices.Compact(slices.Sorted(slices.Values(folders)))
+		for _, j := range jobs {
+			for read := range j.outputReads {
+				if !j.isAffected() && slices.ContainsFunc(folders, func(folder string) bool { return read.Covers(filepath.Join(r.shared.Published, folder)) }) {
+					j.touched, more = true, true
+				}
+			}
 		}
 	}
-	return false
-}
-
-func (c changeSet) touchesFact(fact host.Fact) bool {
-	switch fact.Kind {
-	case host.FactTarget:
-		target, err := c.world.Target(fact.Name)
-		return err != nil || c.touchesTarget(target)
-	case host.FactNames, host.FactTopics:
-		return c.touchesInventory()
-	default:
-		return false
-	}
-}
-
-// resolveLinks resolves as much of a path as exists.
-func resolveLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolveLinks(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -14,12 +14,12 @@ func (r *run) fetch(ctx context.Context, jobs []*job) error {
 	for _, j := range jobs {
 		dependencies = append(dependencies, j.dependencies...)
 	}
-	if len(dependencies) == 0 || r.world.Mode != host.Build {
+	if len(dependencies) == 0 || r.shared.Mode != host.Build {
 		return nil
 	}
-	defer r.world.Tree.Forget()
+	defer r.shared.Tree.Forget()
 	return fetch.Run(ctx, dependencies, fetch.Options{
-		Dir: r.project.Dir, OutputPath: filepath.Dir(r.world.Published),
+		Dir: r.project.Dir, OutputPath: filepath.Dir(r.shared.Published),
 		Fetch: r.options.Fetch, Force: r.options.ForceFetch, Progress: r.options.OnDownload,
 	})
 }

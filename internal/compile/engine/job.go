@@ -11,6 +11,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -40,8 +41,19 @@ type job struct {
 	skipped     bool
 	files       []stage.File
 	warnings    []*diag.Diagnostic
+	env         []session.EnvValue
 	missingRefs []string
 	retry       func() bool
+
+	// For the order of targets that read compiled/.
+	outputReads map[files.Read]files.Digest
+	turns       int
+	waiting     bool // it has not run yet
+	behind      bool // one of its programs read a file on the disk that this run replaces
+
+	// From a survey.
+	touched    bool
+	incomplete bool // some of its files were not made
 }
 
 func (j *job) failures() []error {
@@ -87,51 +99,68 @@ func (r *run) guard(j *job, work func(*job)) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			j.retry = nil
-			message := r.world.Refs.Redact(fmt.Sprint("internal error: ", fault))
+			message := r.shared.Refs.Redact(fmt.Sprint("internal error: ", fault))
 			j.err = &diag.Diagnostic{Message: message, Detail: string(debug.Stack()), Hint: "this is a bug in purser; please report it"}
 		}
 	}()
 	work(j)
 }
 
-func (r *run) runJob(ctx context.Context, j *job, memory *memory, total int) {
+func (r *run) runJob(ctx context.Context, j *job, total int) {
 	if j.loadErr != nil {
 		return
 	}
-	start := time.Now()
-	reason := "a ref that it needs was generated later"
-	if j.retry == nil {
-		reason = memory.recall(j)
+	start, task := time.Now(), r.task(ctx, j)
+	var reason string
+	task.Past, reason = r.skipper.load(j)
+	j.turns++
+	if j.waiting = j.turns == 1 && task.Past != nil && r.readsOutput(task.Past); j.waiting {
+		return
 	}
-	if reason != "" {
-		outcome := r.evaluate(ctx, j)
-		j.err, j.files, j.warnings, j.missingRefs, j.retry = outcome.Err, outcome.Files, outcome.Warnings, outcome.MissingRefs, outcome.Retry
-		r.keepReads(outcome.Reads)
-		memory.remember(j, outcome)
+	var outcome host.Outcome
+	switch {
+	case j.retry != nil && j.retry():
+		reason = "a ref that it needs was generated later"
+	case j.outputReads != nil:
+		reason = "the output that it reads changed"
+	case task.Past != nil:
+		outcome, reason = r.skipper.recall(ctx, j, task)
 	}
-	j.target = nil
+	if j.skipped = reason == ""; !j.skipped {
+		outcome = r.evaluate(ctx, j, task)
+		r.skipper.remember(task, outcome)
+	}
+	r.take(j, outcome)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.done++; r.options.OnTarget != nil && !r.over {
-		r.options.OnTarget(compile.Progress{Target: j.name, Reason: reason, Took: time.Since(start), Done: r.done, Total: total})
+		r.options.OnTarget(compile.Progress{Target: j.name, Reason: reason, StepsSkipped: outcome.Replayed, Took: time.Since(start), Done: r.done, Total: total})
 	}
 }
 
-func (r *run) evaluate(ctx context.Context, j *job) host.Outcome {
-	if j.target == nil {
-		var err error
-		if j.target, err = r.load(j.name); err != nil {
-			return host.Outcome{Err: err}
+// task hands the job's target over, so that it is freed after its turn.
+func (r *run) task(ctx context.Context, j *job) host.Job {
+	kept := j.target
+	j.target = nil
+	return host.Job{Name: j.name, Digest: j.digest, Load: sync.OnceValues(func() (*inventory.Target, error) {
+		if kept != nil {
+			return kept, nil
 		}
-		j.digest = host.DigestOf(j.target.Document) // a program may have changed the inventory meanwhile
-	}
-	return r.world.Compile(ctx, j.target)
+		return r.shared.Load(ctx, j.name)
+	})}
 }
 
-func (r *run) load(name string) (*inventory.Target, error) {
-	inv, err := r.world.Inventory()
-	if err != nil {
-		return nil, err
+func (r *run) take(j *job, o host.Outcome) {
+	j.err, j.files, j.warnings, j.env, j.missingRefs, j.retry = o.Err, o.Files, o.Warnings, o.Env, o.MissingRefs, o.Retry
+	j.behind, j.outputReads = o.Behind, nil
+	for read, answer := range o.Reads {
+		if read.Within(r.shared.Published) {
+			if j.outputReads == nil {
+				j.outputReads = map[files.Read]files.Digest{}
+			}
+			j.outputReads[read] = answer
+			delete(o.Reads, read)
+		}
 	}
-	return inv.Load(context.TODO(), name)
+	r.keepReads(o.Reads)
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/pkg/compile"
 )
 
@@ -32,4 +33,11 @@ func (o options) styles() (codec.YAMLStyle, codec.JSONStyle, error) {
 		return yaml, codec.JSONStyle{}, fmt.Errorf("unknown multi-line style %q", o.MultilineStyle)
 	}
 	return yaml, codec.JSONStyle{Indent: indent}, nil
+}
+
+func (o options) cacheDir() string {
+	if o.NoCache {
+		return ""
+	}
+	return cache.Dir()
 }

@@ -6,16 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
 func (r *run) publish(ctx context.Context, jobs []*job) error {
-	publication, err := r.publication(jobs)
+	publication, err := r.publication(ctx, jobs)
 	if err != nil {
 		return err
 	}
@@ -23,7 +21,7 @@ func (r *run) publish(ctx context.Context, jobs []*job) error {
 	if r.options.Check {
 		report, err = publication.Compare(ctx)
 	} else {
-		report, err = r.world.Area.Publish(ctx, publication)
+		report, err = r.shared.Area.Publish(ctx, publication)
 	}
 	for _, file := range report.Files {
 		r.result.Changes = append(r.result.Changes, compile.Change{Path: file.Name, Removed: file.Removed, Diff: file.Diff})
@@ -32,25 +30,31 @@ func (r *run) publish(ctx context.Context, jobs []*job) error {
 	return err
 }
 
-func (r *run) publication(jobs []*job) (p stage.Publication, err error) {
-	tree, refs := r.world.Tree, r.project.Refs
-	p = stage.Publication{
-		Dir: r.world.Published, Folders: r.folders(jobs), Keep: r.options.Keep, Sources: r.sourceFiles,
-		Consent: r.options.Consent, Hide: r.world.Refs.Redact, Ledger: stage.LedgerOf(r.world.Published),
-	}
-	if err := stage.CheckApart(p.Dir, tree.Dir(), tree.Abs(r.world.InventoryPath), tree.Abs(refs.RefsPath), tree.Abs(refs.FileRefsPath)); err != nil {
-		return p, err
+// replacement is the part of a publication that says which files go.
+func (r *run) replacement(ctx context.Context, jobs []*job) stage.Publication {
+	p := stage.Publication{
+		Dir: r.shared.Published, Folders: r.folders(jobs), Keep: r.options.Keep, Ledger: stage.LedgerOf(r.shared.Published),
+		Spared: func() []string { return r.otherFolders(ctx) },
 	}
 	for _, j := range jobs {
 		p.Targets = append(p.Targets, j.folder)
+	}
+	return p
+}
+
+func (r *run) publication(ctx context.Context, jobs []*job) (p stage.Publication, err error) {
+	tree, refs := r.shared.Tree, r.project.Refs
+	p = r.replacement(ctx, jobs)
+	p.Sources, p.Consent, p.Hide = r.sourceFiles, r.options.Consent, r.shared.Refs.Redact
+	if err := stage.CheckApart(p.Dir, tree.Dir(), r.shared.InventoryDir, tree.Abs(refs.RefsPath), tree.Abs(refs.FileRefsPath)); err != nil {
+		return p, err
+	}
+	for _, j := range jobs {
 		for _, file := range j.files {
-			if r.world.Partial && j.isOutside(file) {
+			if r.partial && j.isOutside(file) {
 				p.Withheld = append(p.Withheld, file)
 			}
 		}
-	}
-	if r.world.Partial {
-		p.Spared = r.otherFolders
 	}
 	p.Files, err = r.mergeFiles(jobs)
 	return p, err
@@ -64,7 +68,7 @@ func (r *run) sourceFiles() []string {
 
 // folders returns the parts of compiled/ that the run replaces.
 func (r *run) folders(jobs []*job) []string {
-	if !r.world.Partial {
+	if !r.partial {
 		return []string{""}
 	}
 	var folders []string
@@ -77,20 +81,15 @@ func (r *run) folders(jobs []*job) []string {
 }
 
 // otherFolders returns the folders of the targets that are not selected.
-func (r *run) otherFolders() []string {
-	inv, _ := r.world.Inventory() // it opened, or nothing would be published
+func (r *run) otherFolders(ctx context.Context) []string {
+	if !r.partial {
+		return nil
+	}
 	var folders []string
-	for _, name := range inv.Names() {
-		if r.world.Selected[name] {
-			continue
+	for name, folder := range r.shared.Folders(ctx) {
+		if !r.selected[name] {
+			folders = append(folders, folder)
 		}
-		folder := strings.ReplaceAll(name, ".", "/") // the best guess for a broken target
-		if target, err := inv.Load(context.TODO(), name); err == nil {
-			if own, err := host.Folder(target); err == nil {
-				folder = own
-			}
-		}
-		folders = append(folders, folder)
 	}
 	return folders
 }
@@ -109,7 +108,7 @@ func (r *run) mergeFiles(jobs []*job) (map[string]stage.File, error) {
 	var clashes []error
 	for _, j := range jobs {
 		own := j.files
-		if r.world.Partial {
+		if r.partial {
 			own = r.dropOutside(j)
 		}
 		for _, file := range own {

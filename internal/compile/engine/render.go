@@ -25,8 +25,7 @@ func (f File) Read() ([]byte, error) { return os.ReadFile(f.path) }
 // Render compiles the selected targets and, if all succeed, calls use with their files, sorted by name.
 // It fetches, generates and publishes nothing. The result is never nil.
 func (p Project) Render(ctx context.Context, options compile.Options, use func([]File) error) (*compile.Result, error) {
-	r := p.newRun(options, host.Check)
-	err := r.withArea(func() error {
+	return p.withRun(options, host.Check, nil, func(r *run) error {
 		jobs, err := r.runAll(ctx)
 		if err != nil {
 			return err
@@ -43,10 +42,9 @@ func (p Project) Render(ctx context.Context, options compile.Options, use func([
 		}
 		return use(rendered)
 	})
-	return r.finish(), err
 }
 
 // pathOf returns where a file's bytes are. Those of a skipped target are in compiled/.
 func (r *run) pathOf(file stage.File) string {
-	return cmp.Or(file.Path(), filepath.Join(r.world.Published, file.Name))
+	return cmp.Or(file.Path(), filepath.Join(r.shared.Published, file.Name))
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
@@ -20,23 +22,31 @@ import (
 
 // A Project is what pkg/project has opened and wired together.
 type Project struct {
-	Dir       string   // absolute
-	FS        files.FS // the disk if nil; only a Render may have another
-	Inventory inventory.Options
-	Refs      session.Options
+	Dir          string   // absolute
+	SettingsFile string   // its .kapitan, absolute
+	FS           files.FS // the disk if nil; only a Render may have another
+	Inventory    inventory.Options
+	Refs         session.Options
 	// Inputs returns the input types with empty caches. Each run calls it once.
 	Inputs func() []input.Type
 }
 
 // A run is one call of a Project's method.
 type run struct {
-	project Project
-	options options
-	world   *host.World
-	reader  *files.Reader // of the inventory
-	result  *compile.Result
-	watch   *Watch          // may be nil
-	sources map[string]bool // the files that were read, which publishing must not delete
+	project  Project
+	options  options
+	shared   *host.Compilation
+	reader   *files.Reader // of the inventory
+	skipper  *skipper
+	evaluate func(context.Context, *job, host.Job) host.Outcome
+	result   *compile.Result
+
+	selected map[string]bool
+	partial  bool // not every target is selected
+	digests  host.Digests
+	kept     atomic.Int64    // the size of the targets that are kept for their turn
+	watch    *Watch          // may be nil
+	sources  map[string]bool // the files that were read, which publishing must not delete
 
 	mu   sync.Mutex // guards done, over, watch and sources, while targets run
 	done int
@@ -49,26 +59,75 @@ func (p Project) Compile(ctx context.Context, options compile.Options) (*compile
 	return p.compile(ctx, options, nil)
 }
 
+// compile goes on while a program has read output on the disk that the compile then replaced.
 func (p Project) compile(ctx context.Context, options compile.Options, watch *Watch) (*compile.Result, error) {
+	result, behind, err := p.compileOnce(ctx, options, watch)
+	options.Fetch, options.ForceFetch = false, false
+	for rounds := behind; err == nil && behind > 0 && rounds > 0 && !options.Check; rounds-- {
+		earlier := result
+		result, behind, err = p.compileOnce(ctx, options, watch)
+		addEarlier(result, earlier)
+	}
+	return result, err
+}
+
+func (p Project) compileOnce(ctx context.Context, options compile.Options, watch *Watch) (result *compile.Result, behind int, err error) {
 	mode := host.Build
 	if options.Check {
 		mode = host.Check
 	}
-	r := p.newRun(options, mode)
-	r.watch = watch
-	err := r.withArea(func() error {
+	result, err = p.withRun(options, mode, watch, func(r *run) error {
 		jobs, err := r.runAll(ctx)
 		if err != nil {
 			return err
 		}
+		behind = len(where(jobs, func(j *job) bool { return j.behind }))
+		defer r.watchOutput(jobs)
+		defer r.skipper.prune()
 		return r.publish(ctx, jobs)
 	})
-	result := r.finish()
 	if errors.Is(err, stage.ErrOvertaken) {
 		options.NoCache = true
-		return p.compile(ctx, options, watch)
+		return p.compileOnce(ctx, options, watch)
 	}
-	return result, err
+	return result, behind, err
+}
+
+// addEarlier makes result tell of both compiles.
+func addEarlier(result, earlier *compile.Result) {
+	byPath := func(a, b compile.Change) int { return strings.Compare(a.Path, b.Path) }
+	result.Changes = append(result.Changes, earlier.Changes...)
+	slices.SortStableFunc(result.Changes, byPath)
+	result.Changes = slices.CompactFunc(result.Changes, func(a, b compile.Change) bool { return a.Path == b.Path })
+	result.Skipped = slices.DeleteFunc(result.Skipped, func(name string) bool { return !slices.Contains(earlier.Skipped, name) })
+	result.Warnings = diag.Merge(append(earlier.Warnings, result.Warnings...))
+}
+
+// Lend calls use with a host that belongs to no target, and returns its warnings. It changes nothing.
+func (p Project) Lend(ctx context.Context, options compile.Options, use func(input.Host) error) (warnings []*diag.Diagnostic, err error) {
+	_, err = p.withRun(options, host.Check, nil, func(r *run) (err error) {
+		warnings, err = r.shared.Lend(ctx, use)
+		return err
+	})
+	return warnings, err
+}
+
+// withRun does work that runs targets, and removes the staging area whatever happens. The result is never nil.
+func (p Project) withRun(options compile.Options, mode host.Mode, watch *Watch, work func(*run) error) (result *compile.Result, err error) {
+	area, err := stage.NewArea()
+	if err != nil {
+		return &compile.Result{}, err
+	}
+	defer func() { err = errors.Join(err, area.Close()) }()
+	r, err := p.newRun(options, mode, area)
+	if err != nil {
+		return &compile.Result{}, err
+	}
+	defer r.shared.Close()
+	r.watch = watch
+	watch.reset()
+	err = work(r)
+	return r.finish(), err
 }
 
 // finish hands the result over.
@@ -81,44 +140,33 @@ func (r *run) finish() *compile.Result {
 	return r.result
 }
 
-func (p Project) newRun(given compile.Options, mode host.Mode) *run {
+// newRun needs no area if no target is to run.
+func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area) (*run, error) {
 	if p.FS == nil {
 		p.FS = files.Disk{}
 	}
-	w, options, tree := p, options{given}, files.NewTreeOn(p.FS, p.Dir)
+	options, tree := options{given}, files.NewTreeOn(p.FS, p.Dir)
+	yaml, json, err := options.styles()
+	if err != nil {
+		return nil, err
+	}
 	reader := tree.NewReader("")
-	w.Inventory.Files = reader
-	w.Refs = options.forRefs(w.Refs, mode)
-	return &run{
-		project: w, options: options, reader: reader,
-		result: &compile.Result{}, sources: map[string]bool{},
-		world: &host.World{
-			Mode: mode, Reveal: options.Reveal, Tree: tree, Refs: session.NewStore(w.Refs),
-			Inventory:     sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(w.Inventory) }),
-			InventoryPath: w.Inventory.Path,
-			Published:     tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),
-			SearchFlag:    options.searchPaths(),
-			FilterFile:    options.Jinja2Filters,
-		},
-	}
-}
-
-// withArea does work that runs targets, and removes the staging area whatever happens.
-func (r *run) withArea(work func() error) (err error) {
-	if r.world.YAML, r.world.JSON, err = r.options.styles(); err != nil {
-		return err
-	}
-	if r.world.Area, err = stage.NewArea(); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, r.world.Area.Close()) }()
-	r.world.Inputs = r.project.Inputs()
-	for _, t := range r.world.Inputs {
-		if t.Close != nil {
-			defer t.Close()
-		}
-	}
-	return work()
+	p.Inventory.Files, p.Refs = reader, options.forRefs(p.Refs, mode)
+	r := &run{project: p, options: options, reader: reader, result: &compile.Result{}, sources: map[string]bool{}}
+	r.evaluate = func(ctx context.Context, _ *job, task host.Job) host.Outcome { return r.shared.Compile(ctx, task) }
+	r.shared = host.New(host.Config{
+		Mode: mode, Tree: tree, Area: area, Refs: session.NewStore(p.Refs), Inputs: p.Inputs(),
+		Inventory:    sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(p.Inventory) }),
+		Selected:     func(name string) bool { return r.selected[name] },
+		InventoryDir: tree.Abs(p.Inventory.Path),
+		Published:    tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),
+		CacheDir:     options.cacheDir(),
+		SearchFlag:   options.searchPaths(),
+		FilterFile:   options.Jinja2Filters,
+		YAML:         yaml,
+		JSON:         json,
+	})
+	return r, nil
 }
 
 // runAll takes the selected targets as far as their staged files.
@@ -130,14 +178,9 @@ func (r *run) runAll(ctx context.Context) ([]*job, error) {
 	if err := r.fetch(ctx, jobs); err != nil {
 		return nil, errors.Join(r.gather(jobs), err)
 	}
-	memory := r.openMemory(jobs)
-	for pending := jobs; len(pending) > 0; {
-		r.done = len(jobs) - len(pending)
-		if err := r.each(ctx, pending, func(j *job) { r.runJob(ctx, j, memory, len(jobs)) }); err != nil {
-			return nil, err
-		}
-		// The order of tags does not matter: one may name a ref that a later one generated.
-		pending = slices.DeleteFunc(slices.Clone(pending), func(j *job) bool { return j.retry == nil || !j.retry() })
+	r.skipper = r.newSkipper(jobs)
+	if err := r.runInOrder(ctx, jobs); err != nil {
+		return nil, err
 	}
 	return jobs, r.gather(jobs)
 }
@@ -145,6 +188,7 @@ func (r *run) runAll(ctx context.Context) ([]*job, error) {
 // gather moves what the jobs have to say into the result, and returns their errors.
 func (r *run) gather(jobs []*job) error {
 	var failures []error
+	var env []session.EnvValue
 	for _, j := range jobs {
 		for _, d := range slices.Concat(j.inventoryWarnings, j.warnings) {
 			own := *d
@@ -152,6 +196,7 @@ func (r *run) gather(jobs []*job) error {
 			r.result.Warnings = append(r.result.Warnings, &own)
 		}
 		failures = append(failures, j.failures()...)
+		env = append(env, j.env...)
 		if j.skipped {
 			r.result.Skipped = append(r.result.Skipped, j.name)
 		}
@@ -159,7 +204,7 @@ func (r *run) gather(jobs []*job) error {
 	}
 	slices.Sort(r.result.MissingRefs)
 	r.result.MissingRefs = slices.Compact(r.result.MissingRefs)
-	return errors.Join(failures...)
+	return errors.Join(append(failures, session.CheckEnv(env))...)
 }
 
 func (r *run) keepReads(reads map[files.Read]files.Digest) {

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/suggest"
@@ -17,12 +16,16 @@ import (
 )
 
 // Every selected target is resolved before any runs, for its labels and dependencies.
-// This many are kept for their turn; the others are resolved again, so that memory stays flat.
-const targetsKept = 256
+// So many bytes of them are kept for their turn; the others are resolved again, so that memory stays flat.
+const keptBytes = 64 << 20
 
 // Targets returns the names of the selected targets, sorted. It reads them only if labels select them.
 func (p Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
-	r := p.newRun(compile.Options{Selection: selection}, host.Survey)
+	r, err := p.newRun(compile.Options{Selection: selection}, host.Survey, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer r.shared.Close()
 	jobs, err := r.selectJobs(ctx, len(selection.Labels) > 0)
 	if err != nil {
 		return nil, err
@@ -37,10 +40,10 @@ func (r *run) prepare(ctx context.Context) ([]*job, error) {
 		return nil, err
 	}
 	r.result.Targets = names(jobs)
-	r.world.Selected = map[string]bool{}
+	r.selected = map[string]bool{}
 	owners := map[string]*job{}
 	for _, j := range jobs {
-		r.world.Selected[j.name] = true
+		r.selected[j.name] = true
 		if j.loadErr == nil && !j.hasSteps && len(r.options.Targets) > 0 {
 			r.warn(j, diag.Notef(diag.Pos{}, "there is nothing to compile, since parameters.kapitan.compile has no steps"))
 		}
@@ -56,7 +59,7 @@ func (r *run) prepare(ctx context.Context) ([]*job, error) {
 
 // selectJobs keeps a target that does not load, since nobody can know its labels.
 func (r *run) selectJobs(ctx context.Context, load bool) ([]*job, error) {
-	inv, err := r.world.Inventory()
+	inv, err := r.shared.Inventory()
 	if err != nil {
 		return nil, err
 	}
@@ -70,24 +73,23 @@ func (r *run) selectJobs(ctx context.Context, load bool) ([]*job, error) {
 		jobs = s.shard(jobs)
 	}
 	if load {
-		var kept atomic.Int64
-		if err := r.each(ctx, jobs, func(j *job) { r.inspect(j, &kept) }); err != nil {
+		if err := r.each(ctx, jobs, func(j *job) { r.inspect(ctx, j) }); err != nil {
 			return nil, err
 		}
 	}
 	if len(s.Labels) > 0 {
 		if jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.matches && j.loadErr == nil }); len(jobs) == 0 {
-			return nil, diag.Errorf(diag.Pos{}, "no target has the labels %s", s.describeLabels()).
+			return nil, diag.Newf("no target has the labels %s", s.describeLabels()).
 				WithHint("labels are set in parameters.kapitan.labels, and a target must carry all that are given")
 		}
 		jobs = s.shard(jobs)
 	}
-	r.world.Partial = len(jobs) < len(all)
+	r.partial = len(jobs) < len(all)
 	return jobs, nil
 }
 
-func (r *run) inspect(j *job, kept *atomic.Int64) {
-	target, err := r.load(j.name)
+func (r *run) inspect(ctx context.Context, j *job) {
+	target, err := r.shared.Load(ctx, j.name)
 	if j.loadErr = err; err != nil {
 		return
 	}
@@ -99,8 +101,9 @@ func (r *run) inspect(j *job, kept *atomic.Int64) {
 	j.hasSteps = j.loadErr == nil && len(target.Settings.Steps) > 0
 	j.dependencies = target.Settings.Dependencies
 	j.inventoryWarnings = target.Warnings
-	j.digest = host.DigestOf(target.Document)
-	if kept.Add(1) <= targetsKept {
+	var size int
+	// One is always kept: it is in memory anyway.
+	if j.digest, size = r.digests.Of(target.Document); r.kept.Add(int64(size))-int64(size) < keptBytes {
 		j.target = target
 	}
 }
@@ -110,7 +113,7 @@ func (s options) byName(all []string) ([]*job, error) {
 		return nil, fmt.Errorf("there is no shard %d of %d", s.Shard, s.Shards)
 	}
 	if len(all) == 0 {
-		return nil, diag.Errorf(diag.Pos{}, "the inventory has no targets").
+		return nil, diag.Newf("the inventory has no targets").
 			WithHint("each .yml file in the inventory's targets/ folder is one; `purser init` writes a project to start from")
 	}
 	wanted := all
@@ -122,7 +125,7 @@ func (s options) byName(all []string) ([]*job, error) {
 	for i, name := range wanted {
 		jobs[i] = &job{name: name}
 		if _, known := slices.BinarySearch(all, name); !known {
-			unknown = append(unknown, diag.Errorf(diag.Pos{}, "unknown target %q", name).WithHint(targetHint(name, all)))
+			unknown = append(unknown, diag.Newf("unknown target %q", name).WithHint(targetHint(name, all)))
 		}
 	}
 	return jobs, errors.Join(unknown...)

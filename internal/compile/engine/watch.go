@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/compile"
 )
@@ -25,7 +27,6 @@ func (p Project) Watch() *Watch { return &Watch{project: p} }
 
 // Compile is Project.Compile.
 func (w *Watch) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
-	w.reads, w.stamps, w.polled = map[files.Read]files.Digest{}, files.Stamps{}, false
 	return w.project.compile(ctx, options, w)
 }
 
@@ -52,4 +53,26 @@ func (w *Watch) Changed() (path string, changed bool) {
 		w.earlier, w.polled = found, true
 	}
 	return path, changed
+}
+
+func (w *Watch) reset() {
+	if w != nil {
+		w.reads, w.stamps, w.polled = map[files.Read]files.Digest{}, files.Stamps{}, false
+	}
+}
+
+// watchOutput makes a watch notice that output is deleted.
+func (r *run) watchOutput(jobs []*job) {
+	if r.watch == nil {
+		return
+	}
+	reader := files.NewTree(r.project.Dir).NewReader("")
+	for _, j := range jobs {
+		for _, file := range j.files {
+			if file.Mode.IsDir() && stage.Within(file.Name, j.folder) && file.Label == "" {
+				reader.Look(files.Read{Op: files.OpList, Path: filepath.Join(r.shared.Published, file.Name)})
+			}
+		}
+	}
+	r.keepReads(reader.Reads())
 }

@@ -11,24 +11,94 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
+const (
+	// A container with this many members gets a digest of its own, which targets that share it work out once.
+	largeContainer = 256
+	// The last few are remembered, if each is under this size: remembering one keeps it in memory.
+	remembered, rememberedBytes = 16, 4 << 20
+	// About what a value takes in memory, without its text.
+	valueBytes = 48
+)
+
 var digestBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // DigestOf stands for a value's content, key order and spellings, but not for its positions.
-func DigestOf(v value.Value) files.Digest { return digester{}.digest(&v) }
+func DigestOf(v value.Value) files.Digest { return (&digester{}).digest(&v) }
 
-// DigestWithPositions is like DigestOf, and covers positions too.
-func DigestWithPositions(v value.Value) files.Digest { return digester{positions: true}.digest(&v) }
+func digestWithPositions(v value.Value) files.Digest { return (&digester{positions: true}).digest(&v) }
 
-type digester struct{ positions bool }
+// Digests is DigestOf for many documents that may share large parts. It is safe for concurrent use.
+type Digests struct {
+	mu     sync.Mutex
+	recent [remembered]digested
+	next   int
+}
 
-func (d digester) digest(v *value.Value) files.Digest {
+type digested struct {
+	container value.Value
+	digest    files.Digest
+}
+
+// Of also returns about how many bytes of memory the document alone holds.
+func (all *Digests) Of(document value.Value) (digest files.Digest, size int) {
+	d := digester{shared: all}
+	return d.digest(&document), d.size
+}
+
+func (all *Digests) find(container value.Value) (files.Digest, bool) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for i := range all.recent {
+		if value.Same(all.recent[i].container, container) {
+			return all.recent[i].digest, true
+		}
+	}
+	return files.Digest{}, false
+}
+
+func (all *Digests) add(known digested) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.recent[all.next], all.next = known, (all.next+1)%remembered
+}
+
+type digester struct {
+	positions bool
+	shared    *Digests // may be nil
+	size      int
+}
+
+func (d *digester) digest(v *value.Value) files.Digest {
 	buffer := digestBuffers.Get().(*[]byte)
 	defer digestBuffers.Put(buffer)
-	*buffer = d.appendValue((*buffer)[:0], v)
+	*buffer = d.appendContent((*buffer)[:0], v)
 	return sha256.Sum256(*buffer)
 }
 
-func (d digester) appendValue(b []byte, v *value.Value) []byte {
+func (d *digester) appendValue(b []byte, v *value.Value) []byte {
+	if v.Kind() < value.List || v.Len() < largeContainer {
+		return d.appendContent(b, v)
+	}
+	digest := d.digestLarge(v)
+	return append(append(b, math.MaxUint8), digest[:]...)
+}
+
+func (d *digester) digestLarge(v *value.Value) files.Digest {
+	if d.shared == nil {
+		return d.digest(v)
+	}
+	bare, before := v.WithPosOf(value.Value{}), d.size
+	digest, known := d.shared.find(bare)
+	if !known {
+		if digest = d.digest(v); d.size-before < rememberedBytes {
+			d.shared.add(digested{bare, digest})
+		}
+	}
+	return digest
+}
+
+func (d *digester) appendContent(b []byte, v *value.Value) []byte {
+	d.size += valueBytes
 	if d.positions {
 		pos := v.Pos()
 		b = binary.AppendUvarint(binary.AppendUvarint(appendText(b, pos.File), uint64(pos.Line)), uint64(pos.Column))
@@ -56,6 +126,7 @@ func (d digester) appendValue(b []byte, v *value.Value) []byte {
 	case value.Float:
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v.Float()))
 	}
+	d.size += len(v.Text())
 	return appendText(b, v.Text()+v.Spelling())
 }
 

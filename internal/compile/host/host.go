@@ -5,136 +5,193 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"path"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
+
+// A Job is one target to compile.
+type Job struct {
+	Name string
+	// Load gives the target, which is often not needed to tell that nothing changed.
+	Load func() (*inventory.Target, error)
+	// Digest is that of its document.
+	Digest files.Digest
+	// Past is its record from an earlier run with the same options, or nil.
+	Past *cache.Record
+	// Frugal, in a survey, spares the programs whose reads are declared.
+	Frugal bool
+}
 
 // An Outcome is what compiling one target gave.
 type Outcome struct {
 	Files    []stage.File
+	Steps    []cache.Step // what each step read; their Published count in Files
 	Warnings []*diag.Diagnostic
 	Err      error
 
 	Reads       map[files.Read]files.Digest
-	Facts       []Fact
-	Untracked   string   // what it depends on that cannot be recorded, if anything
-	Unrepeated  string   // why the next run must not skip it although its reads are known, if so
-	Forgiven    bool     // a step failed under continue_on_compile_error
+	Env         []session.EnvValue
 	MissingRefs []string // those that a run in Check mode did not generate
+	Replayed    int      // steps that were skipped
+	Behind      bool     // a program read a file on the disk that is not as this run sees it
+	Findings             // of a survey
 
 	// Retry is set if the target lacked refs. It reports whether one has been generated since.
 	Retry func() bool
 }
 
 type host struct {
-	world    *World
+	ctx      context.Context //nolint:containedctx // a host lives for one call, and inputs read without a context
+	shared   *Compilation
+	job      Job
 	target   *inventory.Target
 	folder   string // the target's own, below compiled/
 	settings input.Settings
-	staging  *stage.Folder
-	reader   *files.Reader
-	session  *session.Session
-	rewriter *rewrite.Rewriter
 	yaml     codec.YAMLStyle
+	tree     *files.Tree
+	staging  *stage.Folder
+	rewriter *rewrite.Rewriter
 	inputs   map[string]input.Input
-	facts    map[Fact]bool
-	writers  map[string]writer
-	step     step
-	computed bool // some step was given a revealed value
-	outcome  Outcome
 
-	unwritten []string // in a survey, the output folders of programs that did not run
+	step             *step
+	steps            []*step         // those that have ended
+	rerun            map[string]bool // the types that keep state, and whose steps must all run
+	writers          map[string]writer
+	labels           []place
+	secrecy          stage.Secrecy  // of all its files together
+	hidden           redact.Secrets // what it read of other targets' secret files
+	wroteIntoProject bool
+	project          *files.Overlay // what it wrote for the project's folder and is not there
+	copies           int            // that Locate has made
+	outcome          Outcome
 }
 
 var _ input.Host = (*host)(nil)
 
-// Folder returns the target's folder below compiled/.
-func Folder(target *inventory.Target) (string, error) {
-	name := target.Settings.Target
-	text := name.Text()
-	if name.IsNull() {
-		text = target.Name
-	}
-	if text == "" || strings.Contains(text, "..") || strings.ContainsAny(text[:1], `./`) || strings.Contains(text, `\`) {
-		return "", diag.Errorf(name.Pos(), "kapitan.vars.target is %q, which does not name a folder inside compiled/", text).
-			WithHint("use a name such as web or eu.web")
-	}
-	return path.Clean(strings.ReplaceAll(text, ".", "/")), nil
-}
-
-// Compile runs a target's steps in order.
-func (w *World) Compile(ctx context.Context, target *inventory.Target) Outcome {
-	h, err := w.newHost(target)
+// Compile runs a target's steps in order, but for those that its record can stand in for.
+func (c *Compilation) Compile(ctx context.Context, job Job) Outcome {
+	target, err := job.Load()
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	if err = errors.Join(h.runSteps(ctx), h.closeInputs()); err == nil {
-		usage := h.session.Usage()
-		h.outcome.Files, err = h.staging.Collect(stage.Secrecy{Revealed: usage.Revealed > 0, Secret: usage.Secrets > 0})
+	for rerun := map[string]bool{}; ; {
+		h, err := c.newHost(ctx, target)
+		if err != nil {
+			return Outcome{Err: err}
+		}
+		h.job, h.rerun = job, rerun
+		if err = h.runSteps(ctx); err == nil {
+			h.outcome.Files, err = h.staging.Collect(h.secrecy)
+		}
+		if outcome := h.finish(err); !errors.Is(err, errStartOver) {
+			return outcome
+		}
 	}
-	return h.finish(err)
 }
 
 // Lend calls use with a host that belongs to no target, and returns its warnings.
-func (w *World) Lend(use func(input.Host) error) ([]*diag.Diagnostic, error) {
-	h, err := w.newHost(&inventory.Target{})
+func (c *Compilation) Lend(ctx context.Context, use func(input.Host) error) ([]*diag.Diagnostic, error) {
+	h, err := c.newHost(ctx, &inventory.Target{})
 	if err != nil {
 		return nil, err
 	}
-	err = use(h)
-	outcome := h.finish(errors.Join(err, h.closeInputs()))
+	h.begin(&step{})
+	outcome := h.finish(h.end(use(h)))
 	return outcome.Warnings, outcome.Err
 }
 
-func (w *World) newHost(target *inventory.Target) (h *host, err error) {
-	h = &host{world: w, target: target, yaml: w.YAML,
-		inputs: map[string]input.Input{}, facts: map[Fact]bool{}, writers: map[string]writer{}}
+func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h *host, err error) {
+	h = &host{ctx: ctx, shared: c, target: target, tree: c.view, inputs: map[string]input.Input{}, writers: map[string]writer{}}
+	h.outcome.Reads = map[files.Read]files.Digest{}
 	if target.Name != "" {
 		if h.folder, err = Folder(target); err != nil {
 			return nil, err
 		}
 	}
-	parameters := target.Document.Get("parameters")
-	if style := parameters.Get("multiline_string_style"); !style.IsNull() && (style.Kind() != value.String || style.Text() != "") {
-		var known bool
-		if h.yaml.Multiline, known = codec.ParseMultiline(style.Text()); !known {
-			return nil, diag.Errorf(style.Pos(), "multiline_string_style must be literal, folded or double-quotes")
-		}
+	if h.yaml, err = c.yamlStyle(target); err != nil {
+		return nil, err
 	}
-	if h.staging, err = w.Area.NewFolder(); err != nil {
+	if h.staging, err = c.Area.NewFolder(); err != nil {
 		return nil, fmt.Errorf("cannot make a staging folder: %w", err)
 	}
-	h.reader = w.Tree.NewReader(h.staging.Dir)
-	h.session = w.Refs.NewSession(target.Settings.Secrets, h.reader)
-	h.session.LocateIn(parameters)
-	h.rewriter = &rewrite.Rewriter{Session: h.session, Quoting: w.YAML.Quoting, Parameters: parameters, Warn: h.Warn}
+	h.rewriter = &rewrite.Rewriter{Quoting: c.YAML.Quoting, Parameters: target.Document.Get("parameters"), Warn: h.Warn}
 	h.settings = input.Settings{
-		Target: target.Name, Dir: w.Tree.Dir(), StagingDir: h.staging.Dir,
-		SearchFlag: w.SearchFlag, FilterFile: w.FilterFile, Quoting: w.YAML.Quoting,
+		Target: target.Name, Alias: alias(target), Dir: c.Tree.Dir(), InventoryDir: c.InventoryDir, CacheDir: c.CacheDir,
+		StagingDir: h.staging.Dir, ScratchDir: filepath.Join(h.staging.Dir, ".scratch"),
+		SearchFlag: c.SearchFlag, FilterFile: c.FilterFile, Quoting: c.YAML.Quoting,
 	}
-	for _, dir := range w.SearchFlag {
-		h.settings.SearchPaths = append(h.settings.SearchPaths, w.Tree.Abs(dir))
+	for _, dir := range c.SearchFlag {
+		h.settings.SearchPaths = append(h.settings.SearchPaths, c.Tree.Abs(dir))
 	}
 	h.settings.SearchPaths = append(h.settings.SearchPaths, h.staging.Dir)
 	return h, nil
 }
 
-func (h *host) closeInputs() error {
+func multilineStyle(target *inventory.Target) value.Value {
+	return target.Document.Get("parameters").Get("multiline_string_style")
+}
+
+func (c *Compilation) yamlStyle(target *inventory.Target) (codec.YAMLStyle, error) {
+	yaml, known := c.YAML, true
+	style := multilineStyle(target)
+	if !style.IsNull() && (style.Kind() != value.String || style.Text() != "") {
+		yaml.Multiline, known = codec.ParseMultiline(style.Text())
+	}
+	if !known {
+		return yaml, diag.Errorf(style.Pos(), "multiline_string_style must be literal, folded or double-quotes")
+	}
+	return yaml, nil
+}
+
+func (h *host) finish(err error) Outcome {
+	err = errors.Join(err, h.closeInputs(func(string) bool { return true }), h.staging.Close())
+	o := h.outcome
+	o.Err = diag.Map(err, h.makePresentable)
+	for _, s := range h.steps {
+		o.Warnings, o.Env = append(o.Warnings, s.record.Warnings...), append(o.Env, s.record.Env...)
+	}
+	if err == nil {
+		o.Steps = h.records()
+	}
+	return o
+}
+
+func (h *host) Settings() input.Settings { return h.settings }
+
+func (h *host) typeWhere(fits func(input.Type) bool) (input.Type, bool) {
+	if i := slices.IndexFunc(h.shared.Inputs, fits); i >= 0 {
+		return h.shared.Inputs[i], true
+	}
+	return input.Type{}, false
+}
+
+func (h *host) input(t input.Type) input.Input {
+	if h.inputs[t.Name] == nil {
+		h.inputs[t.Name] = t.Start(h)
+	}
+	return h.inputs[t.Name]
+}
+
+func (h *host) closeInputs(done func(name string) bool) error {
 	var failures []error
-	for _, in := range h.inputs {
+	for _, t := range h.shared.Inputs {
+		in, started := h.inputs[t.Name]
+		if !started || !done(t.Name) {
+			continue
+		}
+		delete(h.inputs, t.Name)
 		if closer, ok := in.(io.Closer); ok {
 			failures = append(failures, closer.Close())
 		}
@@ -142,71 +199,10 @@ func (h *host) closeInputs() error {
 	return errors.Join(failures...)
 }
 
-func (h *host) finish(err error) Outcome {
-	o, usage := h.outcome, h.session.Usage()
-	var failures []error
-	for _, d := range diag.All(errors.Join(err, h.staging.Close())) {
-		failures = append(failures, h.presentable(d))
-	}
-	o.Err = errors.Join(failures...)
-	o.Warnings = append(o.Warnings, usage.Notes...)
-	o.MissingRefs = usage.WouldGenerate
-	o.Reads = h.reader.Reads()
-	for _, path := range usage.EnvPaths {
-		h.facts[Fact{FactEnv, path}] = true
-	}
-	o.Facts = slices.Collect(maps.Keys(h.facts))
-	switch {
-	case usage.Secrets > 0:
-		o.Unrepeated = "it reveals secrets"
-	case usage.Kept:
-		o.Unrepeated = "it uses a ref plugin"
-	case h.computed && h.readsByRevealedName(o.Reads):
-		o.Unrepeated = "it reads a file whose name holds a revealed value"
-	case usage.Generated || len(usage.WouldGenerate) > 0:
-		o.Unrepeated = "it generated a ref"
-	}
-	return o
-}
-
-func (h *host) Settings() input.Settings { return h.settings }
-
-func (h *host) Warn(d *diag.Diagnostic) {
-	h.outcome.Warnings = append(h.outcome.Warnings, h.presentable(d))
-}
-
-// presentable returns a copy of d without revealed values, and without the staging folder's passing name.
-func (h *host) presentable(d *diag.Diagnostic) *diag.Diagnostic {
-	clean := *d
-	for _, text := range []*string{&clean.Message, &clean.Detail, &clean.Hint} {
-		*text = strings.ReplaceAll(*text, h.staging.Dir+"/", "")
-		// The path of a missing ref stays readable when an env value, such as prod, is part of it.
-		if !errors.Is(d, refs.ErrNotFound) {
-			*text = h.world.Refs.Redact(*text)
-		}
-	}
-	// The published file of that name is an older one, and may hold revealed values.
-	if stage.Within(clean.Pos.File, stage.Compiled) {
-		clean.Private = true
-	}
-	return &clean
-}
-
-func (h *host) input(name string) (input.Input, error) {
-	if h.inputs[name] == nil {
-		i := slices.IndexFunc(h.world.Inputs, func(t input.Type) bool { return t.Name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("the input type %s is not available", name)
-		}
-		h.inputs[name] = h.world.Inputs[i].Start(h)
-	}
-	return h.inputs[name], nil
-}
-
 func (h *host) Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error) {
-	templates, err := h.input("jinja2")
-	if err != nil {
-		return "", err
+	t, ok := h.typeWhere(func(t input.Type) bool { return t.Traits.Has(input.Renders) })
+	if !ok {
+		return "", errors.New("no input type renders templates")
 	}
-	return templates.(input.Renderer).Render(ctx, path, vars, folders...)
+	return h.input(t).(input.Renderer).Render(ctx, path, vars, folders...)
 }

@@ -3,13 +3,15 @@ package host
 import (
 	"fmt"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 func (h *host) TargetNames() []string {
-	h.facts[Fact{Kind: FactNames}] = true
-	names, err := h.world.targetNames()
+	h.step.questions[cache.Question{Kind: cache.Names}] = true
+	names, err := h.shared.targetNames()
 	// A compile has opened the inventory before; only a host that is lent can meet this.
 	for _, d := range diag.All(err) {
 		d.Severity = diag.Warning
@@ -18,32 +20,39 @@ func (h *host) TargetNames() []string {
 	return names
 }
 
-func (h *host) Document(name string) (value.Value, error) {
+func (h *host) Document(name string, use input.Use) (value.Value, error) {
+	if use == input.Whole {
+		h.askOf(name, cache.Subtree, nil)
+	} else {
+		h.askOf(name, cache.Keys, nil)
+	}
 	if name == h.target.Name && name != "" {
 		return h.target.Document, nil
 	}
-	h.facts[Fact{FactTarget, name}] = true
-	other, err := h.world.Target(name)
+	other, err := h.shared.Target(h.ctx, name)
 	if err != nil {
 		return value.Value{}, err
 	}
 	return other.Document, nil
 }
 
-func (h *host) Selected(name string) bool {
-	if name != h.target.Name {
-		h.facts[Fact{FactSelected, name}] = true
+func (h *host) askOf(target string, kind cache.Kind, path []string) {
+	if target == h.target.Name {
+		target = ""
 	}
-	return h.world.Selected[name]
+	h.step.questions[cache.Question{Kind: kind, Name: target, Path: cache.Join(path)}] = true
 }
 
-func (h *host) IsInventory(path string) bool {
-	return h.reader.Abs(path) == h.reader.Abs(h.world.InventoryPath)
+func (h *host) Selected(name string) bool {
+	if name != h.target.Name {
+		h.step.questions[cache.Question{Kind: cache.Selected, Name: name}] = true
+	}
+	return h.shared.Selected(name)
 }
 
 func (h *host) Topics(name string) (value.Value, error) {
-	h.facts[Fact{Kind: FactTopics}] = true
-	all, err := h.world.allTopics()
+	h.step.questions[cache.Question{Kind: cache.Topics}] = true
+	all, err := h.shared.allTopics(h.ctx)
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -66,6 +75,6 @@ func (h *host) checkConsumes(topic string) error {
 	if h.target.Name == "" || h.target.Settings.Topics.Get(topic).Get("consume").Bool() {
 		return nil
 	}
-	return diag.Errorf(diag.Pos{}, "the target reads the topic %q without declaring it", topic).
+	return diag.Newf("the target reads the topic %q without declaring it", topic).
 		WithHint(fmt.Sprintf("set `parameters.kapitan.topics.%s.consume: true`", topic))
 }

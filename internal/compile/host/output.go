@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -11,7 +12,8 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/stage"
-	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -24,71 +26,71 @@ type writer struct {
 }
 
 // An encoder appends the bytes of the file of that name.
-type encoder func(dst []byte, name string) ([]byte, error)
+type encoder func(dst []byte, name string, r *rewrite.Rewriter) ([]byte, error)
 
 var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func (h *host) WriteValues(ctx context.Context, files value.Value) error {
-	if files.Get("apiVersion").Kind() == value.String && files.Get("kind").Kind() == value.String {
-		h.Warn(diag.Warningf(diag.Pos{File: h.Display(h.step.match)}, "the result is itself a Kubernetes object, so apiVersion, kind and its other keys each become a file").
-			WithHint("put it under a file's name: { deployment: { apiVersion: ... } }"))
+// output is the input.Output of the running step.
+type output struct{ *host }
+
+func (h output) WriteTree(ctx context.Context, key string, v value.Value, options input.TreeOptions) error {
+	if options.Exported {
+		return h.write(ctx, key, 0, func(dst []byte, name string, r *rewrite.Rewriter) ([]byte, error) {
+			v, err := r.Tree(ctx, name, v, rewrite.RevealedTags)
+			return codec.AppendYAML(dst, codec.YAMLStyle{FlatLists: true, KeepBare: options.KeepBare, Quoting: h.yaml.Quoting}, v), err
+		})
 	}
-	if h.world.Reveal {
-		h.rewriter.Prefetch(ctx, files)
+	if h.step.Prune {
+		v = rewrite.Prune(v)
+	}
+	written, format := outputName(key, h.step.OutputType)
+	if format == "plain" && v.Kind() == value.String {
+		return h.WriteText(ctx, written, v.Text(), input.TextOptions{})
 	}
 	style := h.yaml
-	style.KeepBare = h.step.Type == "kadet" // it passes on what a HelmChart rendered
-	for _, file := range files.Entries() {
-		name, format := outputName(pyfmt.Str(file.Key), h.step.OutputType)
-		if err := h.writeValue(ctx, name, format, file.Value, style); err != nil {
-			return err
+	style.KeepBare = options.KeepBare
+	return h.write(ctx, written, 0, func(dst []byte, name string, r *rewrite.Rewriter) ([]byte, error) {
+		v, err := r.Tree(ctx, name, v, rewrite.AllTags)
+		if err != nil || isEmpty(v) {
+			return dst, err
 		}
-	}
-	return nil
-}
-
-func (h *host) WriteHelm(ctx context.Context, name string, documents []value.Value) error {
-	style := h.yaml
-	style.KeepBare = true
-	name, format := outputName(name, "auto")
-	return h.writeValue(ctx, name, format, value.NewList(documents...), style)
-}
-
-func (h *host) WriteKustomize(ctx context.Context, name string, object value.Value) error {
-	return h.write(ctx, name, 0, func(dst []byte, name string) ([]byte, error) {
-		object, err := h.rewriter.Tree(ctx, name, object, rewrite.RevealedTags)
-		return codec.AppendYAML(dst, codec.YAMLStyle{FlatLists: true, KeepBare: true, Quoting: h.yaml.Quoting}, object), err
+		if dst, err = h.encode(dst, format, v, style); err != nil {
+			return dst, fmt.Errorf("cannot write %s: %w", written, err)
+		}
+		return dst, nil
 	})
 }
 
-func (h *host) WriteText(ctx context.Context, name, text string, mode fs.FileMode) error {
-	return h.write(ctx, name, mode, func(dst []byte, name string) ([]byte, error) {
-		text, err := h.rewriter.Text(ctx, name, text, rewrite.AllTags)
+func (h output) WriteText(ctx context.Context, name, text string, options input.TextOptions) error {
+	return h.write(ctx, name, options.Mode, func(dst []byte, name string, r *rewrite.Rewriter) (_ []byte, err error) {
+		if options.Exported {
+			text, err = r.Exported(ctx, name, text)
+		} else {
+			text, err = r.Text(ctx, name, text, rewrite.AllTags)
+		}
 		return append(dst, text...), err
 	})
 }
 
-func (h *host) WriteRevealed(ctx context.Context, name, text string) error {
-	return h.write(ctx, name, 0, func(dst []byte, name string) ([]byte, error) {
-		text, err := h.rewriter.Exported(ctx, name, text)
-		return append(dst, text...), err
+func (h output) Copy(name, path string) error {
+	path = h.current(path)
+	info, err := h.step.reader.Stat(path)
+	if err != nil {
+		return err
+	}
+	to, err := h.placeOf(h.ctx, name, name)
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		h.step.written = append(h.step.written, to.name)
+		return h.staging.Mkdir(to.name)
+	}
+	return h.step.reader.Stream(path, func(content io.Reader) (files.Digest, error) {
+		err := h.staging.Copy(to.name, content, h.admit(to, stage.Mode{Exact: info.Mode().Perm()}))
+		file, _ := h.staging.File(to.name)
+		return file.Digest, err
 	})
-}
-
-func (h *host) WriteBytes(name string, data []byte, mode fs.FileMode) error {
-	staged, err := h.stagedName(name, name)
-	if err != nil {
-		return err
-	}
-	return h.store(staged, data, stage.Mode{Exact: mode})
-}
-
-func (h *host) Mkdir(name string) error {
-	staged, err := h.stagedName(name, name)
-	if err != nil {
-		return err
-	}
-	return h.staging.Mkdir(staged)
 }
 
 // outputName applies an output_type to a key.
@@ -107,25 +109,6 @@ func outputName(key, outputType string) (name, format string) {
 	return key + "." + outputType, outputType
 }
 
-func (h *host) writeValue(ctx context.Context, name, format string, v value.Value, style codec.YAMLStyle) error {
-	if h.step.Prune {
-		v = rewrite.Prune(v)
-	}
-	if format == "plain" && v.Kind() == value.String {
-		return h.WriteText(ctx, name, v.Text(), 0)
-	}
-	return h.write(ctx, name, 0, func(dst []byte, staged string) ([]byte, error) {
-		v, err := h.rewriter.Tree(ctx, staged, v, rewrite.AllTags)
-		if err != nil || isEmpty(v) {
-			return dst, err
-		}
-		if dst, err = h.encode(dst, format, v, style); err != nil {
-			return dst, fmt.Errorf("cannot write %s: %w", name, err)
-		}
-		return dst, nil
-	})
-}
-
 func isEmpty(v value.Value) bool {
 	switch v.Kind() {
 	case value.Null, value.String, value.List, value.Map:
@@ -138,11 +121,11 @@ func isEmpty(v value.Value) bool {
 func (h *host) encode(dst []byte, format string, v value.Value, style codec.YAMLStyle) ([]byte, error) {
 	switch {
 	case format == "json":
-		return codec.AppendJSON(dst, h.world.JSON, v)
+		return codec.AppendJSON(dst, h.shared.JSON, v)
 	case format == "toml":
 		return codec.AppendTOML(dst, v, false)
 	case format == "plain":
-		return dst, diag.Errorf(diag.Pos{}, "output_type plain takes a string, not this %s", v.Kind()).
+		return dst, diag.Newf("output_type plain takes a string, not this %s", v.Kind()).
 			WithHint("return text, or set output_type to yaml or json")
 	case v.Kind() == value.List:
 		return codec.AppendYAML(dst, style, v.Items()...), nil
@@ -151,53 +134,68 @@ func (h *host) encode(dst []byte, format string, v value.Value, style codec.YAML
 }
 
 func (h *host) write(ctx context.Context, written string, perm fs.FileMode, encode encoder) error {
-	name, err := h.rewriter.Name(ctx, written)
+	var inName, inFile stage.Secrecy
+	name, err := h.replacing(&inName).Name(ctx, written)
 	if err != nil {
 		return err
 	}
-	if name, err = h.stagedName(name, written); err != nil {
+	to, err := h.placeOf(ctx, name, h.step.withoutValues(written))
+	if err != nil {
 		return err
 	}
 	buffer := outputBuffers.Get().(*[]byte)
 	defer outputBuffers.Put(buffer)
-	secrets := h.session.Usage().Secrets
-	if *buffer, err = encode((*buffer)[:0], name); err != nil {
+	if *buffer, err = encode((*buffer)[:0], to.name, h.replacing(&inFile)); err != nil {
 		return err
 	}
 	// Such a step's files are published, so none may keep an unresolved tag.
 	if h.step.ContinueOnError {
-		if err := h.session.Settle(ctx); err != nil {
+		if err := h.step.session.Settle(ctx); err != nil {
 			return err
 		}
 	}
-	return h.store(name, *buffer, stage.Mode{Exact: perm, Secrecy: stage.Secrecy{Secret: h.session.Usage().Secrets > secrets}})
+	h.checkForStagingPath(*buffer)
+	return h.staging.Write(to.name, *buffer, h.admit(to, stage.Mode{Exact: perm, Secrecy: inFile}))
 }
 
-// stagedName returns an output's name in the staging folder. Messages use the name as written, before any tag was revealed.
-func (h *host) stagedName(name, written string) (string, error) {
-	staged, inside := confine(h.step.dir, name)
+// placeOf returns where an output goes. written is its name without any revealed value.
+func (h *host) placeOf(ctx context.Context, name, written string) (place, error) {
+	dir := h.step.dir
+	to, inside := dir.join(name, written)
 	if !inside {
-		return "", diag.Errorf(diag.Pos{}, "the output name %q leads out of the output folder", written).
+		return to, diag.Newf("the output name %q leads out of the output folder", written).
 			WithHint("names are relative to the step's output_path")
 	}
 	if strings.ContainsRune(name, 0) {
-		return "", errors.New("an output name holds a NUL character")
+		return to, errors.New("an output name holds a NUL character")
 	}
-	if stage.Within(h.step.dir, stage.Compiled) && !stage.Within(staged, stage.Compiled) {
+	if stage.Within(dir.name, stage.Compiled) && !stage.Within(to.name, stage.Compiled) {
 		h.Warn(diag.Warningf(h.step.Entry.Pos(), "the output name %q leads out of compiled/, so the file is not published", written))
 	}
-	return staged, nil
+	if name == written && stage.Within(to.name, dir.name) {
+		return to, nil
+	}
+	return to, h.claim(ctx, to, dir.name, written)
 }
 
-func (h *host) store(name string, data []byte, mode stage.Mode) error {
-	now := writer{h.step.number, h.step.match}
-	// A step that rewrites its own input means to.
-	if earlier := h.writers[name]; h.staging.Has(name) && earlier != now && !stage.Within(name, h.Display(now.match)) {
-		h.Warn(diag.Warningf(h.step.Entry.Pos(), "%s is written by %s and again by %s, which wins",
-			name, h.Display(earlier.match), h.Display(now.match)))
+// admit notes that the running step is about to write a file, and returns its mode with all that it may hold.
+func (h *host) admit(to place, mode stage.Mode) stage.Mode {
+	s := h.step
+	now := writer{s.number, s.match}
+	if earlier := h.writers[to.name]; h.staging.Has(to.name) {
+		s.rewrites = s.rewrites || earlier.step != now.step
+		// A step that rewrites its own input means to.
+		if earlier != now && earlier.match != "" && !stage.Within(to.name, h.Display(now.match)) {
+			h.Warn(diag.Warningf(s.Entry.Pos(), "%s is written by %s and again by %s, which wins",
+				to.label, h.Display(earlier.match), h.Display(now.match)))
+		}
 	}
-	h.writers[name] = now
-	h.step.written = append(h.step.written, name)
-	mode.Secret = mode.Secret || h.step.sawSecret
-	return h.staging.Write(name, data, mode)
+	h.writers[to.name] = now
+	s.written = append(s.written, to.name)
+	mode.Secrecy = mode.Join(s.taint)
+	h.secrecy = h.secrecy.Join(mode.Secrecy)
+	if s.has(input.FileByFile) && !s.foreign {
+		s.spent, s.taint = s.spent.Join(s.taint), stage.Secrecy{}
+	}
+	return mode
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-func (h *host) Remove(path string) error {
+func (h output) Remove(path string) error {
 	if name, staged := files.Below(h.staging.Dir, path); staged && name != "." {
+		h.step.rewrites = true
 		return h.staging.Remove(filepath.ToSlash(name))
 	}
 	name, err := h.removable(path)
 	if err != nil {
 		return err
 	}
-	if h.world.Mode != Build {
-		h.outcome.Unrepeated = "it removes files"
+	if h.shared.Mode != Build {
+		h.step.runsAlways("it removes files")
 		return nil
 	}
 	defer h.untrack("files that it removes")
@@ -44,7 +45,7 @@ func (h *host) removable(path string) (name string, err error) {
 		return "", diag.Errorf(diag.Pos{}, "cannot remove %s: it is not inside the project", name).
 			WithHint("to remove an earlier step's output, name it as compiled/TARGET/FILE")
 	}
-	if published, err := filepath.EvalSymlinks(h.world.Published); err == nil {
+	if published, err := filepath.EvalSymlinks(h.shared.Published); err == nil {
 		_, holds := files.Below(resolved, published)
 		_, inside := files.Below(published, resolved)
 		if holds || inside {

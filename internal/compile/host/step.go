@@ -1,136 +1,162 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
-	"strings"
+	"slices"
+	"time"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/settings"
-	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/internal/refs/session"
 )
 
-// step is the state of the running entry of kapitan.compile.
+// A step is one entry of kapitan.compile on its way.
 type step struct {
 	settings.Step
-	number  int
-	dir     string // the output folder's name in the staging folder
-	match   string // the input that is being compiled
-	written []string
+	kind   input.Type
+	number int
+	dir    place  // the output folder
+	match  string // the input that is being compiled
 
-	// The step computed with a revealed value, or read output that may hold one, so any of its files may too.
-	sawRevealed, sawSecret bool
+	reader    *files.Reader
+	direct    *files.Reader // what other programs read
+	since     time.Time     // no answer of those is older
+	session   *session.Session
+	questions map[cache.Question]bool
+	installed []string
+
+	taint    stage.Secrecy // of what it computed with or read, which any of its files may hold
+	spent    stage.Secrecy // the taint of its earlier files, if each has its own
+	computed []string      // the revealed values that it was given
+
+	written  []string
+	staged   []stage.File // as it left them
+	contents [][]byte     // their bytes, if they are worth keeping
+	foreign  bool         // a program may have written some
+	rewrites bool         // it changed earlier files, so writing its own again would not repeat it
+	replayed bool
+	record   cache.Step
 }
 
-func (s step) changesProject() bool { return s.Type == "external" || s.Type == "remove" }
+func (s *step) runsAlways(why string) { s.record.Always = cmp.Or(s.record.Always, why) }
+
+func (s *step) sawValue() bool { return s.taint.Revealed || s.spent.Revealed }
+
+func (s *step) has(trait input.Traits) bool { return s.kind.Traits.Has(trait) }
 
 // runSteps goes on after a step that lacks refs, so that one run names them all.
 func (h *host) runSteps(ctx context.Context) error {
+	steps, err := h.plan(ctx)
+	if err != nil {
+		return err
+	}
 	var lacking []error
 	incomplete := false // a step failed for lack of refs, so later ones may miss its output
-	for i, entry := range h.target.Settings.Steps {
-		h.step = step{Step: entry, number: i + 1}
-		if incomplete && h.step.changesProject() {
+	for _, s := range steps {
+		if incomplete && s.has(input.ChangesProject) {
 			continue
 		}
+		h.begin(s)
 		failure := h.runStep(ctx)
-		unresolved := h.session.Settle(ctx)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		err := failure
-		if unresolved != nil {
-			err = unresolved // the step's own failure probably follows from it
-		}
+		unresolved := s.session.Settle(ctx)
+		err := cmp.Or(context.Cause(ctx), unresolved, failure) // a failure probably follows from what is unresolved
 		if err != nil {
-			h.outcome.Retry = h.session.Retry
+			h.retryWith(s.session)
 		}
 		switch {
+		case ctx.Err() != nil, errors.Is(err, errStartOver):
 		case err == nil, incomplete && unresolved == nil:
-		case h.step.ContinueOnError && !errors.Is(err, input.ErrNotRun):
+			err = nil
+		case s.ContinueOnError:
 			h.forgive(err)
+			err = nil
 		case unresolved != nil:
-			lacking = append(lacking, h.located(err))
+			lacking, err = append(lacking, h.located(err)), nil
 			incomplete = incomplete || failure != nil
 		default:
-			return errors.Join(append(lacking, h.located(err))...)
+			err = h.located(err)
+		}
+		if err = h.end(err); err != nil {
+			return errors.Join(append(lacking, err)...)
 		}
 	}
 	return errors.Join(lacking...)
 }
 
-func (h *host) runStep(ctx context.Context) error {
-	in, err := h.input(h.step.Type)
-	if err != nil {
-		return err
+func (h *host) plan(ctx context.Context) ([]*step, error) {
+	keys := stepKeys(h.shared.Inputs, h.target)
+	steps := make([]*step, len(keys))
+	for i, entry := range h.target.Settings.Steps {
+		kind, ok := h.typeWhere(func(t input.Type) bool { return t.Name == entry.Type })
+		if !ok {
+			return nil, fmt.Errorf("the input type %s is not available", entry.Type)
+		}
+		steps[i] = &step{Step: entry, kind: kind, number: i + 1, record: cache.Step{Key: keys[i]}}
+		if kind.Traits.Has(input.KeepsState) && h.freshRecord(ctx, steps[i]) == nil {
+			h.rerun[kind.Name] = true
+		}
 	}
-	before := h.session.Usage().Revealed
+	return steps, nil
+}
+
+func (h *host) retryWith(s *session.Session) {
+	earlier := h.outcome.Retry
+	h.outcome.Retry = func() bool { return s.Retry() || earlier != nil && earlier() }
+}
+
+func (h *host) begin(s *step) {
+	h.step = s
+	s.reader, s.direct, s.since = h.newReader(), h.newReader(), h.tree.Since()
+	s.questions = map[cache.Question]bool{}
+	s.session = h.shared.Refs.NewSession(h.target.Settings.Secrets, s.reader)
+	s.session.LocateIn(h.rewriter.Parameters)
+	h.rewriter.Session = s.session
+	for _, earlier := range h.steps {
+		if s.has(input.KeepsState) && earlier.Type == s.Type {
+			s.taint, s.computed = earlier.taint, slices.Clone(earlier.computed)
+		}
+	}
+}
+
+func (h *host) runStep(ctx context.Context) error {
+	s := h.step
 	if err := h.makeOutputDir(ctx); err != nil {
 		return err
 	}
-	err = in.Compile(ctx, input.Step{Step: h.step.Step, OutputDir: filepath.Join(h.staging.Dir, h.step.dir)})
-	if h.step.sawRevealed || h.session.Usage().Revealed > before {
-		for _, name := range h.step.written {
-			h.staging.Mark(name, stage.Secrecy{Revealed: true})
-		}
+	if replayed, err := h.replay(ctx); replayed || err != nil {
+		return err
 	}
+	if s.has(input.WritesItself) {
+		s.record.Costly = true
+		h.staging.Share()
+	}
+	dir := filepath.Join(h.staging.Dir, s.dir.name)
+	err := h.input(s.kind).Compile(ctx, input.Step{Step: s.Step, Output: output{h}, OutputDir: dir, EachMatch: h.eachMatch})
+	if errors.Is(err, input.ErrNotRun) {
+		err = nil
+	}
+	return errors.Join(err, h.adopt(), h.writeIntoProject())
+}
+
+// end closes the step's inputs and its record.
+func (h *host) end(err error) error {
+	s := h.step
+	err = errors.Join(err, h.closeInputs(func(name string) bool { return err != nil || !h.isNeededLater(name) }))
+	h.surveyOutput()
+	h.describe(s)
+	h.steps = append(h.steps, s)
 	return err
 }
 
-func (h *host) makeOutputDir(ctx context.Context) error {
-	written := h.step.OutputPath
-	text, err := h.rewriter.Name(ctx, written.Text())
-	if err != nil {
-		return err
-	}
-	var inside bool
-	if h.step.dir, inside = confine(path.Join(stage.Compiled, h.folder), text); !inside {
-		return diag.Errorf(written.Pos(), "output_path %q leads out of the output folder", written.Text()).
-			WithHint("write it relative to the target's folder, such as manifests; it may climb as far as ../../NAME")
-	}
-	return h.staging.Mkdir(h.step.dir)
-}
-
-// confine joins a user's path to a folder of the staging folder, and reports whether the result is still in there.
-func confine(dir, name string) (string, bool) {
-	name = filepath.ToSlash(name)
-	joined := path.Join(dir, name)
-	return joined, !path.IsAbs(name) && !filepath.IsAbs(name) && filepath.IsLocal(joined)
-}
-
-// located gives the step's position to the errors that have none.
-func (h *host) located(err error) error {
-	var all []error
-	for _, d := range diag.All(err) {
-		if d.Pos.File == "" {
-			d.Pos, d.Private = h.step.Entry.Pos(), false
-			d.Detail = strings.TrimSpace(h.describeStep() + "\n" + d.Detail)
-		}
-		all = append(all, d)
-	}
-	return errors.Join(all...)
-}
-
-func (h *host) describeStep() string {
-	text := fmt.Sprintf("in the %s step", h.step.Type)
-	if name := h.step.Name; name != "" {
-		text += fmt.Sprintf(" %q", name)
-	}
-	if h.step.match != "" {
-		text += ", compiling " + h.Display(h.step.match)
-	}
-	return text
-}
-
-func (h *host) forgive(err error) {
-	h.outcome.Forgiven, h.outcome.Unrepeated = true, "a step failed"
-	for _, d := range diag.All(h.located(err)) {
-		d.Severity = diag.Warning
-		d.Detail = strings.TrimSpace(d.Detail + "\nthe rest of the step is skipped, because it sets continue_on_compile_error")
-		h.Warn(d)
-	}
+func (h *host) isNeededLater(name string) bool {
+	t, _ := h.typeWhere(func(t input.Type) bool { return t.Name == name })
+	later := h.target.Settings.Steps[h.step.number:]
+	return t.Traits.Has(input.KeepsState) && slices.ContainsFunc(later, func(s settings.Step) bool { return s.Type == name })
 }

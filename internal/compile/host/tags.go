@@ -2,46 +2,91 @@ package host
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/redact"
+	"github.com/purser-dev/purser/internal/refs/rewrite"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-func (h *host) Reveal(ctx context.Context, text string) (string, error) {
-	// Another value could lead to other reads, and a survey must hold for every value.
-	if h.world.Mode == Survey && slices.ContainsFunc(h.session.Tags(text), h.session.Reveals) {
-		return "", h.Untracked("the value of an env ref")
+// replacing returns the rewriter, set to add the secrecy of each value that it puts in.
+func (h *host) replacing(secrecy *stage.Secrecy) *rewrite.Rewriter {
+	h.rewriter.Replaced = func(r session.Replacement) {
+		if !r.Revealed {
+			return
+		}
+		own := stage.Secrecy{Revealed: true, Secret: r.Secret}
+		if r.Secret && r.Env != nil {
+			own.Variables = []string{r.Env.Variable}
+		} else if r.Secret {
+			h.step.runsAlways("it reveals secrets")
+		}
+		if *secrecy = secrecy.Join(own); secrecy == &h.step.taint {
+			h.step.computed = append(h.step.computed, r.Text)
+			// The rewriter must learn of a tag in such a value, or later steps would replace it.
+			h.step.rewrites = h.step.rewrites || strings.Contains(r.Text, "?{")
+		}
 	}
-	defer h.computing()()
-	return h.rewriter.Reveal(ctx, text)
+	return h.rewriter
 }
 
-func (h *host) RevealEnv(ctx context.Context, v value.Value) (value.Value, error) {
-	defer h.computing()()
-	return h.rewriter.Env(ctx, v)
+func (h *host) Reveal(ctx context.Context, v value.Value, scope input.Scope) (value.Value, error) {
+	s := h.step
+	if scope == input.EnvRefs {
+		return h.replacing(&s.taint).Env(ctx, v)
+	}
+	// Another value could lead to other reads, and a survey must hold for every value.
+	if h.shared.Mode == Survey && s.has(input.RunsCode) && slices.ContainsFunc(s.session.Tags(v.Text()), s.session.Reveals) {
+		h.outcome.unsure("it computes with the value of a ref")
+	}
+	text, err := h.replacing(&s.taint).Reveal(ctx, v.Text())
+	return value.NewString(text), err
 }
 
 func (h *host) DumpYAML(documents ...value.Value) string { return h.rewriter.Dump(documents...) }
 
-// computing returns a function that marks the step if anything was revealed in between.
-func (h *host) computing() func() {
-	before := h.session.Usage()
-	return func() {
-		after := h.session.Usage()
-		if after.Revealed > before.Revealed {
-			h.computed, h.step.sawRevealed = true, true
-		}
-		h.step.sawSecret = h.step.sawSecret || after.Secrets > before.Secrets
+// noteContent passes the secrecy of an output file on to the step that reads it.
+func (h *host) noteContent(path string) {
+	s := h.step
+	if name, staged := files.Below(h.staging.Dir, path); staged {
+		s.taint = s.taint.Join(h.staging.SecrecyOf(filepath.ToSlash(name)))
+	} else if name, inProject := files.Below(h.settings.Dir, path); inProject && h.wroteIntoProject {
+		s.taint = s.taint.Join(h.staging.SecrecyOf(projectFolder + "/" + filepath.ToSlash(name)))
+	}
+	if name, published := h.publishedName(path); published {
+		s.taint = s.taint.Join(h.publishedSecrecy(strings.TrimPrefix(name, stage.Compiled+"/"), path))
 	}
 }
 
-// readsByRevealedName reports whether a record of these reads would hold a revealed value.
-func (h *host) readsByRevealedName(reads map[files.Read]files.Digest) bool {
-	for read := range reads {
-		if name := h.Display(read.Path); h.world.Refs.Redact(name) != name {
-			return true
-		}
+// publishedSecrecy is that of another target's file. Of one that an earlier run wrote, only the mode tells.
+func (h *host) publishedSecrecy(name, path string) stage.Secrecy {
+	const othersRead = 0o044
+	secrecy := h.shared.upcoming[name].Secrecy
+	info, err := h.step.reader.Stat(path)
+	if err == nil && info.Mode().IsRegular() && info.Mode()&othersRead == 0 && h.shared.Area.Allowed&othersRead != 0 {
+		secrecy.Revealed, secrecy.Secret = true, true
 	}
-	return false
+	if secrecy.Secret && err == nil && info.Size() <= keptBytes {
+		data, _ := h.tree.FS().ReadFile(path) // the step's own read reports a failure
+		for line := range strings.Lines(string(data)) {
+			_, entry, _ := strings.Cut(line, ": ")
+			h.hidden.Add(strings.Trim(entry, " \r\n\"',"))
+		}
+		h.hidden.Add(string(data))
+	}
+	return secrecy
+}
+
+// withoutValues hides the values that the step computed with in a name that it made.
+func (s *step) withoutValues(name string) string {
+	if len(s.computed) == 0 {
+		return name
+	}
+	return redact.Hide(name, s.computed...)
 }

@@ -83,7 +83,7 @@ func (p Publication) plan(ctx context.Context) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	pl := &plan{Publication: p, listing: listing, ledger: p.readLedger(), covered: setOf(p.Folders), retained: map[string]bool{}}
+	pl := p.planFrom(listing)
 	for _, name := range pl.stale() {
 		pl.changes = append(pl.changes, Change{Name: name, Old: listing[name]})
 	}
@@ -98,6 +98,16 @@ func (p Publication) plan(ctx context.Context) (*plan, error) {
 	}
 	pl.noteLinks()
 	return pl, pl.guardSecrets(ctx)
+}
+
+func (p Publication) planFrom(listing Listing) *plan {
+	return &plan{Publication: p, listing: listing, ledger: p.readLedger(), covered: setOf(p.Folders), retained: map[string]bool{}}
+}
+
+// Stale returns the names of the files and folders that publishing p would remove.
+func (p Publication) Stale() []string {
+	listing, _ := List(p.Dir, p.Folders) // publishing reports a failure
+	return p.planFrom(listing).stale()
 }
 
 func (p *plan) want(name string, file File) error {

@@ -16,6 +16,7 @@ import (
 func New() input.Type {
 	return input.Type{
 		Name:   "copy",
+		Traits: input.FileByFile,
 		Fields: []schema.Field{schema.StrictFlag("ignore_missing")},
 		Start:  func(host input.Host) input.Input { return copier{host} },
 	}
@@ -23,8 +24,8 @@ func New() input.Type {
 
 type copier struct{ host input.Host }
 
-func (c copier) Compile(ctx context.Context, _ input.Step) error {
-	return c.host.EachMatch(func(path string) error {
+func (c copier) Compile(ctx context.Context, step input.Step) error {
+	return step.EachMatch(func(path string) error {
 		entries, err := c.list(path)
 		if err != nil {
 			return err
@@ -33,7 +34,7 @@ func (c copier) Compile(ctx context.Context, _ input.Step) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if err := c.put(entry); err != nil {
+			if err := step.Copy(entry.Name, entry.Path); err != nil {
 				return err
 			}
 		}
@@ -53,15 +54,4 @@ func (c copier) list(path string) ([]files.Entry, error) {
 		return nil, fmt.Errorf("%s is neither a regular file nor a folder", c.host.Display(path))
 	}
 	return []files.Entry{{Name: filepath.Base(path), Path: path, Info: info}}, nil
-}
-
-func (c copier) put(entry files.Entry) error {
-	if entry.Info.IsDir() {
-		return c.host.Mkdir(entry.Name)
-	}
-	data, err := c.host.ReadFile(entry.Path)
-	if err != nil {
-		return err
-	}
-	return c.host.WriteBytes(entry.Name, data, entry.Info.Mode().Perm())
 }

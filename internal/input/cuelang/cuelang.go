@@ -28,7 +28,7 @@ func New() input.Type {
 type packages struct{ host input.Host }
 
 func (p packages) Compile(ctx context.Context, step input.Step) error {
-	return p.host.EachMatch(func(dir string) error {
+	return step.EachMatch(func(dir string) error {
 		text, err := p.export(ctx, dir, step.Entry)
 		if err != nil {
 			return err
@@ -36,7 +36,7 @@ func (p packages) Compile(ctx context.Context, step input.Step) error {
 		if text, err = keepStrings(ctx, p.host, text); err != nil {
 			return err
 		}
-		return p.host.WriteRevealed(ctx, cmp.Or(step.Entry.Get("output_filename").Text(), "output.yaml"), text)
+		return step.WriteText(ctx, cmp.Or(step.Entry.Get("output_filename").Text(), "output.yaml"), text, input.TextOptions{Exported: true})
 	})
 }
 
@@ -69,8 +69,8 @@ func (p packages) export(ctx context.Context, dir string, entry value.Value) (st
 	if err != nil {
 		return "", err
 	}
-	text, err := p.host.Run(ctx, command)
-	return string(text), err
+	result, err := p.host.Run(ctx, input.Program{Command: command})
+	return string(result.Stdout), err
 }
 
 func exportArgs(entry value.Value) []string {

@@ -24,11 +24,11 @@ func keepStrings(ctx context.Context, host input.Host, text string) (string, err
 	lines := codec.SplitLines(text)
 	// From the end, so that the columns of the others stay true.
 	for _, scalar := range slices.Backward(appendBare(nil, value.NewList(documents...))) {
-		revealed, err := host.Reveal(ctx, scalar.Text())
+		revealed, err := host.Reveal(ctx, scalar, input.AnyRef)
 		if err != nil {
 			return "", err
 		}
-		if revealed == scalar.Text() || !strings.ContainsAny(host.DumpYAML(value.NewString(revealed))[:1], `'"`) {
+		if revealed.Text() == scalar.Text() || !strings.ContainsAny(host.DumpYAML(revealed)[:1], `'"`) {
 			continue
 		}
 		line := &lines[scalar.Pos().Line-1]

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -24,6 +27,7 @@ const (
 func New() input.Type {
 	return input.Type{
 		Name:   "external",
+		Traits: input.ChangesProject | input.WritesItself,
 		Fields: fields(),
 		Start:  func(host input.Host) input.Input { return programs{host} },
 	}
@@ -32,23 +36,58 @@ func New() input.Type {
 type programs struct{ host input.Host }
 
 func (p programs) Compile(ctx context.Context, step input.Step) error {
-	var args strings.Builder
-	for _, arg := range step.Entry.Get("args").Items() {
-		args.WriteString(" " + arg.Text())
+	s := decode(step.Entry)
+	if err := p.checkOutputDir(step, s); err != nil {
+		return err
 	}
-	env := environment(step.Entry.Get("env_vars"), step.OutputDir)
-	return p.host.EachMatch(func(path string) error {
-		p.host.Depend(path)
-		_, err := p.host.Run(ctx, proc.Command{
+	env := environment(s.variables, step.OutputDir)
+	return step.EachMatch(func(path string) error {
+		path = p.host.Locate(path)
+		_, err := p.host.Run(ctx, input.Program{Reads: p.reads(step, s, path), Command: proc.Command{
 			Program:     shell(),
-			Args:        []string{"-c", shellWord(path) + withOutputDir(args.String(), step.OutputDir)},
+			Args:        []string{"-c", shellWord(path) + withOutputDir(s.args, step.OutputDir)},
 			Label:       p.host.Display(path),
 			Env:         env,
 			InstallHint: "external steps need a POSIX shell, " + shell(),
 			Prompts:     proc.Attended(),
-		})
+		}})
 		return p.explain(err, path, env)
 	})
+}
+
+// reads are the program, what the step lists and, if it is told where that is, what its output folder holds already.
+func (p programs) reads(step input.Step, s settings, program string) []input.Read {
+	reads := []input.Read{{Kind: input.Below, Name: program}}
+	if s.reads.IsNull() {
+		return append(reads, input.Read{Kind: input.Unknown, Name: "what " + filepath.Base(program) + " reads"})
+	}
+	for _, pattern := range s.reads.Items() {
+		for _, match := range p.host.Glob(pattern.Text()) {
+			// For an earlier step's output these differ, and the program can reach both.
+			reads = append(reads, input.Read{Kind: input.Below, Name: match}, input.Read{Kind: input.Below, Name: p.host.Locate(match)})
+		}
+	}
+	for _, name := range inherited(s.variables) {
+		reads = append(reads, input.Read{Kind: input.Variable, Name: name})
+	}
+	if s.usesOutputDir() {
+		reads = append(reads, input.Read{Kind: input.Below, Name: step.OutputDir})
+	}
+	return reads
+}
+
+// checkOutputDir refuses an env value that could act as syntax. Quotes would not do: the step may start a second shell.
+func (p programs) checkOutputDir(step input.Step, s settings) error {
+	written := step.OutputPath.Text()
+	dir, _ := files.Below(p.host.Settings().StagingDir, step.OutputDir)
+	if !strings.Contains(s.args, outputDirMark) || strings.HasSuffix(dir, filepath.Clean(written)) || !strings.Contains(written, "?{") {
+		return nil
+	}
+	if !strings.ContainsAny(filepath.ToSlash(dir), shellSyntax) {
+		return nil
+	}
+	return diag.Errorf(step.OutputPath.Pos(), "an env value makes this output_path hold a character that is special to the shell").
+		WithHint("pass " + outputDirMark + " in env_vars, where it stays text")
 }
 
 func shell() string {
@@ -64,13 +103,20 @@ func environment(vars value.Value, outputDir string) []string {
 	for _, entry := range vars.Entries() {
 		env = append(env, entry.Key.Text()+"="+strings.ReplaceAll(entry.Value.Text(), outputDirMark, outputDir))
 	}
-	for _, name := range []string{"PATH", "HOME"} {
-		_, own := vars.Lookup(name)
-		if inherited, set := os.LookupEnv(name); set && !own {
-			env = append(env, name+"="+inherited)
+	for _, name := range inherited(vars) {
+		if text, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+text)
 		}
 	}
 	return env
+}
+
+// inherited returns the names of the variables that the program gets from purser.
+func inherited(vars value.Value) []string {
+	return slices.DeleteFunc([]string{"PATH", "HOME"}, func(name string) bool {
+		_, own := vars.Lookup(name)
+		return own
+	})
 }
 
 // explain adds a hint to a program's failure. It names variables without their values, which may be secret.

@@ -2,9 +2,11 @@ package external
 
 import "strings"
 
+const shellSyntax = " \t\r\n|&;<>()$`\\\"'*?[]#~={}!"
+
 // shellWord returns text as one word for sh, with quotes only if it needs them.
 func shellWord(text string) string {
-	if text != "" && !strings.ContainsAny(text, " \t\r\n|&;<>()$`\\\"'*?[]#~={}!") {
+	if text != "" && !strings.ContainsAny(text, shellSyntax) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

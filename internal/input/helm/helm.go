@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,39 +53,26 @@ func (c charts) Compile(ctx context.Context, step input.Step) error {
 	}
 	r := renderer{host: c.host, program: entry.Get("helm_path").Text(), params: params, values: entry.Get("helm_values")}
 	for _, file := range entry.Get("helm_values_files").Items() {
-		r.valuesFiles = append(r.valuesFiles, c.valuesArgument(file.Text()))
+		r.valuesFiles = append(r.valuesFiles, file.Text())
 	}
 	var gathered []value.Value
 	gathering := false
-	err = c.host.EachMatch(func(dir string) error {
+	err = step.EachMatch(func(dir string) error {
 		if params.outputFile == "" {
-			return unlessNotRun(r.writeFiles(ctx, dir))
+			return r.writeFiles(ctx, step, dir)
 		}
 		documents, err := r.documents(ctx, dir)
 		gathered, gathering = append(gathered, documents...), err == nil
-		return unlessNotRun(err)
+		return err
 	})
 	if err != nil || !gathering {
 		return err
 	}
-	return c.host.WriteHelm(ctx, params.outputFile, gathered)
+	return write(ctx, step, params.outputFile, gathered)
 }
 
-// valuesArgument records a values file. What is not a file, such as a URL, is left to helm.
-func (c charts) valuesArgument(file string) string {
-	c.host.Depend(file)
-	if _, err := c.host.Stat(file); err != nil {
-		return file
-	}
-	return oneItem(file)
-}
-
-// What helm reads is known without running it: the chart and the values files.
-func unlessNotRun(err error) error {
-	if errors.Is(err, input.ErrNotRun) {
-		return nil
-	}
-	return err
+func write(ctx context.Context, out input.Output, name string, documents []value.Value) error {
+	return out.WriteTree(ctx, name, value.NewList(documents...), input.TreeOptions{KeepBare: true})
 }
 
 // A renderer runs helm template with one step's settings.
@@ -101,78 +85,61 @@ type renderer struct {
 }
 
 func (r renderer) documents(ctx context.Context, dir string) ([]value.Value, error) {
-	text, err := r.run(ctx, dir)
+	result, err := r.run(ctx, dir, "")
 	if err != nil {
 		return nil, err
 	}
-	return tool.Documents(text, "helm's output for "+r.host.Display(dir))
+	return tool.Documents(result.Stdout, "helm's output for "+r.host.Display(dir))
 }
 
-func (r renderer) writeFiles(ctx context.Context, dir string) error {
-	outputDir, err := tool.Scratch(r.host)
-	if err != nil {
-		return err
+func (r renderer) writeFiles(ctx context.Context, out input.Output, dir string) error {
+	result, err := r.run(ctx, dir, "rendered")
+	for i := 0; err == nil && i < len(result.Files); i++ {
+		file := result.Files[i]
+		var documents []value.Value
+		if documents, err = tool.Documents(file.Data, "helm's output "+file.Name); err == nil {
+			err = write(ctx, out, file.Name, documents)
+		}
 	}
-	defer os.RemoveAll(outputDir)
-	if _, err := r.run(ctx, dir, "--output-dir", outputDir); err != nil {
-		return err
-	}
-	rendered := os.DirFS(outputDir)
-	return fs.WalkDir(rendered, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := fs.ReadFile(rendered, name)
-		if err != nil {
-			return err
-		}
-		documents, err := tool.Documents(text, "helm's output "+name)
-		if err != nil {
-			return err
-		}
-		return r.host.WriteHelm(ctx, name, documents)
-	})
+	return err
 }
 
-func (r renderer) run(ctx context.Context, dir string, outputFlags ...string) ([]byte, error) {
-	r.host.Depend(dir)
+// run has helm fill the folder collect, or print everything if that is empty.
+func (r renderer) run(ctx context.Context, dir, collect string) (input.Result, error) {
 	command, err := proc.Helm(r.program)
 	if err != nil {
-		return nil, err
+		return input.Result{}, err
 	}
 	command.Label = "helm template " + r.host.Display(dir)
-	args := append([]string{"template"}, r.params.flags...)
+	chart, scratch := r.host.Locate(dir), r.host.Settings().ScratchDir
+	p := input.Program{Command: command, Version: []string{"version"}, Collect: collect,
+		Reads: []input.Read{{Kind: input.Below, Name: chart}, {Kind: input.Variable, Name: "HELM_*"}}}
+	p.Args = append([]string{"template"}, r.params.flags...)
 	if r.values.Len() > 0 {
-		scratch, err := tool.Scratch(r.host)
+		values, err := r.host.Reveal(ctx, r.values, input.EnvRefs)
 		if err != nil {
-			return nil, err
+			return input.Result{}, err
 		}
-		defer os.RemoveAll(scratch)
-		path, err := r.writeValues(ctx, scratch)
-		if err != nil {
-			return nil, err
-		}
-		args = append(args, "--values", oneItem(path))
+		p.Given = []input.File{{Name: "helm_values.yaml", Data: tool.QuotedYAML(values)}}
+		p.Args = append(p.Args, "--values", oneItem(filepath.Join(scratch, p.Given[0].Name)))
 	}
 	for _, file := range r.valuesFiles {
-		args = append(args, "--values", file)
+		read := input.Read{Kind: input.Unknown, Name: "a remote values file"}
+		if !strings.Contains(file, "://") {
+			read = input.Read{Kind: input.Below, Name: r.host.Locate(file)}
+			file = oneItem(read.Name)
+		}
+		p.Args, p.Reads = append(p.Args, "--values", file), append(p.Reads, read)
 	}
-	args = append(args, outputFlags...)
+	if collect != "" {
+		p.Args = append(p.Args, "--output-dir", filepath.Join(scratch, collect))
+	}
 	if strings.HasPrefix(r.params.name, "-") {
-		args = append(args, "--")
+		p.Args = append(p.Args, "--")
 	}
-	args = append(args, cmp.Or(r.params.name, "--generate-name"), dir)
-	command.Args = args
-	output, err := r.host.Run(ctx, command)
-	return output, tool.HintIf(err, "missing in charts/ directory", "run: helm dependency build "+r.host.Display(dir))
-}
-
-func (r renderer) writeValues(ctx context.Context, dir string) (path string, err error) {
-	values, err := r.host.RevealEnv(ctx, r.values)
-	if err != nil {
-		return "", err
-	}
-	return tool.WriteFile(dir, "helm_values.yaml", tool.QuotedYAML(values))
+	p.Args = append(p.Args, cmp.Or(r.params.name, "--generate-name"), chart)
+	result, err := r.host.Run(ctx, p)
+	return result, tool.HintIf(err, "missing in charts/ directory", "run: helm dependency build "+r.host.Display(dir))
 }
 
 // oneItem keeps a path in one piece: helm reads the argument of --values as a line of CSV.

@@ -8,8 +8,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jinja"
 	"github.com/purser-dev/purser/internal/lang/jinja/py"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 func (w *world) kapitanFilters() map[string]jinja.Filter {
@@ -118,7 +120,7 @@ func (w *world) revealMaybe(v py.Value) py.Value {
 	if !ok {
 		return v
 	}
-	return py.Like(v, py.Must(w.host.Reveal(w.ctx, text)))
+	return py.Like(v, py.Must(w.host.Reveal(w.ctx, value.NewString(text), input.AnyRef)).Text())
 }
 
 // mergeStrategic merges the items of one name in each list whose items all have a name.

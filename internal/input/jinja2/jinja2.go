@@ -22,6 +22,7 @@ func New() input.Type {
 	engine, patterns := jinja.NewEngine(), &pyre.Cache{}
 	return input.Type{
 		Name:   "jinja2",
+		Traits: input.RunsCode | input.Renders | input.FileByFile,
 		Fields: fields(),
 		Start: func(host input.Host) input.Input {
 			return &renderer{host: host, engine: engine, patterns: patterns, python: bridge.NewFilters(host)}
@@ -47,7 +48,7 @@ func (r *renderer) Compile(ctx context.Context, step input.Step) error {
 	if step.Entry.Get("suffix_remove").Bool() {
 		suffix = step.Entry.Get("suffix_stripped").Text()
 	}
-	return r.host.EachMatch(func(match string) error {
+	return step.EachMatch(func(match string) error {
 		// All are listed first, since the output may go into the folder that is being read.
 		files, err := r.list(match, "")
 		for i := 0; err == nil && i < len(files); i++ {
@@ -69,7 +70,7 @@ func (r *renderer) compileFile(ctx context.Context, step input.Step, f file, suf
 	if path.Base(f.name) != suffix {
 		f.name = strings.TrimSuffix(f.name, suffix)
 	}
-	return r.host.WriteText(ctx, f.name, text, f.mode)
+	return step.WriteText(ctx, f.name, text, input.TextOptions{Mode: f.mode})
 }
 
 // list returns the templates at or below a path. Its name in the output is empty for a match itself.

@@ -8,7 +8,7 @@ import (
 // variables returns the context of one file. It is that file's own copy, so what the template changes ends with it.
 func (r *renderer) variables(step input.Step) (*py.Dict, error) {
 	target := r.host.Settings().Target
-	document, err := r.host.Document(target)
+	document, err := r.host.Document(target, input.Whole)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func section(v py.Value, path ...string) *py.Dict {
 func (r *renderer) allTargets(target string, inventory py.Value) py.Value {
 	all := &py.Dict{}
 	for _, name := range r.host.TargetNames() {
-		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name))) }))
+		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name, input.Whole))) }))
 	}
 	all.Set(py.Str(target), inventory)
 	return all

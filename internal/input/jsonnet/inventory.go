@@ -3,9 +3,11 @@ package jsonnet
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -40,11 +42,11 @@ func (e *evaluation) inventoryKey(args []any) (string, error) {
 }
 
 func (e *evaluation) isInventory(path string) bool {
-	if e.host.IsInventory(path) {
+	if path == e.settings.InventoryDir || filepath.Join(e.settings.Dir, path) == e.settings.InventoryDir {
 		return true
 	}
 	found, ok := e.host.Find(path)
-	return ok && e.host.IsInventory(found)
+	return ok && filepath.Clean(found) == e.settings.InventoryDir
 }
 
 // inventoryData keeps the target's own document for its later files. It does not keep others, which may be thousands.
@@ -67,7 +69,7 @@ func (t *target) loadData(key string) (*jsonnet.Data, error) {
 		return &jsonnet.Data{Keys: keys}, nil
 	}
 	_, name, _ := strings.Cut(key, ":")
-	document, err := t.host.Document(name)
+	document, err := t.host.Document(name, input.Whole)
 	if err != nil {
 		return nil, err
 	}

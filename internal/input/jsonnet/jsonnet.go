@@ -18,6 +18,7 @@ func New() input.Type {
 	shared := new(jsonnet.Engine)
 	return input.Type{
 		Name:   "jsonnet",
+		Traits: input.RunsCode,
 		Fields: []schema.Field{schema.Flag("prune", false)},
 		Start:  func(host input.Host) input.Input { return newTarget(shared, host) },
 	}
@@ -35,17 +36,9 @@ func newTarget(shared *jsonnet.Engine, host input.Host) *target {
 }
 
 // Compile evaluates each input file and writes its result.
-func (t *target) Compile(ctx context.Context, _ input.Step) error {
-	own := t.settings.Target
-	document, err := t.host.Document(own)
-	if err != nil {
-		return err
-	}
-	vars := map[string]string{"target": own}
-	if name := document.Get("parameters").Get("kapitan").Get("vars").Get("target").Text(); name != "" {
-		vars["target"] = name
-	}
-	return t.host.EachMatch(func(path string) error {
+func (t *target) Compile(ctx context.Context, step input.Step) error {
+	vars := map[string]string{"target": t.settings.Alias}
+	return step.EachMatch(func(path string) error {
 		program, err := t.program(ctx, path, vars)
 		if err != nil {
 			return err
@@ -57,7 +50,7 @@ func (t *target) Compile(ctx context.Context, _ input.Step) error {
 		if result.Kind() != value.Map {
 			result = value.NewMap(value.Field(stem(path), result))
 		}
-		return t.host.WriteValues(ctx, result)
+		return input.WriteEach(ctx, t.host, step, path, result, input.TreeOptions{})
 	})
 }
 

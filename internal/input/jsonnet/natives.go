@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-jsonnet/ast"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/internal/python/deflate"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -121,7 +122,8 @@ func gzipBase64(text string) (any, error) {
 }
 
 func (e *evaluation) reveal(text string) (any, error) {
-	revealed, err := e.host.Reveal(e.ctx, text)
+	result, err := e.host.Reveal(e.ctx, value.NewString(text), input.AnyRef)
+	revealed := result.Text()
 	if err == nil && !utf8.ValidString(revealed) {
 		err = diag.Errorf(diag.Pos{}, "the value of a ref in %q is not UTF-8 text, so a Jsonnet string cannot hold it", text)
 	}

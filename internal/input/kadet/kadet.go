@@ -20,6 +20,7 @@ func New() input.Type {
 	parent := &bridge.Parent{}
 	return input.Type{
 		Name:   "kadet",
+		Traits: input.RunsCode | input.KeepsState | input.WritesItself,
 		Fields: fields(),
 		Start: func(host input.Host) input.Input {
 			return &kadet{host: host, python: bridge.New(host, parent)}
@@ -34,13 +35,13 @@ type kadet struct {
 }
 
 func (k *kadet) Compile(ctx context.Context, step input.Step) error {
-	return k.host.EachMatch(func(folder string) error {
+	return step.EachMatch(func(folder string) error {
 		entryPoint := filepath.Join(folder, "__init__.py")
 		if _, err := k.host.Stat(entryPoint); err != nil {
 			return diag.Errorf(diag.Pos{}, "%s is not a kadet component", k.host.Display(folder)).
 				WithHint("an input path of kadet names a folder that has an __init__.py")
 		}
-		k.host.Depend(folder) // for --watch
+		k.host.Depend(input.Read{Kind: input.Below, Name: folder}) // for --watch
 		component := diag.Pos{File: k.host.Display(entryPoint)}
 		files, err := k.python.RunComponent(ctx, folder, step.Params())
 		if err != nil {
@@ -52,7 +53,7 @@ func (k *kadet) Compile(ctx context.Context, step input.Step) error {
 		if err := checkResult(component, files); err != nil {
 			return err
 		}
-		return k.host.WriteValues(ctx, files)
+		return input.WriteEach(ctx, k.host, step, folder, files, input.TreeOptions{KeepBare: true})
 	})
 }
 

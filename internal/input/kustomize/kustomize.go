@@ -37,12 +37,12 @@ func (o overlays) Compile(ctx context.Context, step input.Step) error {
 		return err
 	}
 	owners := map[string]string{} // by file name, the object that the file holds
-	return o.host.EachMatch(func(dir string) error {
+	return step.EachMatch(func(dir string) error {
 		objects, err := o.build(ctx, command, step.Entry, dir)
 		if err != nil {
 			return err
 		}
-		return o.write(ctx, objects, owners)
+		return o.write(ctx, step, objects, owners)
 	})
 }
 
@@ -78,15 +78,15 @@ func (o overlays) build(ctx context.Context, command proc.Command, entry value.V
 	}
 	command.Label = "kustomize build " + o.host.Display(dir)
 	command.Args = append(slices.Clone(command.Args), wrapper)
-	text, err := o.host.Run(ctx, command)
+	result, err := o.host.Run(ctx, input.Program{Command: command})
 	if err != nil {
 		err = tool.HintIf(err, "is not in or below", "to allow files and links outside an overlay, set kustomize_args: [--load-restrictor=LoadRestrictionsNone]")
 		return nil, tool.HintIf(err, "must specify --enable-helm", "set kustomize_args: [--enable-helm]")
 	}
-	return tool.Documents(text, "kustomize's output for "+o.host.Display(dir))
+	return tool.Documents(result.Stdout, "kustomize's output for "+o.host.Display(dir))
 }
 
-func (o overlays) write(ctx context.Context, objects []value.Value, owners map[string]string) error {
+func (o overlays) write(ctx context.Context, out input.Output, objects []value.Value, owners map[string]string) error {
 	for _, object := range objects {
 		name, err := o.fileName(ctx, object)
 		if err != nil {
@@ -99,7 +99,7 @@ func (o overlays) write(ctx context.Context, objects []value.Value, owners map[s
 				WithHint("a file is named after its object's name and kind: rename one, or build them in steps with different output paths")
 		}
 		owners[name] = owner
-		if err := o.host.WriteKustomize(ctx, name, object); err != nil {
+		if err := out.WriteTree(ctx, name, object, input.TreeOptions{Exported: true, KeepBare: true}); err != nil {
 			return err
 		}
 	}
@@ -112,7 +112,7 @@ func (o overlays) fileName(ctx context.Context, object value.Value) (string, err
 		return "output.yaml", nil
 	}
 	// Tags go first, because a tag in lower case names another ref.
-	name, err := o.host.RevealEnv(ctx, name)
+	name, err := o.host.Reveal(ctx, name, input.EnvRefs)
 	return strings.ToLower(pyfmt.Str(name)+"-"+kind) + ".yaml", err
 }
 

@@ -101,7 +101,7 @@ func readKustomization(host input.Host, path string) (value.Value, error) {
 
 // dependOnOverlay records an overlay and the local bases and components that it leads to, for --watch.
 func dependOnOverlay(host input.Host, path string, seen map[string]bool) {
-	host.Depend(path)
+	host.Depend(input.Read{Kind: input.Below, Name: path})
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil || seen[resolved] {
 		return // a remote resource, or a fault that kustomize reports

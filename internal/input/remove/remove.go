@@ -12,13 +12,12 @@ import (
 func New() input.Type {
 	return input.Type{
 		Name:   "remove",
+		Traits: input.ChangesProject | input.Deletes,
 		Fields: []schema.Field{schema.Maybe("output_path", schema.Text)},
-		Start:  func(host input.Host) input.Input { return remover{host} },
+		Start:  func(input.Host) input.Input { return remover{} },
 	}
 }
 
-type remover struct{ host input.Host }
+type remover struct{}
 
-func (r remover) Compile(context.Context, input.Step) error {
-	return r.host.EachMatch(r.host.Remove)
-}
+func (remover) Compile(_ context.Context, step input.Step) error { return step.EachMatch(step.Remove) }

@@ -53,7 +53,7 @@ func (h *testHost) Untracked(string) error {
 	return h.refusal
 }
 
-func (h *testHost) Document(name string) (value.Value, error) {
+func (h *testHost) Document(name string, _ input.Use) (value.Value, error) {
 	h.resolved = append(h.resolved, name)
 	return value.NewMap(value.Field("parameters", value.NewMap(value.Field("name", value.NewString(name))))), nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/helm"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -17,7 +18,7 @@ func (b *Bridge) serve(ctx context.Context, name string, args value.Value) (valu
 	case "target_names":
 		return stringList(b.host.TargetNames()), nil
 	case "document":
-		return b.host.Document(subject)
+		return b.host.Document(subject, input.Whole)
 	case "topics":
 		return b.host.Topics(subject)
 	}

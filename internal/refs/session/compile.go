@@ -27,6 +27,7 @@ type Replacement struct {
 func (s *Session) Compile(ctx context.Context, tag Tag) (Replacement, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.survey(tag)
 	key := occurrence{tag.text, tag.InSecret}
 	r, ok := s.compiled[key]
 	if !ok {
@@ -39,12 +40,6 @@ func (s *Session) Compile(ctx context.Context, tag Tag) (Replacement, error) {
 			return Replacement{}, s.blame(tag, err)
 		}
 		s.compiled[key] = r
-	}
-	if r.Revealed {
-		s.usage.Revealed++
-		if r.Secret && r.Env == nil {
-			s.usage.Secrets++
-		}
 	}
 	return r, nil
 }
@@ -162,6 +157,7 @@ func (s *Session) checkFile(tag Tag, t refs.Type, ref *stored) error {
 func (s *Session) Depend(ctx context.Context, tag Tag) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.survey(tag)
 	t, err := s.typeOf(ctx, tag)
 	if err != nil || tag.embedded() || t.Getter != nil {
 		return

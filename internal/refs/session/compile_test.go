@@ -172,7 +172,7 @@ func TestRefsAreOpenedConcurrentlyWithinABound(t *testing.T) {
 	}
 }
 
-func TestUsageCountsWhatWasRevealed(t *testing.T) {
+func TestReplacementSaysWhatIsRevealedAndSecret(t *testing.T) {
 	dir := project(t, contents{"refs/a": "data: b3Blbg=="})
 	const text = "?{plain:a} ?{env:a} ?{base64:a} ?{base64:a}"
 	for _, c := range []struct {
@@ -181,9 +181,21 @@ func TestUsageCountsWhatWasRevealed(t *testing.T) {
 	}{{session.Options{}, 0, 0}, {session.Options{Reveal: session.RevealEnv}, 1, 0}, {session.Options{Reveal: session.RevealAll}, 4, 2}} {
 		c.options.Dir = dir
 		s := newSession(c.options)
-		_, err := replace(t.Context(), s, text)
-		if u := s.Usage(); err != nil || u.Revealed != c.revealed || u.Secrets != c.secrets || u.Generated {
-			t.Errorf("%+v gives %+v, %v", c.options, u, err)
+		revealed, secrets := 0, 0
+		for _, tag := range s.Tags(text) {
+			r, err := s.Compile(t.Context(), tag)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if r.Revealed {
+				revealed++
+			}
+			if r.Secret {
+				secrets++
+			}
+		}
+		if revealed != c.revealed || secrets != c.secrets || s.Usage().Generated {
+			t.Errorf("%+v reveals %d, of which %d are secret", c.options, revealed, secrets)
 		}
 	}
 }

@@ -36,18 +36,18 @@ type Session struct {
 	envPaths      map[string]bool
 	envValues     map[EnvValue]bool
 	wouldGenerate map[string]bool
+	surveyed      map[string]bool
 }
 
 // Usage is what a Session has done so far.
 type Usage struct {
-	Revealed      int                // tags that were revealed, env tags too
-	Secrets       int                // of those, the ones that are neither env nor plain
 	Generated     bool               // some ref was absent when the run began
 	Kept          bool               // some tag belongs to a Keeper, so more than files decided its fate
 	EnvPaths      []string           // the env refs that were looked up, sorted
 	Env           []EnvValue         // those that gave a value, by path
 	Notes         []*diag.Diagnostic // env refs that are empty or use their default, and warnings
 	WouldGenerate []string           // under ReadOnly, each absent ref with a generator, as TYPE:PATH, sorted
+	Tags          []Tag              // in a Survey, each one that was compiled or depended on, in order and once
 }
 
 // NewSession returns a Session. secrets is the target's parameters.kapitan.secrets, and may be null.
@@ -59,7 +59,7 @@ func (s *Store) NewSession(secrets value.Value, reader *files.Reader) *Session {
 	session := &Session{
 		store: s, secrets: secrets, reader: reader,
 		compiled: map[occurrence]Replacement{}, loaded: map[string]*stored{}, isOpen: map[string]bool{}, noted: map[noteKey]bool{},
-		envPaths: map[string]bool{}, envValues: map[EnvValue]bool{}, wouldGenerate: map[string]bool{},
+		envPaths: map[string]bool{}, envValues: map[EnvValue]bool{}, wouldGenerate: map[string]bool{}, surveyed: map[string]bool{},
 	}
 	session.holders = sync.OnceValue(session.findHolders)
 	session.env = sync.OnceValues(func() (*envref.Environment, error) {
@@ -94,6 +94,12 @@ func (s *Session) Usage() Usage {
 	usage.Env = slices.SortedFunc(maps.Keys(s.envValues), EnvValue.compare)
 	usage.Notes = slices.Clip(usage.Notes)
 	return usage
+}
+
+func (s *Session) survey(tag Tag) {
+	if s.store.options.Mode == Survey && !s.surveyed[tag.text] {
+		s.surveyed[tag.text], s.usage.Tags = true, append(s.usage.Tags, tag)
+	}
 }
 
 type noteKey struct {

@@ -1,0 +1,110 @@
+package cache
+
+import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/gob"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+const (
+	product = "purser"
+	keyFile = "cache-key"
+)
+
+// A Store is the records of one project and output path.
+//
+// Each record is encrypted, since a digest of a short secret can be guessed by trying values. The key
+// is kept apart from the cache, which people copy and upload. Encryption also exposes a torn write.
+type Store struct {
+	dir     string
+	project string
+	sealer  cipher.AEAD
+}
+
+// Dir returns purser's part of the user's cache folder, or "" if there is none.
+func Dir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, product)
+}
+
+// Open returns the store, in the folder that Dir gave, for a project's compiled/ folder.
+func Open(dir, project, published string) (*Store, error) {
+	config, err := os.UserConfigDir()
+	var key []byte
+	if err == nil {
+		key, err = keyIn(filepath.Join(config, product))
+	}
+	if err != nil { // a container may have a cache folder and no home
+		if key, err = keyIn(dir); err != nil {
+			return nil, err
+		}
+	}
+	sum := sha256.Sum256(key)
+	block, err := aes.NewCipher(sum[:])
+	if err != nil {
+		return nil, err
+	}
+	sealer, err := cipher.NewGCMWithRandomNonce(block)
+	return &Store{filepath.Join(dir, NameDigest(project+"\x00"+published)), project, sealer}, err
+}
+
+// keyIn returns the key in a folder, which it makes on first use. If two runs do so at once, one's records are lost.
+func keyIn(dir string) ([]byte, error) {
+	path := filepath.Join(dir, keyFile)
+	key, err := os.ReadFile(path)
+	if len(key) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	key = []byte(rand.Text())
+	return key, write(path, key)
+}
+
+// Load returns a target's record, or nil if it has no sound one. Another build's is never trusted, so there is no format version.
+func (s *Store) Load(target string) *Record {
+	data, err := os.ReadFile(filepath.Join(s.dir, NameDigest(target)))
+	if err == nil {
+		data, err = s.sealer.Open(data[:0], nil, data, []byte(target))
+	}
+	r := &Record{}
+	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(r) != nil {
+		return nil
+	}
+	return r
+}
+
+// Save replaces a target's record.
+func (s *Store) Save(target string, r *Record) {
+	var plain bytes.Buffer
+	if gob.NewEncoder(&plain).Encode(r) == nil {
+		_ = write(filepath.Join(s.dir, NameDigest(target)), s.sealer.Seal(nil, nil, plain.Bytes(), []byte(target)))
+	}
+}
+
+func write(path string, data []byte) error {
+	if os.WriteFile(path, data, 0o600) == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
+}
+
+const nameDigestBytes = 16
+
+// NameDigest stands for a name that must not be stored, or cannot name a file.
+func NameDigest(name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return hex.EncodeToString(sum[:nameDigestBytes])
+}

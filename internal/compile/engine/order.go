@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+// Nothing declares which targets read the output of others. So all run once, and then those
+// that would read something else in the new compiled/ run again, seeing that, until none would.
+
+// runInOrder runs the jobs until each has seen the final output of the others.
+func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
+	for pending, round := jobs, 0; len(pending) > 0; round++ {
+		if err := r.runUntilRefsExist(ctx, pending, len(jobs)); err != nil {
+			return err
+		}
+		readers := where(jobs, func(j *job) bool { return j.waiting || len(j.outputReads) > 0 })
+		if len(readers) == 0 {
+			break
+		}
+		upcoming := r.foresee(ctx, jobs)
+		pending = where(readers, func(j *job) bool { return j.waiting || !j.behind && r.sawOtherOutput(j) })
+		for _, j := range readers {
+			r.inheritSecrecy(j, upcoming)
+		}
+		if round > len(readers) {
+			for _, j := range pending {
+				r.warn(j, diag.Warningf(diag.Pos{}, "its output changes with every compile, since it reads output that is made from its own"))
+			}
+			break
+		}
+	}
+	for _, j := range jobs {
+		r.keepReads(j.outputReads)
+	}
+	return nil
+}
+
+// runUntilRefsExist makes the order of tags not matter: one may name a ref that a later one generated.
+func (r *run) runUntilRefsExist(ctx context.Context, pending []*job, total int) error {
+	for len(pending) > 0 {
+		r.done = total - len(pending)
+		if err := r.each(ctx, pending, func(j *job) { r.runJob(ctx, j, total) }); err != nil {
+			return err
+		}
+		pending = where(pending, func(j *job) bool { return j.retry != nil && j.retry() })
+	}
+	return nil
+}
+
+func where(jobs []*job, chosen func(*job) bool) []*job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !chosen(j) })
+}
+
+// readsOutput reports whether a job did so last time. It then waits for the others, which spares it a run.
+func (r *run) readsOutput(past *cache.Record) bool {
+	return slices.ContainsFunc(past.Steps, func(step cache.Step) bool {
+		return slices.ContainsFunc(step.Reads, func(read cache.Read) bool { return read.Within(r.shared.Published) })
+	})
+}
+
+func (r *run) sawOtherOutput(j *job) bool {
+	for read, answer := range j.outputReads {
+		if r.shared.View().Current(read) != answer {
+			return true
+		}
+	}
+	return false
+}
+
+// foresee shows steps the files that the jobs have so far. The folder of one that has not finished stays as it is.
+func (r *run) foresee(ctx context.Context, jobs []*job) map[string]stage.File {
+	upcoming := map[string]stage.File{}
+	var unfinished []string
+	for _, j := range jobs {
+		if j.waiting || j.incomplete || j.err != nil || j.loadErr != nil {
+			unfinished = append(unfinished, j.folder)
+			continue
+		}
+		for _, file := range j.files {
+			if !r.partial || !j.isOutside(file) {
+				upcoming[file.Name] = file
+			}
+		}
+	}
+	publication := r.replacement(ctx, jobs)
+	publication.Files = upcoming
+	gone := map[string]bool{}
+	for _, name := range publication.Stale() {
+		if !slices.ContainsFunc(unfinished, func(folder string) bool { return stage.Within(name, folder) || stage.Within(folder, name) }) {
+			gone[filepath.Join(r.shared.Published, name)] = true
+		}
+	}
+	overlay := files.NewOverlay(r.project.FS, func(path string) bool { return gone[path] })
+	for _, name := range slices.Sorted(maps.Keys(upcoming)) {
+		source := ""
+		if file := upcoming[name]; !file.Mode.IsDir() {
+			source = r.pathOf(file)
+		}
+		overlay.Put(filepath.Join(r.shared.Published, name), source)
+	}
+	r.shared.Foresee(overlay, upcoming)
+	return upcoming
+}
+
+// inheritSecrecy passes on what a file on the disk does not show: that it holds a revealed value, and whose.
+func (r *run) inheritSecrecy(j *job, upcoming map[string]stage.File) {
+	var read stage.Secrecy
+	for look, answer := range j.outputReads {
+		name, _ := files.Below(r.shared.Published, look.Path)
+		if file, known := upcoming[filepath.ToSlash(name)]; look.Op == files.OpContent && answer != (files.Digest{}) {
+			read = read.Join(file.Secrecy)
+			read.Revealed = read.Revealed || !known
+		}
+	}
+	const othersMay = 0o077
+	for i := range j.files {
+		switch file := &j.files[i]; {
+		case file.Mode.IsDir():
+		case file.Mode&othersMay == 0:
+			file.Secrecy = file.Join(read)
+		default:
+			file.Revealed = file.Revealed || read.Revealed
+		}
+	}
+}

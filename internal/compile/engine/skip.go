@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
+)
+
+// A skipper decides which targets can be skipped whole: those in which no step must run, if compiled/ holds their output.
+type skipper struct {
+	run            *run
+	store          *cache.Store // nil if nothing is skipped
+	off            string       // and why
+	build, options files.Digest
+
+	published func() stage.Listing     // the part of compiled/ that the run replaces
+	byDigest  func() map[string]string // its names, for those that records may not hold
+}
+
+func (r *run) newSkipper(jobs []*job) *skipper {
+	s := &skipper{run: r, off: "there is no cache folder", options: r.optionsDigest()}
+	dir := r.shared.CacheDir
+	if r.options.NoCache {
+		s.off = "the cache is off"
+	}
+	// Opening may make the key, which a run that changes nothing has no need of.
+	if _, err := os.Stat(dir); dir == "" || r.shared.Mode == host.Survey || err != nil && r.shared.Mode != host.Build {
+		return s
+	}
+	var err error
+	if s.build, err = cache.ThisBuild(); err == nil {
+		s.store, _ = cache.Open(dir, r.project.Dir, r.shared.Published) // without a store every target runs
+	}
+	s.published = sync.OnceValue(func() stage.Listing {
+		listing, _ := stage.List(r.shared.Published, r.folders(jobs)) // if it fails, no output is found
+		return listing
+	})
+	s.byDigest = sync.OnceValue(func() map[string]string {
+		names := map[string]string{}
+		for name := range s.published() {
+			names[cache.NameDigest(name)] = name
+		}
+		return names
+	})
+	return s
+}
+
+// optionsDigest covers every setting that can change a target's output.
+func (r *run) optionsDigest() files.Digest {
+	c := r.shared
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %#v %#v %v %q %q", c.SearchFlag, c.FilterFile, c.YAML, c.JSON, c.Area.Allowed, c.InventoryDir, c.Refs.Key()))
+}
+
+// load returns the job's record if it holds for this build and these options, or else why there is none.
+func (s *skipper) load(j *job) (past *cache.Record, reason string) {
+	if s.store == nil {
+		return nil, s.off
+	}
+	switch past = s.store.Load(j.name); {
+	case past == nil:
+		return nil, "there is no record of an earlier run"
+	case past.Build != s.build:
+		return nil, "purser is another build"
+	case past.Options != s.options:
+		return nil, "the options changed"
+	}
+	return past, ""
+}
+
+// recall returns what a job with a record gave, or why it must run.
+func (s *skipper) recall(ctx context.Context, j *job, task host.Job) (o host.Outcome, reason string) {
+	past := task.Past
+	if reason = s.run.shared.Stale(ctx, task); reason != "" {
+		return o, reason
+	}
+	if o.Files, reason = s.findOutput(j, past); reason != "" {
+		return o, reason
+	}
+	o.Reads = map[files.Read]files.Digest{}
+	for _, step := range past.Steps {
+		o.Warnings, o.Env = append(o.Warnings, step.Warnings...), append(o.Env, step.Env...)
+		for _, read := range step.Reads {
+			o.Reads[read.Read] = read.Digest
+		}
+	}
+	if past.Document != task.Digest { // so that the next run need not look at its parts again
+		o.Steps = past.Steps
+		s.remember(task, o)
+	}
+	return o, ""
+}
+
+func (s *skipper) findOutput(j *job, past *cache.Record) (found []stage.File, reason string) {
+	found = make([]stage.File, len(past.Outputs))
+	for i, output := range past.Outputs {
+		name := output.Name
+		if output.Label != "" {
+			name = s.byDigest()[name]
+		}
+		var same bool
+		switch found[i], same = s.published().Keep(s.run.shared.Published, output.Named(name)); {
+		case name != "" && s.run.partial && j.isOutside(found[i]):
+			return nil, "it writes outside its folder"
+		case s.published()[name] == nil:
+			return nil, "some of its output is missing"
+		case !same:
+			return nil, stage.Compiled + "/" + found[i].Shown() + " changed"
+		}
+	}
+	return found, ""
+}
+
+// remember saves a record before anything is published. That is safe, since its use checks what compiled/ holds.
+func (s *skipper) remember(task host.Job, outcome host.Outcome) {
+	if s.store == nil || outcome.Err != nil || s.run.shared.Mode != host.Build {
+		return
+	}
+	r := &cache.Record{Build: s.build, Options: s.options, Document: task.Digest, Steps: outcome.Steps}
+	for _, file := range outcome.Files {
+		r.Outputs = append(r.Outputs, cache.OutputOf(file))
+	}
+	s.store.Save(task.Name, r)
+}
+
+func (s *skipper) prune() {
+	if inv, err := s.run.shared.Inventory(); err == nil && s.store != nil && s.run.shared.Mode == host.Build {
+		s.store.Prune(inv.Names(), s.run.partial)
+	}
+}

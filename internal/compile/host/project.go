@@ -1,0 +1,96 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+// projectFolder, in the staging folder, takes what a step writes to an absolute output_path inside the project.
+const projectFolder = ".project"
+
+// writeIntoProject puts those files of the running step where later steps see them. That is the disk, as in
+// Kapitan, unless the run may change nothing or the file holds a secret. Then it is only this target's view.
+func (h *host) writeIntoProject() error {
+	s := h.step
+	if !stage.Within(s.dir.name, projectFolder) {
+		return nil
+	}
+	s.rewrites, h.wroteIntoProject = true, true
+	var written []string
+	for _, name := range append([]string{s.dir.name}, s.written...) {
+		relative, inProject := strings.CutPrefix(name, projectFolder+"/")
+		file, _ := h.staging.File(name)
+		switch onDisk := filepath.Join(h.settings.Dir, relative); {
+		case !inProject:
+		case slices.Contains(strings.Split(strings.ToLower(relative), "/"), ".git"):
+			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.labelled(name)[len(projectFolder)+1:])
+		case h.shared.Mode != Build || file.Secret:
+			h.pretend(onDisk, file)
+		default:
+			if err := h.writeThrough(relative, file); err != nil {
+				return fmt.Errorf("cannot write %s: %w", h.labelled(name)[len(projectFolder)+1:], files.Cause(err))
+			}
+			written = append(written, onDisk)
+		}
+	}
+	h.forgetFiles()
+	for _, path := range written { // if one is changed or removed, the step must run again
+		s.reader.Look(files.Read{Op: files.OpStat, Path: path})
+		s.reader.Look(files.Read{Op: files.OpContent, Path: path})
+	}
+	return nil
+}
+
+func (h *host) pretend(onDisk string, file stage.File) {
+	if h.project == nil {
+		h.project = files.NewOverlay(h.tree.FS(), nil)
+		h.tree = files.NewTreeOn(h.project, h.settings.Dir)
+	}
+	if file.Mode.IsDir() {
+		h.project.Put(onDisk, "")
+		return
+	}
+	h.project.Put(onDisk, file.Path())
+	if h.shared.Mode == Build {
+		h.step.runsAlways("it writes a secret that is not kept")
+		h.Warn(diag.Notef(h.step.OutputPath.Pos(), "%s holds a secret, so later steps see it but it is not written into the project", h.Display(onDisk)))
+	}
+}
+
+// writeThrough replaces a file by a rename, since other targets may be reading it. An equal one is left alone.
+func (h *host) writeThrough(name string, file stage.File) error {
+	root, err := os.OpenRoot(h.settings.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if file.Mode.IsDir() {
+		return root.MkdirAll(name, fs.ModePerm)
+	}
+	data, err := os.ReadFile(file.Path())
+	if err != nil {
+		return err
+	}
+	if old, err := root.ReadFile(name); err == nil && string(old) == string(data) {
+		return nil
+	}
+	passing := name + ".purser-" + filepath.Base(h.staging.Dir)
+	err = errors.Join(root.MkdirAll(path.Dir(name), fs.ModePerm), root.WriteFile(passing, data, file.Mode))
+	if err == nil {
+		err = root.Rename(passing, name)
+	}
+	if err != nil {
+		_ = root.Remove(passing)
+	}
+	return err
+}

@@ -1,0 +1,106 @@
+package host
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/refs/session"
+)
+
+// Findings are what a survey learns of a target, beside its reads.
+type Findings struct {
+	Questions []cache.Question
+	// Tags are those that it compiles, and those that stay in its files for refs --reveal.
+	Tags []session.Tag
+	// Unsure is why it may read more, if it may.
+	Unsure string
+	// Spared is set if a program with declared reads did not run. Its tags are then those in what it would read.
+	Spared bool
+	// Blind is set if code went on to look at what that program would have written.
+	Blind bool
+
+	unwritten []string // the output folders of programs that did not run
+}
+
+func (f *Findings) unsure(why string) { f.Unsure = cmp.Or(f.Unsure, why) }
+
+// notRun stands in for a program in a survey.
+func (h *host) notRun(p input.Program) error {
+	h.outcome.Spared = true
+	h.outcome.unwritten = append(h.outcome.unwritten, filepath.Join(h.staging.Dir, h.step.dir.name))
+	if stage.Within(h.step.dir.name, projectFolder) {
+		h.outcome.Blind = true
+	}
+	for _, file := range p.Given {
+		h.findTags(file.Data)
+	}
+	for _, text := range slices.Concat(p.Args, p.Env) {
+		h.findTags([]byte(text))
+	}
+	for read := range h.step.direct.Reads() {
+		if read.Op == files.OpContent {
+			h.findTagsIn(read.Path)
+		}
+	}
+	return input.ErrNotRun
+}
+
+// noteLook notices code that looks at output which a program would have written, since it could go on to read anything.
+func (h *host) noteLook(path string) {
+	if len(h.outcome.unwritten) > 0 && h.step.has(input.RunsCode) &&
+		slices.ContainsFunc(h.outcome.unwritten, files.Read{Path: filepath.Clean(path)}.Covers) {
+		h.outcome.Blind = true
+	}
+}
+
+// surveyOutput finds the tags in the running step's files, however they got there.
+func (h *host) surveyOutput() {
+	if h.shared.Mode != Survey {
+		return
+	}
+	for _, name := range h.step.written {
+		if h.staging.Has(name) {
+			h.findTagsIn(filepath.Join(h.staging.Dir, name))
+		}
+	}
+}
+
+// findTagsIn passes over a large file, which refs --reveal would not be given.
+func (h *host) findTagsIn(path string) {
+	const largest = 64 << 20
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
+		data, _ := os.ReadFile(path) // a file that cannot be read has no tags
+		h.findTags(data)
+	}
+}
+
+// findTags also looks inside the base64 of a text that may hold a Secret.
+func (h *host) findTags(data []byte) {
+	texts := []string{string(data)}
+	if bytes.Contains(data, []byte("Secret")) {
+		for word := range strings.FieldsFuncSeq(texts[0], isNotBase64) {
+			if decoded, err := base64.StdEncoding.DecodeString(word); err == nil && bytes.Contains(decoded, []byte("?{")) {
+				texts = append(texts, string(decoded))
+			}
+		}
+	}
+	for _, text := range texts {
+		for _, tag := range h.step.session.Tags(text) {
+			h.step.session.Depend(h.ctx, tag)
+		}
+	}
+}
+
+func isNotBase64(c rune) bool {
+	return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("+/=", c)
+}

@@ -1,0 +1,76 @@
+package input
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// A Host answers an input's questions, and records them for the running step. It is not safe for concurrent use.
+type Host interface {
+	Settings() Settings
+	Files
+	Inventory
+	Tags
+	Programs
+	Renderer
+	// Warn reports a warning or a note.
+	Warn(*diag.Diagnostic)
+}
+
+// Files reads files. A relative path starts at the project folder, and compiled/… is this run's output.
+type Files interface {
+	// ReadFile returns bytes that are shared and must not be changed.
+	ReadFile(path string) ([]byte, error)
+	// Stat follows links. Only the type and the permission bits of the result may be used.
+	Stat(path string) (fs.FileInfo, error)
+	// ReadDir is sorted by name. An entry's type shows whether it is a link.
+	ReadDir(path string) ([]fs.DirEntry, error)
+	// Glob returns the matches of Python's glob.glob, sorted, and spelled as in the pattern.
+	Glob(pattern string) []string
+	// Find returns SEARCH_PATH/name, not cleaned, for the first search path that has it. An absolute name stands for itself.
+	Find(name string) (path string, ok bool)
+	// Display returns the name of a path for messages and positions.
+	Display(path string) string
+}
+
+// Inventory gives the documents of targets: {parameters, classes, applications, exports}.
+type Inventory interface {
+	TargetNames() []string
+	// Document returns any target's document. An unknown name is an error.
+	Document(target string, use Use) (value.Value, error)
+	// Selected reports whether this run compiles that target.
+	Selected(target string) bool
+	// Topics returns one topic, or all by name if name is empty. The target must consume what it reads.
+	Topics(name string) (value.Value, error)
+}
+
+// Use says how much of a document a step depends on.
+type Use uint8
+
+const (
+	// Whole is all of it.
+	Whole Use = iota
+	// InParts is only what the input goes on to report as a Subtree or as Keys.
+	InParts
+)
+
+// Tags lets an input compute with refs. Output needs none of this: its tags are replaced when it is written.
+type Tags interface {
+	// Reveal replaces the tags in the keys and strings of v that are in scope. All that the step writes is then as secret as they are.
+	Reveal(ctx context.Context, v value.Value, scope Scope) (value.Value, error)
+	// DumpYAML writes documents for yaml_dump and the yaml filter.
+	DumpYAML(documents ...value.Value) string
+}
+
+// Scope says which tags Reveal replaces, of those that the run reveals.
+type Scope uint8
+
+const (
+	// AnyRef is all of them, in a string for code that can go on to read anything.
+	AnyRef Scope = iota
+	// EnvRefs is the env tags, in data for a Program.
+	EnvRefs
+)
