@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -45,6 +48,23 @@ func TestOneBackend(t *testing.T) {
 			runBackendScripts(t, "testdata/scripts/backends/"+typ, backendVariables()[typ](t).With("TYPE", typ))
 		})
 	}
+}
+
+// TestStores runs the scripts for the types that have no ref file. Each finds a real Vault, moto and Google's fake.
+func TestStores(t *testing.T) {
+	t.Parallel()
+	aws := servers.AWS(t)
+	err := errors.Join(
+		aws.CallAWS("secretsmanager", "secretsmanager.CreateSecret", fmt.Sprintf(`{"Name": "shop/db", "SecretString": %q}`, bt.Document), nil),
+		aws.CallAWS("ssm", "AmazonSSM.PutParameter", fmt.Sprintf(`{"Name": "/shop/db", "Value": %q, "Type": "SecureString"}`, bt.Marker), nil),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	vars := servers.Vault(t)
+	maps.Copy(vars, aws)
+	maps.Copy(vars, bt.NewGoogle(t).Vars)
+	runBackendScripts(t, "testdata/scripts/backends/stores", vars)
 }
 
 func TestPluginBackend(t *testing.T) {

@@ -45,13 +45,25 @@ type invocation struct {
 	args     []string
 	settings config.File
 	project  *config.Project
+	opened   []*project.Project
 }
 
 // openProject opens the working folder.
 func (in *invocation) openProject() (*project.Project, error) {
 	options := project.Options(*in.project)
 	options.IgnoreSettings = true // the flags hold them already
-	return project.Open(options)
+	p, err := project.Open(options)
+	if err == nil {
+		in.opened = append(in.opened, p)
+	}
+	return p, err
+}
+
+// logOut ends the logins that the command's ref backends made.
+func (in *invocation) logOut() {
+	for _, p := range in.opened {
+		p.Registry().Forget()
+	}
 }
 
 var (

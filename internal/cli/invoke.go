@@ -29,7 +29,9 @@ func (c command) invoke(ctx context.Context, typed commandLine, streams Streams,
 			if c.quiet == nil || !*c.quiet {
 				out.report(settings.Warnings...)
 			}
-			failure = c.run(ctx, &invocation{streams, out, parsed.Args().Slice(), settings, c.project})
+			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil}
+			defer in.logOut()
+			failure = c.run(ctx, in)
 			return nil
 		},
 	}

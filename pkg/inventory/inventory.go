@@ -83,7 +83,7 @@ func (inv *Inventory) Load(ctx context.Context, name string) (*Target, error) {
 		return nil, inv.failure(name, err, warnings)
 	}
 	return &Target{
-		Name: name, Document: loaded.Document.With("parameters", parameters), Settings: settings.Decode(parameters), Warnings: warnings,
+		Name: name, Document: loaded.Document.With("parameters", parameters), Settings: settings.Decode(parameters, written), Warnings: warnings,
 		tree: inv.folder.Tree, reads: loaded.Reads, untracked: loaded.Untracked,
 	}, nil
 }

@@ -74,6 +74,18 @@ func (r *Registry) Types() []Type {
 	return slices.SortedFunc(maps.Values(r.types), func(a, b Type) int { return strings.Compare(a.Name, b.Name) })
 }
 
+// Forget has every Forgetter drop its logins. A run begins with it, and a program that is done with its refs should end with it.
+func (r *Registry) Forget() {
+	for _, t := range r.types {
+		if f, ok := t.Backend.(Forgetter); ok {
+			f.Forget()
+		}
+		if f, ok := t.Getter.(Forgetter); ok {
+			f.Forget()
+		}
+	}
+}
+
 // Lookup returns the type that is registered under name.
 func (r *Registry) Lookup(name string) (Type, bool) {
 	t, ok := r.types[name]

@@ -11,7 +11,7 @@ type Settings struct {
 	Steps        []Step
 	Labels       map[string]string
 	Dependencies []value.Value // each as Types.Dependency left it, for the fetcher to decode
-	Secrets      value.Value   // each backend's settings, by its type's name
+	Secrets      value.Value   // each backend's settings by its type's name: as written, without what the document fills in
 	Target       value.Value   // vars.target: a string or null
 	Topics       value.Value
 }
@@ -47,13 +47,13 @@ func stepFields() []schema.Field {
 	}
 }
 
-// Decode returns the settings in parameters that a Schema has completed.
-func Decode(parameters value.Value) Settings {
+// Decode returns the settings in parameters, which a Schema has completed from written.
+func Decode(parameters, written value.Value) Settings {
 	kapitan := parameters.Get("kapitan")
 	s := Settings{
 		Labels:       map[string]string{},
 		Dependencies: kapitan.Get("dependencies").Items(),
-		Secrets:      kapitan.Get("secrets"),
+		Secrets:      written.Get("kapitan").Get("secrets"),
 		Target:       kapitan.Get("vars").Get("target"),
 		Topics:       kapitan.Get("topics"),
 	}

@@ -1,12 +1,15 @@
 // Package backend holds what the secret backends below it share: their view of
-// the environment, time-outs, clients made on first use, and the fields of a record.
+// the environment, time-outs, retries, and the fields of a record.
 package backend
 
 import (
+	"cmp"
 	"encoding/base64"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -37,9 +40,9 @@ func (e Env) Path(path string) string {
 	return filepath.Join(e.Dir, path)
 }
 
-// Errorf returns an error that has no position.
-func Errorf(format string, args ...any) *diag.Diagnostic {
-	return diag.Errorf(diag.Pos{}, format, args...)
+// NotFound returns an error that wraps refs.ErrNotFound, and says where the secret is missing.
+func NotFound(format string, args ...any) *diag.Diagnostic {
+	return diag.Newf("%w: %s", refs.ErrNotFound, fmt.Sprintf(format, args...))
 }
 
 // NewRecord returns the record of a draft that was sealed as data.
@@ -55,7 +58,7 @@ func NewRecord(draft refs.Draft, data []byte, field string, v value.Value) refs.
 func Decode(data string) ([]byte, error) {
 	decoded, ok := reffile.DecodeBase64(data)
 	if !ok {
-		return nil, Errorf("its data is not base64").WithHint(DamagedHint)
+		return nil, diag.Newf("its data is not base64").WithHint(DamagedHint)
 	}
 	return decoded, nil
 }
@@ -97,10 +100,33 @@ func without(names, unwanted []string) []string {
 	return slices.DeleteFunc(Set(names), func(name string) bool { return slices.Contains(unwanted, name) })
 }
 
-// KeyMismatch describes a difference between two key names, or returns "".
-func KeyMismatch(have, want string) string {
+// Mismatch describes a difference in one setting, or returns "".
+func Mismatch(setting, have, want string) string {
 	if have == want {
 		return ""
 	}
-	return "key mismatch: it has " + have + ", and the target has " + want
+	return setting + " mismatch: it has " + cmp.Or(have, "none") + ", and the target has " + cmp.Or(want, "none")
+}
+
+// IsName reports whether text is one or more ASCII letters, digits and characters of punctuation.
+func IsName(text, punctuation string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(punctuation, r)
+	})
+}
+
+// TakeRecipients gives a draft the recipients on the command line, as spell writes them, unless its target has some.
+func TakeRecipients(draft *refs.Draft, keys refs.Keys, spell func(name value.Value) value.Value) *diag.Diagnostic {
+	switch {
+	case len(keys.Recipients) == 0:
+		return nil
+	case draft.Settings.Get("recipients").Len() > 0:
+		return diag.Warningf(diag.Pos{}, "--recipients is ignored, because the target has recipients").WithHint("leave out -t to use the flag")
+	}
+	var recipients []value.Value
+	for _, name := range keys.Recipients {
+		recipients = append(recipients, spell(value.NewString(name)))
+	}
+	draft.Settings = draft.Settings.With("recipients", value.NewList(recipients...))
+	return nil
 }

@@ -3,7 +3,7 @@ package backend_test
 import (
 	"context"
 	"errors"
-	"sync"
+	"net/http"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -52,28 +52,28 @@ func TestABadTimeoutIsRefused(t *testing.T) {
 	}
 }
 
-func TestLazyKeepsAFailureButNotAnInterruption(t *testing.T) {
-	var lazy backend.Lazy[string, int]
-	ctx, cancel := context.WithCancel(t.Context())
-	_, _ = lazy.Get(ctx, "a", func() (int, error) { cancel(); return 0, ctx.Err() })
-	attempts := 0
-	var group sync.WaitGroup
-	for range 20 {
-		group.Go(func() {
-			_, err := lazy.Get(t.Context(), "a", func() (int, error) { attempts++; return 0, errors.New("wrong password") })
-			bt.WantError(t, err, "wrong password")
-		})
-	}
-	group.Wait()
-	if attempts != 1 {
-		t.Errorf("%d attempts", attempts)
-	}
-}
-
 func TestDecodeAcceptsFoldedData(t *testing.T) {
 	if got, err := backend.Decode("aGVs bG8K\r\n"); string(got) != "hello\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	_, err := backend.Decode(bt.Marker)
 	bt.WantError(t, err, "not base64")
+}
+
+func TestSendObeysRetryAfter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start, status := time.Now(), http.StatusTooManyRequests
+		reply, err := new(backend.Service).Send(t.Context(), backend.Exchange{
+			Request: func() (*http.Request, error) { return nil, nil },
+			Do: func(*http.Request) (*http.Response, error) {
+				defer func() { status = http.StatusOK }()
+				return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {"7"}}, Body: http.NoBody}, nil
+			},
+			Transient: func(reply backend.Reply) bool { return reply.Status != http.StatusOK },
+			Attempts:  3,
+		})
+		if waited := time.Since(start); reply.Status != http.StatusOK || waited != 7*time.Second {
+			t.Errorf("status %d after %s; %v", reply.Status, waited, err)
+		}
+	})
 }

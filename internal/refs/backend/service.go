@@ -30,7 +30,7 @@ func (e Env) Timeout(standard time.Duration) (time.Duration, error) {
 	}
 	timeout, err := time.ParseDuration(text)
 	if err != nil || timeout <= 0 {
-		return 0, Errorf("%s is %q, which is not a length of time", TimeoutVariable, text).WithHint("write it as 45s or 5m")
+		return 0, diag.Newf("%s is %q, which is not a length of time", TimeoutVariable, text).WithHint("write it as 45s or 5m")
 	}
 	return timeout, nil
 }
@@ -74,7 +74,7 @@ func (s *Service) Call(ctx context.Context, call func(context.Context) ([]byte, 
 func (s *Service) Forget() { s.stalledUntil.Store(nil) }
 
 func (s *Service) timedOut(timeout time.Duration) error {
-	return Errorf("%s did not answer within %s", s.Name, timeout).WithHint(s.Check + "; " + TimeoutHint)
+	return diag.Newf("%s did not answer within %s", s.Name, timeout).WithHint(s.Check + "; " + TimeoutHint)
 }
 
 // Unreachable describes a request that got no reply.
@@ -82,7 +82,7 @@ func (s *Service) Unreachable(err error) *diag.Diagnostic {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
-	return Errorf("cannot reach %s: %w", s.Name, err).WithHint(s.Check)
+	return diag.Newf("cannot reach %s: %w", s.Name, err).WithHint(s.Check)
 }
 
 // Pause waits before a retry. It returns an error if ctx ends first.

@@ -3,27 +3,24 @@ package age
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"filippo.io/age"
 
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const keyFileHint = "set PURSER_AGE_KEY_FILE to a file that age-keygen wrote"
-
 // Backend stores age refs.
 type Backend struct {
-	env        backend.Env
-	identities backend.Lazy[string, []age.Identity] // by file
+	env     backend.Env
+	keyring once.Map[struct{}, keyring]
 }
 
 // New returns the age backend.
@@ -41,7 +38,7 @@ func (b *Backend) Seal(_ context.Context, draft refs.Draft) (refs.Record, error)
 	}
 	encrypted, err := age.EncryptReader(bytes.NewReader(draft.Value), recipients...)
 	if err != nil {
-		return refs.Record{}, backend.Errorf("age cannot encrypt to these recipients: %w", err)
+		return refs.Record{}, diag.Newf("age cannot encrypt to these recipients: %w", err)
 	}
 	file, err := io.ReadAll(encrypted)
 	if err != nil {
@@ -54,28 +51,27 @@ func (b *Backend) Seal(_ context.Context, draft refs.Draft) (refs.Record, error)
 	return backend.NewRecord(draft, file, "recipients", value.NewList(listed...)), nil
 }
 
-// Open decrypts a record with the user's identity file.
+// Open decrypts a record with the user's identities.
 func (b *Backend) Open(ctx context.Context, record refs.Record) ([]byte, error) {
 	file, err := backend.Decode(record.Data)
 	if err != nil {
 		return nil, err
 	}
-	path := cmp.Or(b.env.Get("PURSER_AGE_KEY_FILE"), b.env.Get("SOPS_AGE_KEY_FILE"))
-	identities, err := b.identities.Get(ctx, path, func() ([]age.Identity, error) { return b.readIdentities(path) })
+	ring, err := b.keyring.Get(ctx, struct{}{}, func() (keyring, error) { return readKeyring(b.env) })
 	if err != nil {
 		return nil, err
 	}
-	decrypted, err := age.Decrypt(bytes.NewReader(file), identities...)
+	decrypted, err := age.Decrypt(bytes.NewReader(file), ring.identities...)
 	if _, ok := errors.AsType[*age.NoIdentityMatchError](err); ok {
-		return nil, backend.Errorf("no age identity in %s can decrypt it", path).
+		return nil, diag.Newf("no age identity in %s can decrypt it", strings.Join(ring.places, " or ")).WithDetail(ring.skipped).
 			WithHint("it needs the identity of one of these recipients: " + strings.Join(listedKeys(record.Fields), ", "))
 	}
 	if err != nil { // the library's message quotes the data, which may be a secret pasted there
-		return nil, backend.Errorf("its data is not an age file").WithHint(backend.DamagedHint)
+		return nil, diag.Newf("its data is not an age file").WithHint(backend.DamagedHint)
 	}
 	secret, err := io.ReadAll(decrypted)
 	if err != nil {
-		return nil, backend.Errorf("age cannot decrypt it: %w", err).WithHint(backend.DamagedHint)
+		return nil, diag.Newf("age cannot decrypt it: %w", err).WithHint(backend.DamagedHint)
 	}
 	return secret, nil
 }
@@ -89,52 +85,31 @@ func (b *Backend) Mismatch(_ context.Context, record refs.Record, settings value
 	return backend.RecipientMismatch(listedKeys(record.Fields), keys), nil
 }
 
-// Forget makes the next run read the identity file again.
-func (b *Backend) Forget() { b.identities.Forget() }
+// Readers returns the recipients.
+func (*Backend) Readers(record refs.Record) []string { return listedKeys(record.Fields) }
 
-// The library's messages may quote a key, so they are dropped here and in configuredKeys.
-func (b *Backend) readIdentities(path string) ([]age.Identity, error) {
-	switch {
-	case path == "":
-		return nil, backend.Errorf("no age identity file is set").WithHint(keyFileHint)
-	case isIdentity(path):
-		return nil, backend.Errorf("the variable for the age identity file holds a key, not a path").WithHint(keyFileHint)
-	}
-	content, err := os.ReadFile(b.env.Path(path))
-	if err != nil {
-		return nil, backend.Errorf("cannot read the age identity file: %w", err).WithHint(keyFileHint)
-	}
-	var identities []age.Identity
-	for i, line := range strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		parsed, err := age.ParseIdentities(strings.NewReader(line))
-		if err != nil {
-			return nil, backend.Errorf("line %d of %s is not an age identity", i+1, path).
-				WithHint(keyFileHint + "; SSH keys, age plugins and encrypted files are not supported")
-		}
-		identities = append(identities, parsed...)
-	}
-	if len(identities) == 0 {
-		return nil, backend.Errorf("%s holds no age identity", path).WithHint(keyFileHint)
-	}
-	return identities, nil
+// TakeKeys takes --recipients as public keys.
+func (*Backend) TakeKeys(draft *refs.Draft, keys refs.Keys) *diag.Diagnostic {
+	return backend.TakeRecipients(draft, keys, func(key value.Value) value.Value { return key })
 }
+
+// Forget makes the next run read the identities again.
+func (b *Backend) Forget() { b.keyring.Forget() }
 
 func isIdentity(text string) bool { return strings.Contains(strings.ToUpper(text), "AGE-SECRET-KEY-") }
 
+// configuredKeys drops the library's messages, which may quote a secret key.
 func configuredKeys(settings value.Value) ([]string, error) {
 	items := settings.Get("recipients").Items()
 	if len(items) == 0 {
-		return nil, backend.Errorf("no age recipients are set").
+		return nil, diag.Newf("no age recipients are set").
 			WithHint("list public keys under parameters.kapitan.secrets.age.recipients in the target, or pass --recipients to purser refs")
 	}
 	for i, item := range items {
 		if parsed, _ := age.ParseRecipients(strings.NewReader(strings.TrimSpace(item.Text()))); len(parsed) != 1 {
-			problem := diag.Errorf(item.Pos(), "age recipient %d is not a public key", i+1)
+			problem := diag.Errorf(item.Pos(), "age recipient %d is not a public key that purser can use", i+1)
 			problem.Private = isIdentity(item.Text())
-			return nil, problem.WithHint("a public key starts with age1; age-keygen -y FILE prints that of an identity")
+			return nil, problem.WithHint("age-keygen -y FILE prints the public key of an identity; SSH keys and those of age plugins, such as age1yubikey…, are not supported")
 		}
 	}
 	return listedKeys(settings), nil

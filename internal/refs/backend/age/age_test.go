@@ -3,9 +3,12 @@ package age_test
 import (
 	"bytes"
 	"encoding/base64"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/internal/refs/backend/age"
@@ -46,8 +49,15 @@ func TestTheIdentityFile(t *testing.T) {
 	record := bt.Seal(t, age.New(bt.Vars{}.Env()), bt.Draft(t, toOps))
 	file := func(content string) string { return bt.WriteFile(t, "keys.txt", []byte(content)) }
 	ops, dev := string(bt.Key("age-ops.txt")), string(bt.Key("age-dev.txt"))
+	config := t.TempDir()
+	if err := os.CopyFS(filepath.Join(config, "sops", "age"), fstest.MapFS{"keys.txt": {Data: []byte(ops)}}); err != nil {
+		t.Fatal(err)
+	}
 	for _, vars := range []bt.Vars{
 		{"SOPS_AGE_KEY_FILE": file(ops)},
+		{"SOPS_AGE_KEY": ops, "SOPS_AGE_KEY_FILE": file(dev)},
+		{"XDG_CONFIG_HOME": config, "AppData": config, "SOPS_AGE_KEY": dev},
+		{"PURSER_AGE_KEY_FILE": file("AGE-PLUGIN-YUBIKEY-1QQQ\n" + ops)},
 		{"SOPS_AGE_KEY_FILE": file(dev), "PURSER_AGE_KEY_FILE": file(ops)},
 		{"PURSER_AGE_KEY_FILE": file("\ufeff" + strings.ReplaceAll(dev+"\n"+ops, "\n", " \r\n"))},
 	} {
@@ -58,7 +68,7 @@ func TestTheIdentityFile(t *testing.T) {
 		"absent.txt":                  "absent.txt",
 		"AGE-SECRET-KEY-" + bt.Marker: "holds a key, not a path",
 		file("# none\n"):              "holds no age identity",
-		file(ops + bt.Marker):         "line 3",
+		file(dev + bt.Marker):         "line 3",
 		file(dev):                     bt.AgeOps,
 	} {
 		bt.WantOpenError(t, age.New(bt.Vars{"PURSER_AGE_KEY_FILE": path}.Env()), record, want)
@@ -72,5 +82,6 @@ func TestRecipients(t *testing.T) {
 	bt.WantOpen(t, backend, record, bt.Marker)
 	bt.WantMismatch(t, backend, record, toOps, "recipient mismatch: remove "+bt.AgeDev)
 	bt.WantSealError(t, backend, bt.Draft(t, "null"), "--recipients")
+	bt.WantSealError(t, backend, bt.Draft(t, "recipients: [age1yubikey1qqq]"), "plugins", "SSH")
 	bt.WantSealError(t, backend, bt.Draft(t, "recipients: ["+bt.AgeOps+", AGE-SECRET-KEY-"+bt.Marker+"]"), "recipient 2 is not a public key")
 }

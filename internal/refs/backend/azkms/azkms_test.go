@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/refs/backend/azkms"
+	"github.com/purser-dev/purser/internal/refs/backend/azureapi"
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -17,7 +18,7 @@ const first = "key: https://shop.vault.azure.net/keys/first/v1"
 func start(t *testing.T) (*bt.Azure, func() refs.Backend) {
 	azure := bt.NewAzure(t)
 	return azure, func() refs.Backend {
-		return azkms.New(bt.Vars{}.Env(), azkms.Options{Credential: azure, Client: azure.ClientOptions()})
+		return azkms.New(bt.Vars{}.Env(), azure.Login())
 	}
 }
 
@@ -80,6 +81,6 @@ func TestKeyNames(t *testing.T) {
 func TestNoCredentials(t *testing.T) {
 	// This one credential probes nothing, and without a tenant it cannot call anyone.
 	env := bt.Vars{"AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential", "AZURE_TENANT_ID": ""}.Export(t)
-	backend := azkms.New(env, azkms.Options{Client: bt.NewAzure(t).ClientOptions()})
+	backend := azkms.New(env, &azureapi.Login{Options: bt.NewAzure(t).Login().Options})
 	bt.WantSealError(t, backend, bt.Draft(t, first), "cannot log in to Azure Key Vault", "az login")
 }

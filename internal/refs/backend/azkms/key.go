@@ -2,10 +2,9 @@ package azkms
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/pkg/diag"
 )
 
 const keyHint = "write https://NAME.vault.azure.net/keys/KEY/VERSION"
@@ -22,12 +21,5 @@ func parseKey(text string) (keyID, error) {
 			return keyID{address.Host, name, version}, nil
 		}
 	}
-	return keyID{}, backend.Errorf("%q is not the URL of an Azure Key Vault key", text).WithHint(keyHint)
-}
-
-// inAzure reports whether the host is a vault or a managed HSM in one of Azure's clouds.
-func (k keyID) inAzure() bool {
-	labels := strings.SplitN(strings.ToLower(strings.TrimSuffix(k.host, ":443")), ".", 3)
-	return len(labels) == 3 && slices.Contains([]string{"vault", "managedhsm"}, labels[1]) &&
-		slices.Contains([]string{"azure.net", "azure.cn", "usgovcloudapi.net"}, labels[2])
+	return keyID{}, diag.Newf("%q is not the URL of an Azure Key Vault key", text).WithHint(keyHint)
 }

@@ -1,6 +1,7 @@
 package backendtest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/rsa"
@@ -20,10 +21,12 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+
+	"github.com/purser-dev/purser/internal/refs/backend/azureapi"
 )
 
 // Azure fakes Key Vault's encrypt and decrypt with real RSA-OAEP-256, for any host name.
-// It has version v1 of the keys first and second. It is also a credential.
+// It has version v1 of the keys first and second, and of the secret db, which is Document. It is also a credential.
 type Azure struct {
 	Log
 	Address string
@@ -36,6 +39,7 @@ func NewAzure(t testing.TB) *Azure {
 	a := &Azure{CA: ca}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /keys/{name}/{version}/{operation}", a.serve)
+	mux.HandleFunc("GET /secrets/{name}/{version...}", a.serve)
 	server := httptest.NewUnstartedServer(mux)
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{must(tls.X509KeyPair(certificate, key))}}
 	server.StartTLS()
@@ -44,8 +48,8 @@ func NewAzure(t testing.TB) *Azure {
 	return a
 }
 
-// ClientOptions send every request to the fake's Address, whichever host it names, and retry at once.
-func (a *Azure) ClientOptions() policy.ClientOptions {
+// Login has the fake's token. It sends every request to the fake's Address, whichever host it names, and retries at once.
+func (a *Azure) Login() *azureapi.Login {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(a.CA)
 	transport := &http.Transport{
@@ -54,7 +58,8 @@ func (a *Azure) ClientOptions() policy.ClientOptions {
 			return new(net.Dialer).DialContext(ctx, network, a.Address)
 		},
 	}
-	return policy.ClientOptions{Transport: &http.Client{Transport: transport}, Retry: policy.RetryOptions{RetryDelay: time.Millisecond}}
+	options := policy.ClientOptions{Transport: &http.Client{Transport: transport}, Retry: policy.RetryOptions{RetryDelay: time.Millisecond}}
+	return &azureapi.Login{Source: a, Options: options}
 }
 
 // GetToken issues the token that the fake accepts.
@@ -81,6 +86,14 @@ func (a *Azure) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	if status := a.record(r, body); status != 0 {
 		refuse(status, "Failure", "cannot serve "+string(body))
+		return
+	}
+	if r.Method == http.MethodGet {
+		if r.PathValue("name") != "db" || cmp.Or(r.PathValue("version"), "v1") != "v1" {
+			refuse(http.StatusNotFound, "SecretNotFound", "no such secret in this key vault")
+			return
+		}
+		reply(w, http.StatusOK, object{"id": "https://" + r.Host + "/secrets/db/v1", "value": Document})
 		return
 	}
 	keyFile, err := keys.ReadFile("keys/azure-" + r.PathValue("name") + ".pem")

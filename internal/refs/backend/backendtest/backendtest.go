@@ -20,6 +20,9 @@ import (
 // Marker is a secret that no message may show.
 const Marker = "hunter2-MARKER-7f3a"
 
+// Document is a secret that has Marker at db.password.
+const Document = `{"db":{"password":"` + Marker + `"}}`
+
 // The public halves of the age test keys.
 const (
 	AgeOps = "age19urpgt2p2787njdljfpef2edpqxwfhynh8xa0q9ma8a699nrtu0qven65n"

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,7 +19,8 @@ import (
 // GoogleRing is the key ring in which the fake has the keys first and second.
 const GoogleRing = "projects/shop/locations/global/keyRings/refs/cryptoKeys/"
 
-// Google fakes Cloud KMS v1's encrypt and decrypt, and the token endpoint.
+// Google fakes Cloud KMS v1's encrypt and decrypt, Secret Manager's access, and the token endpoint.
+// The project shop has the secret db, globally and in europe-west3, whose only version is Document.
 // Each key derives from its name, so what it encrypts can be kept as a fixture.
 type Google struct {
 	Log
@@ -30,7 +32,7 @@ func NewGoogle(t testing.TB) *Google {
 	g := &Google{}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /token", g.token)
-	mux.HandleFunc("POST /v1/", g.serve)
+	mux.HandleFunc("/v1/", g.serve)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	credentials := must(json.Marshal(object{
@@ -38,9 +40,10 @@ func NewGoogle(t testing.TB) *Google {
 		"refresh_token": "test-refresh-token", "quota_project_id": "billing", "token_uri": server.URL + "/token",
 	}))
 	g.Vars = Vars{
-		"CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS": server.URL + "/",
-		"GOOGLE_APPLICATION_CREDENTIALS":           WriteFile(t, "credentials.json", credentials),
-		"GCE_METADATA_HOST":                        server.Listener.Addr().String(),
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS":      server.URL + "/",
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER": server.URL,
+		"GOOGLE_APPLICATION_CREDENTIALS":                WriteFile(t, "credentials.json", credentials),
+		"GCE_METADATA_HOST":                             server.Listener.Addr().String(),
 	}
 	return g
 }
@@ -69,6 +72,12 @@ func (g *Google) answer(r *http.Request) (int, object) {
 	body, _ := io.ReadAll(r.Body)
 	if status := g.record(r, body); status != 0 {
 		return refuse(status, "cannot serve "+string(body))
+	}
+	if r.Method == http.MethodGet {
+		if !regexp.MustCompile(`^/v1/projects/shop(/locations/europe-west3)?/secrets/db/versions/(1|latest):access$`).MatchString(r.URL.Path) {
+			return refuse(http.StatusNotFound, "Secret not found or has no versions.")
+		}
+		return http.StatusOK, object{"payload": object{"data": []byte(Document), "dataCrc32c": crc([]byte(Document))}}
 	}
 	var request struct {
 		Plaintext, Ciphertext             []byte

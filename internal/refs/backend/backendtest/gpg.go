@@ -18,7 +18,7 @@ const (
 // GPG returns the variables for the key store of one user.
 //
 // The user "ops" has its secret key and every public key: an expired one for dev, then
-// ops and dev, which it trusts, and stranger. "dev" has its own key alone, and "nobody" has none.
+// ops and dev, which it trusts, and stranger. "nobody" has none, and any other user has the key of dev alone.
 func (s *Servers) GPG(t testing.TB, user string) Vars {
 	t.Helper()
 	program := proctest.Need(t, "gpg")

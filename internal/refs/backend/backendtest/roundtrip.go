@@ -1,6 +1,7 @@
 package backendtest
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/purser-dev/purser/internal/codec"
@@ -58,5 +59,31 @@ func WantFields(t testing.TB, fields value.Value, wantJSON string) {
 	t.Helper()
 	if got := string(must(codec.AppendJSON(nil, codec.JSONStyle{OneLine: true, KeepOrder: true}, fields))); got != wantJSON {
 		t.Errorf("the fields are\n%s, want\n%s", got, wantJSON)
+	}
+}
+
+// WantGet checks the value at a path of a store.
+func WantGet(t testing.TB, store refs.Getter, path, want string) {
+	t.Helper()
+	if got, err := store.Get(t.Context(), path); err != nil || string(got) != want {
+		t.Errorf("%s is %q, want %q\n%s", path, got, want, shown(err))
+	}
+}
+
+// WantMissing is WantError for a secret that a store does not have.
+func WantMissing(t testing.TB, store refs.Getter, path string, texts ...string) {
+	t.Helper()
+	_, err := store.Get(t.Context(), path)
+	if WantError(t, err, texts...); !errors.Is(err, refs.ErrNotFound) {
+		t.Errorf("%s is not reported as missing: %v", path, err)
+	}
+}
+
+// WantGetError is WantError for any other failure to read from a store.
+func WantGetError(t testing.TB, store refs.Getter, path string, texts ...string) {
+	t.Helper()
+	_, err := store.Get(t.Context(), path)
+	if WantError(t, err, texts...); errors.Is(err, refs.ErrNotFound) {
+		t.Errorf("%s is reported as missing: %v", path, err)
 	}
 }

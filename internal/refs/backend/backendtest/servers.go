@@ -15,14 +15,14 @@ import (
 	"time"
 
 	"github.com/purser-dev/purser/internal/proc"
-	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 const startTimeout = 2 * time.Minute
 
 // Servers starts each real server once, when a test first asks for it. TestMain closes it.
 type Servers struct {
-	started backend.Lazy[string, Vars]
+	started once.Map[string, Vars]
 	mu      sync.Mutex
 	closers []func()
 }

@@ -92,7 +92,8 @@ func largeComesBackUpToTheLimit(t *testing.T, p *project) {
 func theFileHasItsFormat(t *testing.T, p *project) {
 	p.write(t, bt.Marker)
 	file := p.stored(t)
-	data, _, _ := strings.Cut(strings.TrimPrefix(file, "data: "), "\n")
+	_, data, _ := strings.Cut(file, "data: ")
+	data, _, _ = strings.Cut(data, "\n")
 	if want := os.Expand(p.file, func(name string) string { return p.vars.With("DATA", data)[name] }); file != want {
 		t.Errorf("the file is\n%s\nwant\n%s", file, want)
 	}
@@ -107,6 +108,7 @@ func theFileHasItsFormat(t *testing.T, p *project) {
 
 func aGeneratedValueIsKept(t *testing.T, p *project) {
 	fields := strings.Join(append([]string{""}, p.location...), ":")
+	fields = strings.Replace(fields, "password", "generated", 1) // a key that Vault does not hold yet
 	generated, err := p.compile(t.Context(), t, session.Options{Reveal: session.RevealAll}, p.tag(fields+"||random:str:20"))
 	if err != nil || len(generated) != 20 {
 		t.Fatalf("generated %q; %v", generated, err)
@@ -135,15 +137,12 @@ func aWrongKeyNamesTheService(t *testing.T, p *project) {
 	p.wantRevealError(t, p.service)
 }
 
-// move writes a ref, then points both it and the environment at another server.
+// move writes a ref, then points the environment at another server.
 func move(t *testing.T, p *project, address string) {
 	p.write(t, bt.Marker)
 	if p.moveTo == nil {
 		p.vars["BOX_STATE"] = "hung"
 		return
-	}
-	if p.vars["VAULT_ADDR"] != "" {
-		p.edit(t, p.vars["VAULT_ADDR"], "null")
 	}
 	p.vars = p.vars.With(p.moveTo(address)...)
 }

@@ -41,7 +41,7 @@ type subject struct {
 const azureAddress = "TEST_AZURE_ADDRESS"
 
 func vaultFile(typ, cryptoKey, engine, mount string) string {
-	return "data: $DATA\nencoding: original\ntype: " + typ + "\nvault_params:\n  addr: $VAULT_ADDR\n  always_latest: false\n  auth: token\n" +
+	return "data: $DATA\nencoding: original\ntype: " + typ + "\nvault_params:\n  addr: null\n  always_latest: false\n  auth: token\n" +
 		"  cacert: null\n  capath: null\n  client_cert: null\n  client_key: null\n  crypto_key: " + cryptoKey + "\n  engine: " + engine +
 		"\n  key: null\n  mount: " + mount + "\n  namespace: null\n"
 }
@@ -90,7 +90,7 @@ func subjects() []subject {
 		},
 		{
 			name: "vaultkv-v1", typ: "vaultkv", start: vault, settings: "{auth: token, engine: kv}", location: []string{"old", "in/vault", "password"},
-			file: vaultFile("vaultkv", "null", "kv", "old"), data: "^in/vault:password$", noEmpty: true,
+			file: "chosen:\n- mount\n" + vaultFile("vaultkv", "null", "kv", "old"), data: "^in/vault:password$", noEmpty: true,
 			service: "Vault at", wrongKey: wrongToken, moveTo: endpoint("VAULT_ADDR", "http://"),
 		},
 		{
@@ -137,7 +137,7 @@ func (p *project) registry(t *testing.T) *refs.Registry {
 		if address := p.vars[azureAddress]; address != "" {
 			azure.Address = address
 		}
-		err = registry.Register("azkms", azkms.New(env, azkms.Options{Credential: azure, Client: azure.ClientOptions()}))
+		err = registry.Register("azkms", azkms.New(env, azure.Login()))
 	} else {
 		err = builtin.Register(registry, env)
 	}

@@ -3,70 +3,85 @@ package gkms
 
 import (
 	"context"
-	"hash/crc32"
+	"encoding/json"
+	"net/http"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/internal/refs/backend/googleapi"
 	"github.com/purser-dev/purser/internal/refs/backend/kms"
+	"github.com/purser-dev/purser/pkg/diag"
 )
 
 const limit = 64 << 10
 
-// New returns the gkms backend. Application Default Credentials come from the process's environment.
-func New(env backend.Env) *kms.Backend {
-	service := &backend.Service{Env: env, Name: "Google Cloud KMS", Check: "check the network and " + endpointVariable, Timeout: backend.DefaultTimeout}
-	return &kms.Backend{Type: "gkms", Limit: limit, Service: service, Cipher: &cipher{service: service}}
+// New returns the gkms backend.
+func New(env backend.Env, login *googleapi.Login) *kms.Backend {
+	client := googleapi.NewClient(env, login, "Google Cloud KMS", "CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS")
+	return &kms.Backend{Type: "gkms", Limit: limit, Service: client.Service, Cipher: cipher{client}}
 }
 
-type cipher struct {
-	service *backend.Service
-	logins  backend.Lazy[struct{}, *login]
-}
+type cipher struct{ googleapi.Client }
 
 // message has the fields of both requests and both replies. JSON carries an int64 as a string.
 type message struct {
-	Plaintext     []byte `json:"plaintext,omitempty"`
-	PlaintextSum  uint32 `json:"plaintextCrc32c,string,omitempty"`
-	Ciphertext    []byte `json:"ciphertext,omitempty"`
-	CiphertextSum uint32 `json:"ciphertextCrc32c,string,omitempty"`
+	Plaintext     []byte  `json:"plaintext,omitempty"`
+	PlaintextSum  *uint32 `json:"plaintextCrc32c,string,omitempty"`
+	Ciphertext    []byte  `json:"ciphertext,omitempty"`
+	CiphertextSum *uint32 `json:"ciphertextCrc32c,string,omitempty"`
+	Verified      bool    `json:"verifiedPlaintextCrc32c,omitempty"` // the request's checksum arrived
 }
 
-func (c *cipher) Encrypt(ctx context.Context, key string, plaintext []byte) ([]byte, error) {
+func (c cipher) Encrypt(ctx context.Context, key string, plaintext []byte) ([]byte, error) {
 	if _, err := cryptoKey(key); err != nil {
 		return nil, err
 	}
-	reply, err := c.post(ctx, key, "encrypt", message{Plaintext: plaintext, PlaintextSum: checksum(plaintext)})
-	if err != nil {
-		return nil, err
-	}
-	return c.verified(reply.Ciphertext, reply.CiphertextSum)
+	request := message{Plaintext: plaintext, PlaintextSum: new(googleapi.Checksum(plaintext))}
+	return c.post(ctx, key, "encrypt", request, func(reply message) ([]byte, bool) {
+		return reply.Ciphertext, reply.Verified && matches(reply.Ciphertext, reply.CiphertextSum)
+	})
 }
 
-func (c *cipher) Decrypt(ctx context.Context, key kms.Key, ciphertext []byte) ([]byte, error) {
+func (c cipher) Decrypt(ctx context.Context, key kms.Key, ciphertext []byte) ([]byte, error) {
 	name, err := cryptoKey(key.Name)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.post(ctx, name, "decrypt", message{Ciphertext: ciphertext, CiphertextSum: checksum(ciphertext)})
+	request := message{Ciphertext: ciphertext, CiphertextSum: new(googleapi.Checksum(ciphertext))}
+	return c.post(ctx, name, "decrypt", request, func(reply message) ([]byte, bool) {
+		return reply.Plaintext, matches(reply.Plaintext, reply.PlaintextSum)
+	})
+}
+
+func matches(data []byte, sum *uint32) bool { return sum != nil && *sum == googleapi.Checksum(data) }
+
+func (c cipher) post(ctx context.Context, key, method string, request message, result func(message) (data []byte, intact bool)) ([]byte, error) {
+	body, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
 	}
-	return c.verified(reply.Plaintext, reply.PlaintextSum)
+	return c.Do(ctx, googleapi.Call{
+		Host: "cloudkms.googleapis.com", Path: key + ":" + method, Body: body, Secret: request.Plaintext, Action: method + " with " + key,
+		Transient: []int{http.StatusServiceUnavailable, http.StatusGatewayTimeout},
+		Hints: map[int]string{
+			http.StatusBadRequest: "check that this is the ref's key and that it is enabled; an HSM key encrypts at most 8192 bytes",
+			http.StatusForbidden:  "check that your account has roles/cloudkms.cryptoKeyEncrypterDecrypter on the key",
+			http.StatusNotFound:   "check the project, location, key ring and key in its name",
+		},
+		Read: func(body []byte) ([]byte, error) {
+			var reply message
+			err := json.Unmarshal(body, &reply)
+			data, intact := result(reply)
+			switch {
+			case err != nil || len(data) == 0:
+				return nil, backend.ErrReply
+			case !intact:
+				return nil, googleapi.ErrChecksum
+			}
+			return data, nil
+		},
+	})
 }
-
-func (c *cipher) Forget() { c.logins.Forget() }
-
-func (c *cipher) verified(data []byte, sum uint32) ([]byte, error) {
-	if len(data) == 0 {
-		return nil, c.service.Unreachable(backend.ErrReply)
-	}
-	if checksum(data) != sum {
-		return nil, backend.Errorf("the reply from %s does not match its checksum", c.service.Name).WithHint("it was damaged on the way; try again")
-	}
-	return data, nil
-}
-
-func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
 // cryptoKey checks a resource name and drops its version, which only encrypt accepts.
 func cryptoKey(name string) (string, error) {
@@ -78,7 +93,7 @@ func cryptoKey(name string) (string, error) {
 		valid = parts[i] == collections[i/2] && strings.Trim(id, ".") != "" && !strings.ContainsAny(id, "?#% \t\r\n")
 	}
 	if !valid {
-		return "", backend.Errorf("%q is not the name of a Google Cloud KMS key", name).
+		return "", diag.Newf("%q is not the name of a Google Cloud KMS key", name).
 			WithHint("write projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY")
 	}
 	return strings.Join(parts[:8], "/"), nil

@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/purser-dev/purser/internal/proc"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 const (
@@ -24,7 +27,7 @@ const (
 type Backend struct {
 	service *backend.Service
 	runs    backend.Gate
-	names   backend.Lazy[string, string] // fingerprints
+	names   once.Map[string, string] // fingerprints
 }
 
 // New returns the gpg backend.
@@ -41,7 +44,7 @@ func (b *Backend) Seal(ctx context.Context, draft refs.Draft) (refs.Record, erro
 	if err != nil {
 		return refs.Record{}, err
 	}
-	args := []string{"--encrypt", "--sign", "--no-armor", "--no-textmode"}
+	args := []string{"--encrypt", "--sign", "--no-armor", "--no-textmode", "--no-encrypt-to", "--no-groups"}
 	for _, fingerprint := range fingerprints {
 		args = append(args, "--recipient", fingerprint)
 	}
@@ -54,9 +57,28 @@ func (b *Backend) Seal(ctx context.Context, draft refs.Draft) (refs.Record, erro
 		if !result.reported("INV_RECP") {
 			hint = "gpg also signs the ref: check that you have a secret key, and that it can be unlocked (export GPG_TTY=$(tty))"
 		}
-		return refs.Record{}, backend.Errorf("gpg cannot encrypt to %s", strings.Join(fingerprints, ", ")).WithDetail(result.said).WithHint(hint)
+		return refs.Record{}, diag.Newf("gpg cannot encrypt to %s", strings.Join(fingerprints, ", ")).WithDetail(result.said).WithHint(hint)
+	}
+	if err := b.checkReaders(ctx, result.output, len(fingerprints)); err != nil {
+		return refs.Record{}, err
 	}
 	return backend.NewRecord(draft, result.output, "recipients", recipientList(fingerprints)), nil
+}
+
+// checkReaders counts the keys that open a message, since no option undoes a recipient line in gpg.conf.
+func (b *Backend) checkReaders(ctx context.Context, message []byte, named int) error {
+	result, err := b.run(ctx, message, "--decrypt", "--list-only")
+	readers := slices.DeleteFunc(result.statuses, func(keyword string) bool { return keyword != "ENC_TO" })
+	if err == nil && len(readers) > named {
+		return diag.Newf("gpg encrypted to %d keys, and the ref names %d", len(readers), named).
+			WithHint("remove the recipient and hidden-recipient lines from gpg.conf")
+	}
+	return err
+}
+
+// TakeKeys takes --recipients as names.
+func (*Backend) TakeKeys(draft *refs.Draft, keys refs.Keys) *diag.Diagnostic {
+	return backend.TakeRecipients(draft, keys, func(name value.Value) value.Value { return value.NewMap(value.Field("name", name)) })
 }
 
 // Open decrypts a record. As in Kapitan, the writer's signature need not be verifiable.
@@ -78,7 +100,7 @@ func (b *Backend) Open(ctx context.Context, record refs.Record) ([]byte, error) 
 	if !result.reported("ENC_TO") || result.reported("DECRYPTION_KEY") {
 		hint = backend.DamagedHint
 	}
-	return nil, backend.Errorf("gpg cannot decrypt it").WithDetail(result.said).WithHint(hint)
+	return nil, diag.Newf("gpg cannot decrypt it").WithDetail(result.said).WithHint(hint)
 }
 
 // Forget makes the next run look names up again.

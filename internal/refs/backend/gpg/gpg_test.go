@@ -3,13 +3,14 @@ package gpg
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -114,11 +115,41 @@ func TestAMissingOrHungProgram(t *testing.T) {
 	bt.WantOpenError(t, New(bt.Vars{}.Env()), refs.Record{}, "cannot run gpg", "GnuPG")
 }
 
-func TestARevokedKeyIsPassedOver(t *testing.T) {
-	listing := "pub:r:255:22:A:1::::\nfpr:::::::::REVOKED:\npub:u:255:22:B:1:2000:::\nfpr:::::::::GOOD:\nsub:u::::::::\nfpr:::::::::SUBKEY:\n"
-	for now, want := range map[int64]string{1999: "GOOD", 2000: ""} {
-		if got := firstUsableKey(listing, time.Unix(now, 0)); got != want {
-			t.Errorf("at %d: %q, want %q", now, got, want)
+func TestKeysThatCannotBeEncryptedToArePassedOver(t *testing.T) {
+	listing := "pub:r:255:22:A:1::::::scE:\nfpr:::::::::REVOKED:\npub:u:255:22:A:1::::::scSC:\nfpr:::::::::SIGNS:\n" +
+		"pub:u:255:22:A:1::::::scESCD:\nfpr:::::::::DISABLED:\n" +
+		"pub:u:255:22:B:1::::::scESC:\nfpr:::::::::GOOD:\nuid:r::::::::old:\nuid:u::::::::new:\nsub:u::::::::\nfpr:::::::::SUBKEY:\n"
+	if got := fmt.Sprint(usableKeys(listing)); got != "[{GOOD [new]}]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyThoseNamedCanRead(t *testing.T) {
+	vars := servers.GPG(t, "newcomer")
+	create := func(user, usage string) (fingerprint string) {
+		output, err := exec.Command("gpg", "--homedir", vars["GNUPGHOME"], "--batch", "--status-fd", "1", "--passphrase", "", "--yes",
+			"--quick-generate-key", user, "future-default", usage).Output()
+		_, created, _ := strings.Cut(string(output), "KEY_CREATED ")
+		if err != nil || created == "" {
+			t.Fatal(err)
+		}
+		return strings.Fields(created)[1]
+	}
+	devops := create("Team <devops@example.org>", "default")
+	create("Team <ops@example.org>", "sign")
+	ops := create("Team <ops@example.org>", "default")
+	configure := func(text string) {
+		if err := os.WriteFile(filepath.Join(vars["GNUPGHOME"], "gpg.conf"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
+	backend, draft := New(vars.Env()), bt.Draft(t, "recipients: [{name: Ops@example.org}]")
+	configure("encrypt-to " + devops + "\nhidden-encrypt-to " + bt.GPGDev + "\ngroup " + ops + " = " + devops + "\n")
+	if got := backend.Readers(bt.Seal(t, backend, draft)); !slices.Equal(got, []string{ops}) {
+		t.Errorf("encrypted to %s, want %s", got, ops)
+	}
+	configure("recipient " + devops + "\n")
+	bt.WantSealError(t, backend, draft, "encrypted to 2 keys", "gpg.conf")
+	bt.WantSealError(t, backend, bt.Draft(t, "recipients: [{name: Team}]"), "several people", devops, ops)
+	bt.WantSealError(t, backend, bt.Draft(t, "recipients: [{fingerprint: ops@example.org}]"), "not a gpg fingerprint")
 }

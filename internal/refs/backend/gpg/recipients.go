@@ -1,10 +1,11 @@
 package gpg
 
 import (
+	"cmp"
 	"context"
-	"strconv"
+	"encoding/hex"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -41,6 +42,14 @@ func (b *Backend) Embed(_ context.Context, record refs.Record) (value.Value, err
 	return value.NewMap(value.Field("recipients", recipients)), nil
 }
 
+// Readers returns the recipients as the record lists them.
+func (*Backend) Readers(record refs.Record) (readers []string) {
+	for _, recipient := range record.Fields.Get("recipients").Items() {
+		readers = append(readers, cmp.Or(backend.Text(recipient.Get("fingerprint")), backend.Text(recipient.Get("name"))))
+	}
+	return readers
+}
+
 func recipientList(fingerprints []string) value.Value {
 	items := make([]value.Value, len(fingerprints))
 	for i, fingerprint := range fingerprints {
@@ -57,9 +66,15 @@ func canonical(fingerprints []string) []string {
 	return fingerprints
 }
 
+// isFingerprint also accepts a key ID, and the mark that picks a subkey.
+func isFingerprint(text string) bool {
+	digits, err := hex.DecodeString(strings.TrimSuffix(canonical([]string{text})[0], "!"))
+	return err == nil && slices.Contains([]int{4, 8, 16, 20, 32}, len(digits))
+}
+
 func (b *Backend) configuredFingerprints(ctx context.Context, settings value.Value) ([]string, error) {
 	if len(settings.Get("recipients").Items()) == 0 {
-		return nil, backend.Errorf("no gpg recipients are set").
+		return nil, diag.Newf("no gpg recipients are set").
 			WithHint("set parameters.kapitan.secrets.gpg.recipients in the target, or pass --recipients to purser refs")
 	}
 	return b.fingerprints(ctx, settings)
@@ -79,39 +94,10 @@ func (b *Backend) fingerprints(ctx context.Context, fields value.Value) ([]strin
 			if err != nil {
 				return nil, err
 			}
+		} else if !isFingerprint(fingerprint) { // gpg would take it for a part of a name
+			return nil, diag.Errorf(recipient.Pos(), "%q is not a gpg fingerprint", fingerprint).WithHint("write an address or a name as {name: …}")
 		}
 		fingerprints = append(fingerprints, fingerprint)
 	}
 	return backend.Set(fingerprints), nil
-}
-
-func (b *Backend) lookUp(ctx context.Context, name string) (string, error) {
-	result, err := b.run(ctx, nil, "--list-keys", "--with-colons", "--with-fingerprint", "--", name)
-	if err != nil {
-		return "", err
-	}
-	if fingerprint := firstUsableKey(string(result.output), time.Now()); fingerprint != "" {
-		return fingerprint, nil
-	}
-	return "", backend.Errorf("gpg has no key for %q that has not expired", name).WithDetail(result.said).
-		WithHint("import the recipient's public key with gpg --import, and check GNUPGHOME")
-}
-
-// firstUsableKey reads a listing in the format of GnuPG's doc/DETAILS: a key's pub line
-// has its validity and expiry, and the next fpr line has its fingerprint.
-func firstUsableKey(listing string, now time.Time) string {
-	const kind, validity, expiry, fingerprint = 0, 1, 6, 9
-	usable := false
-	for line := range strings.Lines(listing) {
-		fields := strings.Split(line, ":")
-		switch {
-		case len(fields) <= fingerprint:
-		case fields[kind] == "pub":
-			expires, err := strconv.ParseInt(fields[expiry], 10, 64)
-			usable = fields[validity] != "r" && (err != nil || now.Unix() < expires)
-		case fields[kind] == "fpr" && usable:
-			return fields[fingerprint]
-		}
-	}
-	return ""
 }

@@ -4,8 +4,10 @@ package kms
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 
 	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -32,8 +34,6 @@ type Backend struct {
 	Limit   int // the most bytes that any key of the service encrypts
 	Service *backend.Service
 	Cipher  Cipher
-
-	MockHoldsValue bool // a ref with the mock key stores the value itself, as Kapitan's azkms does
 }
 
 // IsMock reports whether a record's fields or a target's settings name the key whose refs cannot be revealed.
@@ -54,13 +54,10 @@ func (b *Backend) Seal(ctx context.Context, draft refs.Draft) (refs.Record, erro
 
 func (b *Backend) encrypt(ctx context.Context, key string, plaintext []byte) ([]byte, error) {
 	if key == mockKey {
-		if !b.MockHoldsValue {
-			plaintext = []byte(mockKey)
-		}
-		return base64.StdEncoding.AppendEncode(nil, plaintext), nil
+		return base64.StdEncoding.AppendEncode(nil, []byte(mockKey)), nil
 	}
 	if len(plaintext) == 0 || len(plaintext) > b.Limit {
-		return nil, backend.Errorf("%s encrypts 1 to %d bytes, and this value has %d", b.Service.Name, b.Limit, len(plaintext)).
+		return nil, diag.Newf("%s encrypts 1 to %d bytes, and this value has %d", b.Service.Name, b.Limit, len(plaintext)).
 			WithHint("gpg, age and vaulttransit refs take empty and large values")
 	}
 	return b.Service.Call(ctx, func(ctx context.Context) ([]byte, error) {
@@ -89,7 +86,21 @@ func (b *Backend) Mismatch(_ context.Context, record refs.Record, settings value
 	if err != nil {
 		return "", err
 	}
-	return backend.KeyMismatch(backend.Text(record.Fields.Get("key")), key), nil
+	return backend.Mismatch("key", backend.Text(record.Fields.Get("key")), key), nil
+}
+
+// Rewrap refuses to move a real ref to the mock key, and leaves the rest to Open and Seal.
+func (b *Backend) Rewrap(_ context.Context, record refs.Record, settings value.Value) (refs.Record, error) {
+	if IsMock(settings) && !IsMock(record.Fields) {
+		return refs.Record{}, diag.Newf("the key mock encrypts nothing, so the secret would be lost").
+			WithHint("name a real key; to replace the ref by a stand-in, use --write")
+	}
+	return refs.Record{}, errors.ErrUnsupported
+}
+
+// Readers returns the key, whose policy says who may use it.
+func (b *Backend) Readers(record refs.Record) []string {
+	return []string{backend.Text(record.Fields.Get("key"))}
 }
 
 // Embed keeps the key alone.
@@ -106,7 +117,7 @@ func (b *Backend) Forget() {
 func (b *Backend) configuredKey(settings value.Value) (string, error) {
 	key := backend.Text(settings.Get("key"))
 	if key == "" {
-		return "", backend.Errorf("no %s key is set", b.Service.Name).
+		return "", diag.Newf("no %s key is set", b.Service.Name).
 			WithHint("set parameters.kapitan.secrets." + b.Type + ".key in the target, or pass --key to purser refs")
 	}
 	return key, nil

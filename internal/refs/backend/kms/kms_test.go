@@ -20,13 +20,8 @@ func TestTheMockKeyCallsNoService(t *testing.T) {
 	}
 	bt.WantOpen(t, withoutService(), record, "mock")
 
-	azure := withoutService()
-	azure.MockHoldsValue = true
-	record = bt.Seal(t, azure, refs.Draft{Value: []byte("a"), Settings: bt.YAML("key: mock")})
-	if record.Data != "WVE9PQ==" {
-		t.Errorf("stored %s", record.Data)
-	}
-	bt.WantOpen(t, azure, record, "mock")
+	_, err := withoutService().Rewrap(t.Context(), refs.Record{Fields: bt.YAML("key: real")}, bt.YAML("key: mock"))
+	bt.WantError(t, err, "would be lost")
 }
 
 func TestKeys(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
@@ -36,7 +37,7 @@ type keeper struct {
 func (k keeper) Get(ctx context.Context, path string) ([]byte, error) {
 	secret, err := k.run(ctx, "get", path, nil)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitNotFound {
-		return nil, backend.Errorf("%s: %w", filepath.Base(k.program), refs.ErrNotFound)
+		return nil, diag.Newf("%s: %w", filepath.Base(k.program), refs.ErrNotFound)
 	}
 	return secret, err
 }

@@ -1,63 +1,38 @@
 package vault
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/vault/api"
 
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/internal/refs/redact"
-	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-// Enough for the refs that are opened at once to keep their connections.
-const idleConnections = 32
-
-// A connection is everything that makes one client differ from another.
-type connection struct {
-	addr, namespace, auth                 string
-	caCert, caPath, clientCert, clientKey string
-	skipVerify                            bool
-}
-
-func (e engine) connection(p params) (connection, error) {
-	where := "parameters.kapitan.secrets." + e.typeName
-	c := connection{
-		addr: strings.TrimRight(p.text("addr"), "/"), namespace: p.text("namespace"), auth: p.text("auth"),
-		caCert: e.env.Path(p.text("cacert")), caPath: e.env.Path(p.text("capath")),
-		clientCert: e.env.Path(p.text("client_cert")), clientKey: e.env.Path(p.text("client_key")),
-		skipVerify: p["skip_verify"].Bool(),
-	}
-	methods := []string{"token", "userpass", "ldap", "approle", "github"}
-	switch address, err := url.Parse(c.addr); {
-	case c.auth == "":
-		return c, backend.Errorf("no Vault login method is set").WithHint("set auth in " + where + ", or pass --vault-auth to purser refs")
-	case !slices.Contains(methods, c.auth):
-		return c, invalid(p["auth"], "unknown Vault login method %q", c.auth).
-			WithHint(cmp.Or(suggest.Hint(c.auth, methods), "use one of "+strings.Join(methods, ", ")))
-	case c.addr == "":
-		return c, backend.Errorf("no Vault address is set").WithHint("set VAULT_ADDR, or addr in " + where)
-	case err != nil || !slices.Contains([]string{"https", "http", "unix"}, address.Scheme):
-		return c, invalid(p["addr"], "the Vault address is not a URL").WithHint("write it as https://vault.example.com:8200")
-	}
-	return c, nil
-}
+const (
+	// Enough for the refs that are opened at once to keep their connections.
+	idleConnections = 32
+	// Under a rate limit the library's attempts start again so often, since every ref of a run competes for the quota.
+	rateLimitRounds = 8
+)
 
 // A client is logged in to one server.
 type client struct {
 	api         *api.Client
 	service     *backend.Service
 	credentials []string // to hide from the server's messages
+	ownsToken   bool     // it was issued to this run
+
+	mounts  mounts
+	secrets once.Map[string, content] // by path
 }
 
 func connect(ctx context.Context, env backend.Env, target connection) (*client, error) {
@@ -68,13 +43,13 @@ func connect(ctx context.Context, env backend.Env, target connection) (*client, 
 		if holdsKey(reason) {
 			reason = "a VAULT_* variable holds a private key, not a path"
 		}
-		return nil, backend.Errorf("cannot set up the connection to %s: %s", name, reason).
+		return nil, diag.Newf("cannot set up the connection to %s: %s", name, reason).
 			WithHint("check cacert, capath, client_cert and client_key, and the VAULT_* variables")
 	}
-	c := &client{api: library, service: &backend.Service{
+	c := &client{api: library, mounts: mounts{turn: make(backend.Gate, 1)}, service: &backend.Service{
 		Env: env, Name: name, Check: "check the address (addr or VAULT_ADDR) and the network", Timeout: backend.DefaultTimeout,
 	}}
-	_, err = c.service.Call(ctx, func(ctx context.Context) ([]byte, error) { return nil, c.logIn(ctx, target.auth) })
+	_, err = c.service.Call(ctx, func(ctx context.Context) ([]byte, error) { return nil, c.logIn(ctx, target) })
 	return c, err
 }
 
@@ -85,13 +60,13 @@ func newLibraryClient(env backend.Env, target connection) (*api.Client, error) {
 		return nil, config.Error
 	}
 	config.Address, config.AgentAddress, config.Timeout = target.addr, "", 0
-	config.CheckRetry, config.MinRetryWait, config.MaxRetryWait = isTransient, 200*time.Millisecond, 400*time.Millisecond
+	config.CheckRetry, config.MinRetryWait, config.MaxRetryWait = api.DefaultRetryPolicy, 200*time.Millisecond, 400*time.Millisecond
 	transport := config.HttpClient.Transport.(*http.Transport)
 	transport.MaxIdleConnsPerHost = idleConnections
 	transport.TLSClientConfig = &tls.Config{MinVersion: tls.VersionTLS12, NextProtos: transport.TLSClientConfig.NextProtos}
 	err := config.ConfigureTLS(&api.TLSConfig{
 		CACert: target.caCert, CAPath: target.caPath, ClientCert: target.clientCert, ClientKey: target.clientKey,
-		Insecure: target.skipVerify, TLSServerName: env.Get(api.EnvVaultTLSServerName),
+		CACertBytes: []byte(env.Get(api.EnvVaultCACertBytes)), Insecure: target.skipVerify, TLSServerName: env.Get(api.EnvVaultTLSServerName),
 	})
 	if err != nil {
 		return nil, err
@@ -106,23 +81,31 @@ func newLibraryClient(env backend.Env, target connection) (*api.Client, error) {
 	return library, nil
 }
 
-// isTransient accepts the statuses for which Vault's API reference says to try again, and its rate limit.
-func isTransient(_ context.Context, response *http.Response, _ error) (bool, error) {
-	return response != nil && slices.Contains([]int{
-		http.StatusPreconditionFailed, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusServiceUnavailable,
-	}, response.StatusCode), nil
+// send calls request again while the rate limit refuses it. Within a call the library retries, and obeys Retry-After.
+func (c *client) send(ctx context.Context, request func() (*api.Response, error)) (*api.Response, error) {
+	for round := 1; ; round++ {
+		response, err := request()
+		if status(err) != http.StatusTooManyRequests || round == rateLimitRounds || c.service.Env.Get(api.EnvVaultMaxRetries) != "" {
+			return response, err
+		}
+		response.Body.Close()
+		if err := backend.Pause(ctx, backend.Backoff(round)); err != nil {
+			return nil, err
+		}
+	}
 }
 
-func withoutPassword(addr string) string {
-	if address, err := url.Parse(addr); err == nil && address.User != nil {
-		return address.Redacted()
+// status returns the HTTP status of a refusal, or 0.
+func status(err error) int {
+	if refusal, ok := errors.AsType[*api.ResponseError](err); ok {
+		return refusal.StatusCode
 	}
-	return addr
+	return 0
 }
 
 // get decodes the reply into result. A path that does not exist leaves what the reply has, and is no error.
 func (c *client) get(ctx context.Context, path string, result any) error {
-	response, err := c.api.Logical().ReadRawWithContext(ctx, path)
+	response, err := c.send(ctx, func() (*api.Response, error) { return c.api.Logical().ReadRawWithContext(ctx, path) })
 	if refusal, ok := errors.AsType[*api.ResponseError](err); ok && refusal.StatusCode == http.StatusNotFound && !refusal.RawError {
 		err = nil
 	}
@@ -135,7 +118,7 @@ func (c *client) put(ctx context.Context, path string, request, result any) erro
 	if err != nil {
 		return err
 	}
-	response, err := c.api.Logical().WriteRawWithContext(ctx, path, body)
+	response, err := c.send(ctx, func() (*api.Response, error) { return c.api.Logical().WriteRawWithContext(ctx, path, body) })
 	return decode(response, err, result)
 }
 
@@ -162,7 +145,7 @@ func (c *client) failure(err error, action, hint string, secret []byte) *diag.Di
 	refusal, ok := errors.AsType[*api.ResponseError](err)
 	if !ok {
 		if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-			return c.service.Unreachable(err).WithHint("set VAULT_CACERT to the certificate of the server's CA; an embedded tag's own TLS settings are ignored")
+			return c.service.Unreachable(err).WithHint("set VAULT_CACERT to the certificate of the server's CA, or VAULT_SKIP_VERIFY=true to do without the check")
 		}
 		return c.service.Unreachable(err)
 	}
@@ -171,11 +154,17 @@ func (c *client) failure(err error, action, hint string, secret []byte) *diag.Di
 		said = redact.Hide(strings.Join(refusal.Errors, "\n"), append([]string{string(secret)}, c.credentials...)...)
 	}
 	switch {
+	case refusal.StatusCode == http.StatusForbidden && strings.Contains(said, "invalid token"):
+		action, hint = "accept your login", "check that the token is valid and has not expired; "+tokenHint
 	case refusal.StatusCode == http.StatusForbidden && c.api.Token() != "":
 		hint = "check that the token is valid and has not expired, and that its policies allow this path"
 	case refusal.StatusCode == http.StatusServiceUnavailable:
 		hint = "check whether Vault is sealed, with: vault status"
+	case refusal.StatusCode == http.StatusTooManyRequests:
+		hint = "check the server's rate limit quotas; VAULT_RATE_LIMIT slows purser down"
+	case refusal.StatusCode == http.StatusBadGateway || refusal.StatusCode == http.StatusGatewayTimeout:
+		return c.service.Unreachable(errors.New("a proxy answered " + backend.Status(refusal.StatusCode)))
 	}
-	return backend.Errorf("%s refused to %s: %d %s", c.service.Name, action, refusal.StatusCode, http.StatusText(refusal.StatusCode)).
+	return diag.Newf("%s refused to %s: %s", c.service.Name, action, backend.Status(refusal.StatusCode)).
 		WithDetail(strings.TrimSpace(said)).WithHint(hint)
 }

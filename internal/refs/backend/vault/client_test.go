@@ -54,15 +54,17 @@ func TestAWrongCredentialIsTriedOnceAndNotShown(t *testing.T) {
 			t.Errorf("%d logins by %s", logins.Load(), method)
 		}
 	}
-	bt.WantOpenError(t, newKV(servers.Vault(t).With("VAULT_TOKEN", bt.Marker)), pointer("a:b", "{auth: token}"), "403", "token is valid")
+	bt.WantOpenError(t, newKV(servers.Vault(t).With("VAULT_TOKEN", bt.Marker)), pointer("a:b", "{auth: token}"), "refused to accept your login", "token is valid")
 }
 
-// These two methods need another company's server, so their logins are answered here.
-func TestLDAPAndGitHubLogins(t *testing.T) {
+// These methods need another company's server, so their logins are answered here.
+func TestLoginsThroughAnotherService(t *testing.T) {
 	vars := stored(t)
 	for method, want := range map[string]string{
-		"ldap":   `/v1/auth/ldap/login/deploy ci {"password":"test-password"}`,
-		"github": `/v1/auth/github/login ci {"token":"a-github-token"}`,
+		"ldap":       `/v1/auth/ldap/login/deploy ci {"password":"test-password"}`,
+		"github":     `/v1/auth/github/login ci {"token":"a-github-token"}`,
+		"jwt":        `/v1/auth/jwt/login ci {"jwt":"a.b.c","role":"web"}`,
+		"kubernetes": `/v1/auth/kubernetes/login ci {"jwt":"a.b.c","role":"web"}`,
 	} {
 		var got string
 		proxied := vars.Intercept(t, func(w http.ResponseWriter, r *http.Request) bool {
@@ -75,7 +77,8 @@ func TestLDAPAndGitHubLogins(t *testing.T) {
 			fmt.Fprintf(w, `{"auth": {"client_token": %q}}`, vars["VAULT_TOKEN"])
 			return true
 		})
-		bt.WantOpen(t, newKV(proxied.With("VAULT_TOKEN", "a-github-token")), pointer("shared:key", "{namespace: ci, auth: "+method+"}"), bt.Marker)
+		proxied = proxied.With("VAULT_TOKEN", "a-github-token", "VAULT_ROLE", "web", "VAULT_JWT_FILE", bt.WriteFile(t, "token", []byte("a.b.c\n")))
+		bt.WantOpen(t, newKV(proxied), pointer("shared:key", "{namespace: ci, auth: "+method+"}"), bt.Marker)
 		if got != want {
 			t.Errorf("sent %s, want %s", got, want)
 		}
@@ -99,18 +102,18 @@ func TestTheLibraryDoesNotOverruleARef(t *testing.T) {
 	vars := stored(t)
 	bt.Vars{"VAULT_AGENT_ADDR": "http://" + bt.Down(t), "VAULT_WRAP_TTL": "1m", "VAULT_SKIP_VERIFY": "true", "VAULT_TOKEN": "other"}.Export(t)
 	bt.WantOpen(t, newKV(vars), pointer("shared:key", "{auth: token}"), bt.Marker)
-	bt.WantOpenError(t, newKV(vars), pointer("shared:key", "{auth: token, skip_verify: false, addr: '"+vars["TLS_ADDR"]+"'}"), "certificate")
+	bt.WantOpenError(t, newKV(vars.With("VAULT_ADDR", vars["TLS_ADDR"])), pointer("shared:key", "{auth: token, skip_verify: false}"), "certificate")
 }
 
 func TestTLS(t *testing.T) {
 	vars := stored(t)
 	secure, mutual := vars.With("VAULT_ADDR", vars["TLS_ADDR"]), vars.With("VAULT_ADDR", vars["MUTUAL_TLS_ADDR"], "VAULT_CACERT", vars["TLS_CA"])
 	with := func(params string) refs.Record { return pointer("shared:key", "{auth: token, "+params+"}") }
-	for _, params := range []string{"", "skip_verify: null", "skip_verify: false", "VAULT_SKIP_VERIFY: 'False'"} {
+	for _, params := range []string{"", "skip_verify: null", "skip_verify: false", "skip_verify: true", "VAULT_SKIP_VERIFY: 'True'"} {
 		bt.WantOpenError(t, newKV(secure), with(params), "certificate", "VAULT_CACERT")
 		bt.WantOpen(t, newKV(secure.With("VAULT_CACERT", vars["TLS_CA"])), with(params), bt.Marker)
 	}
-	for _, params := range []string{"skip_verify: true", "VAULT_SKIP_VERIFY: 'True'", "cacert: " + vars["TLS_CA"], "capath: " + filepath.Dir(vars["TLS_CA"])} {
+	for _, params := range []string{"cacert: " + vars["TLS_CA"], "capath: " + filepath.Dir(vars["TLS_CA"])} {
 		record := with(params)
 		bt.WantOpen(t, newKV(secure), record, bt.Marker)
 		record.Embedded = true
@@ -122,6 +125,10 @@ func TestTLS(t *testing.T) {
 	record.Embedded = true
 	bt.WantOpenError(t, newKV(mutual), record, "cannot reach Vault")
 	bt.WantOpenError(t, newKV(secure), with("cacert: absent.pem"), "absent.pem")
+	ca, _ := os.ReadFile(vars["TLS_CA"])
+	for variable, text := range map[string]string{"VAULT_CACERT": vars["TLS_CA"], "VAULT_CACERT_BYTES": string(ca)} {
+		bt.WantOpen(t, newKV(secure.With(variable, text)), with("cacert: absent.pem"), bt.Marker)
+	}
 }
 
 func TestAnEmbeddedTagCannotChooseWhoGetsCredentials(t *testing.T) {
@@ -147,7 +154,7 @@ func TestAnEmbeddedTagCannotChooseWhoGetsCredentials(t *testing.T) {
 }
 
 func TestOnlyTransientStatusesAreRetried(t *testing.T) {
-	for status, transient := range map[int]bool{412: true, 429: true, 500: true, 503: true, 400: false, 403: false, 502: false} {
+	for status, transient := range map[int]bool{412: true, 429: true, 500: true, 502: true, 503: true, 504: true, 400: false, 403: false} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
 			t.Parallel()
 			var once sync.Once

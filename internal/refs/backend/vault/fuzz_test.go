@@ -31,7 +31,7 @@ func FuzzEmbeddedSettings(f *testing.F) {
 		if err == nil && got != want {
 			t.Errorf("connects with %+v", got)
 		}
-		if s, err := newSecret(p, secretPath); err == nil && s.path != "" && (path.Clean(s.path) != s.path || strings.HasPrefix(s.path, "auth/")) {
+		if s, err := newSecret(p.text("mount"), secretPath, p.text("engine")); err == nil && s.path != "" && (path.Clean(s.path) != s.path || strings.HasPrefix(s.path, "auth/")) {
 			t.Errorf("reads %s", s.path)
 		}
 	})

@@ -3,9 +3,11 @@ package vault_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
@@ -41,6 +43,7 @@ func TestTheLocationsMountWinsAndIsRecorded(t *testing.T) {
 	draft.Location = []string{"team", "else/where", "k"}
 	record := bt.Seal(t, newKV(vars), draft)
 	wantStored(t, vars, "team/data/else/where", `{"k":"`+bt.Marker+`"}`)
+	bt.WantMismatch(t, newKV(vars), record, "{auth: token, mount: secret}", "")
 	bt.WantOpen(t, newKV(vars), record, bt.Marker)
 }
 
@@ -71,7 +74,7 @@ func TestConcurrentWritersLoseNoKey(t *testing.T) {
 		}
 		group.Wait()
 		for _, record := range records {
-			bt.WantOpen(t, one, record, bt.Marker)
+			bt.WantOpen(t, newKV(vars), record, bt.Marker)
 		}
 	}
 }
@@ -79,7 +82,7 @@ func TestConcurrentWritersLoseNoKey(t *testing.T) {
 func TestADeletedSecretIsMissingAndCanBeWrittenAgain(t *testing.T) {
 	vars := servers.Vault(t)
 	kv, draft := newKV(vars), keyDraft(t, "{auth: token}", "k")
-	record := bt.Seal(t, kv, draft)
+	record := bt.Seal(t, newKV(vars), draft)
 	if err := vars.CallVault("DELETE", "secret/data/"+t.Name(), "", nil); err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +95,7 @@ func TestBase64IsUndoneOnlyForAGeneratedValue(t *testing.T) {
 	encoded := base64.StdEncoding.EncodeToString([]byte(bt.Marker))
 	draft.Value, draft.Base64 = []byte(encoded), true
 	for generated, want := range map[bool]string{false: encoded, true: bt.Marker} {
-		draft.Generated = generated
+		draft.Generated, draft.Rotated = generated, generated
 		record := bt.Seal(t, kv, draft)
 		if record.Base64 != generated {
 			t.Errorf("generated is %t, and encoding: base64 is %t", generated, record.Base64)
@@ -129,4 +132,59 @@ func TestARefStaysInsideTheSecretEngines(t *testing.T) {
 	for path, mount := range map[string]string{"lookup-self:id": "auth/token", "../sys/mounts:type": "old", "token/lookup-self:id": "root/auth", "mounts:x": "/sys"} {
 		bt.WantOpenError(t, kv, pointer(path, "{auth: token, engine: kv, mount: "+mount+"}"), "not a path in a Vault secret engine")
 	}
+}
+
+func TestAGeneratorKeepsALiveKeyUnlessItRotates(t *testing.T) {
+	vars := servers.Vault(t)
+	for _, mount := range []string{"secret", "old"} { // the second is version 1, which the settings do not say
+		draft := keyDraft(t, "{auth: token, mount: "+mount+"}", "k")
+		_, err := newKV(vars).Adopt(t.Context(), draft)
+		if !errors.Is(err, refs.ErrNotFound) {
+			t.Errorf("adopting nothing: %v", err)
+		}
+		bt.Seal(t, newKV(vars), draft)
+		adopted, _ := newKV(vars).Adopt(t.Context(), draft)
+		bt.WantOpen(t, newKV(vars), adopted, bt.Marker)
+
+		draft.Value, draft.Generated, draft.Base64 = []byte("bmV3"), true, true
+		bt.WantOpen(t, newKV(vars), bt.Seal(t, newKV(vars), draft), bt.Marker)
+		draft.Rotated = true
+		bt.WantOpen(t, newKV(vars), bt.Seal(t, newKV(vars), draft), "new")
+	}
+	wantStored(t, vars, "old/"+t.Name(), `{"k":"bmV3"}`)
+}
+
+func TestASecretIsReadOnceForAllItsKeys(t *testing.T) {
+	vars := servers.Vault(t)
+	put(t, vars, "secret/data/"+t.Name(), `{"data": {"a": "1", "b": "2"}}`)
+	var reads atomic.Int32
+	kv := newKV(vars.Intercept(t, func(http.ResponseWriter, *http.Request) bool { reads.Add(1); return false }))
+	var group sync.WaitGroup
+	for key, want := range map[string]string{"a": "1", "b": "2"} {
+		group.Go(func() { bt.WantOpen(t, kv, pointer(t.Name()+":"+key, "{auth: token}"), want) })
+	}
+	if group.Wait(); reads.Load() != 1 {
+		t.Errorf("%d reads", reads.Load())
+	}
+}
+
+func TestARefMovesToItsTargetsMountAndReplacesNothing(t *testing.T) {
+	vars := servers.Vault(t)
+	kv := newKV(vars)
+	old := bt.Seal(t, kv, keyDraft(t, "{auth: token}", "k"))
+	bt.WantMismatch(t, kv, old, "{auth: token, mount: old}", "mount mismatch: it has secret, and the target has old")
+	moved, err := kv.Rewrap(t.Context(), old, bt.YAML("{auth: token, mount: old}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	bt.WantMismatch(t, kv, moved, "{auth: token, mount: old}", "")
+	bt.WantOpen(t, newKV(vars), moved, bt.Marker)
+	if got := kv.Readers(moved); len(got) != 1 || got[0] != "old/"+t.Name() {
+		t.Errorf("its readers are those of %q", got)
+	}
+
+	put(t, vars, "team/data/"+t.Name(), `{"data": {"k": "theirs"}}`)
+	_, err = kv.Rewrap(t.Context(), old, bt.YAML("{auth: token, mount: team}"))
+	bt.WantError(t, err, "holds another value")
+	wantStored(t, vars, "team/data/"+t.Name(), `{"k":"theirs"}`)
 }

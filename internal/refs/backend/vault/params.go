@@ -8,20 +8,31 @@ import (
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const paramsField = "vault_params"
+const (
+	paramsField = "vault_params"
+	// chosenField lists the settings that a ref's writer chose, where Kapitan would store the same thing unasked
+	// (skip_verify) or where they differ from the target's (mount). Kapitan ignores the field.
+	chosenField = "chosen"
+)
+
+// tlsFiles are the settings that name a file or folder.
+func tlsFiles() []string { return []string{"client_key", "client_cert", "cacert", "capath"} }
 
 // connectionKeys may also be spelled as their variables, which fill them when they are unset.
 func connectionKeys() []string {
-	return []string{"addr", "skip_verify", "client_key", "client_cert", "cacert", "capath", "namespace"}
+	return slices.Concat([]string{"addr", "skip_verify"}, tlsFiles(), []string{"namespace"})
 }
 
-// allKeys are in the order of an embedded tag's payload.
+// allKeys are in the order of an embedded tag's payload, and of the inventory.
 func allKeys() []string {
 	return append(connectionKeys(), "engine", "auth", "crypto_key", "always_latest", "mount", "key")
 }
+
+func isSwitch(key string) bool { return key == "skip_verify" || key == "always_latest" }
 
 func variable(key string) string { return "VAULT_" + strings.ToUpper(key) }
 
@@ -76,7 +87,7 @@ func shortName(name string, at value.Value) (string, error) {
 
 // coerce gives a setting its type. Old files hold booleans as text, such as "False".
 func coerce(key, name string, v value.Value) (value.Value, error) {
-	isBool := key == "skip_verify" || key == "always_latest"
+	isBool := isSwitch(key)
 	switch {
 	case v.IsNull() || isBool && v.Kind() == value.Bool:
 		return v, nil
@@ -137,4 +148,24 @@ func (p params) mapping() value.Value {
 		}
 	}
 	return value.NewMap(entries...)
+}
+
+// record returns a new ref's record. ownMount says that its mount is not its target's.
+func (p params) record(data []byte, encoded, ownMount bool) refs.Record {
+	record := backend.NewRecord(refs.Draft{Base64: encoded}, data, paramsField, p.mapping())
+	var chosen []value.Value
+	if ownMount {
+		chosen = append(chosen, value.NewString("mount"))
+	}
+	if p["skip_verify"].Bool() {
+		chosen = append(chosen, value.NewString("skip_verify"))
+	}
+	if chosen != nil {
+		record.Fields = record.Fields.With(chosenField, value.NewList(chosen...))
+	}
+	return record
+}
+
+func isChosen(record refs.Record, key string) bool {
+	return slices.ContainsFunc(record.Fields.Get(chosenField).Items(), func(item value.Value) bool { return item.Text() == key })
 }

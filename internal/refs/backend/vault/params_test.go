@@ -4,41 +4,37 @@ import (
 	"testing"
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
-func TestOnlyVaultVariablesAreRecordedAndNoCredential(t *testing.T) {
-	vars := servers.Vault(t).With("NAMESPACE", "x", "MOUNT", "x", "AUTH", "x", "KEY", "x")
-	vars = vars.With("VAULT_CACERT", vars["TLS_CA"])
-	draft := keyDraft(t, "{auth: userpass, addr: null}", "k")
-	draft.Settings = draft.Settings.With("skip_verify", value.NewBool(true)) // the inventory's default
-	bt.WantFields(t, bt.Seal(t, newKV(vars), draft).Fields, `{"vault_params": {"addr": "`+vars["VAULT_ADDR"]+`", "client_key": null, "client_cert": null, `+
-		`"cacert": "`+vars["TLS_CA"]+`", "capath": null, "namespace": null, "engine": "kv-v2", "auth": "userpass", "crypto_key": null, "always_latest": false, "mount": "secret", "key": null}}`)
+func TestARefStoresTheInventoryAndNotTheShell(t *testing.T) {
+	vars := servers.Vault(t).With("NAMESPACE", "x", "MOUNT", "x", "AUTH", "x", "KEY", "x", "VAULT_SKIP_VERIFY", "true", "VAULT_AUTH_METHOD", "token")
+	record := bt.Seal(t, newKV(vars.With("VAULT_CACERT", vars["TLS_CA"])), keyDraft(t, "{auth: userpass, addr: null}", "k"))
+	bt.WantFields(t, record.Fields, `{"vault_params": {"addr": null, "client_key": null, "client_cert": null, "cacert": null, "capath": null, `+
+		`"namespace": null, "engine": "kv-v2", "auth": "userpass", "crypto_key": null, "always_latest": false, "mount": "secret", "key": null}}`)
 }
 
-func TestAChosenSkipVerifyIsRecorded(t *testing.T) {
+func TestASkipVerifyInTheInventoryCounts(t *testing.T) {
 	vars := servers.Vault(t)
-	for _, c := range []struct {
-		settings, variable string
-		want               bool
-	}{
-		{"{auth: token, skip_verify: true}", "false", true},
-		{"{auth: token, VAULT_SKIP_VERIFY: 'False'}", "true", false},
-		{"{auth: token}", "1", true},
-	} {
-		record := bt.Seal(t, newKV(vars.With("VAULT_SKIP_VERIFY", c.variable)), keyDraft(t, c.settings, "k"))
-		if got := record.Fields.Get("vault_params").Get("skip_verify"); got.Kind() != value.Bool || got.Bool() != c.want {
-			t.Errorf("%+v: recorded the %s %t", c, got.Kind(), got.Bool())
-		}
-	}
+	secure := vars.With("VAULT_ADDR", vars["TLS_ADDR"])
+	record := bt.Seal(t, newKV(secure), keyDraft(t, "{auth: token, skip_verify: true}", "k"))
+	bt.WantOpen(t, newKV(secure), record, bt.Marker)
+	bt.WantSealError(t, newKV(secure.With("VAULT_SKIP_VERIFY", "true")), keyDraft(t, "{auth: token, VAULT_SKIP_VERIFY: 'False'}", "k"), "certificate")
 }
 
-func TestTheFileBeatsTheVariableAndNullIsUnset(t *testing.T) {
+func TestAFilesAddressNeedsTheUsersOrTheInventorysWord(t *testing.T) {
 	vars := stored(t)
-	elsewhere := newKV(vars.With("VAULT_ADDR", "http://"+bt.Down(t)))
+	addr, elsewhere := vars["VAULT_ADDR"], vars.With("VAULT_ADDR", "http://"+bt.Down(t))
 	for _, spelling := range []string{"addr", "VAULT_ADDR", "addr: null, VAULT_ADDR"} {
-		bt.WantOpen(t, elsewhere, pointer("shared:key", "{auth: token, "+spelling+": '"+vars["VAULT_ADDR"]+"/'}"), bt.Marker)
+		record := pointer("shared:key", "{auth: token, "+spelling+": '"+addr+"/'}")
+		bt.WantOpenError(t, newKV(elsewhere), record, addr, "PURSER_VAULT_ADDRS")
+		bt.WantOpen(t, newKV(vars), record, bt.Marker)
+		bt.WantOpen(t, newKV(vars.With("VAULT_ADDR", "")), record, bt.Marker) // it is on this machine
+		bt.WantOpen(t, newKV(elsewhere.With("PURSER_VAULT_ADDRS", "unix:///a, "+addr)), record, bt.Marker)
+		record.Settings = bt.YAML("addr: " + addr)
+		bt.WantOpen(t, newKV(elsewhere), record, bt.Marker)
 	}
+	// There is no token here, so nothing could be sent.
+	bt.WantOpenError(t, newKV(bt.Vars{}), pointer("a:b", "{auth: token, addr: 'https://vault.invalid'}"), "may not choose")
 	bt.WantOpen(t, newKV(vars), pointer("shared:key", "{auth: token, addr: null, mount: null, engine: null}"), bt.Marker)
 }
 
@@ -55,7 +51,7 @@ func TestBadSettings(t *testing.T) {
 		"null":                                          "--vault-auth",
 		"[]":                                            "must be a mapping",
 	} {
-		bt.WantOpenError(t, newKV(bt.Vars{}), pointer("a:b", params), want)
+		bt.WantSealError(t, newKV(bt.Vars{}), keyDraft(t, params, "k"), want)
 	}
 }
 

@@ -7,23 +7,18 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Schema describes the type's entry in kapitan.secrets.
-//
-// Only a setting that the inventory writes has a position. That is how the backend knows
-// to check certificates although the document shows Kapitan's default, skip_verify: true.
+// Schema describes the type's entry in kapitan.secrets. The inventory shows it as Kapitan does, with the
+// variables filled in and skip_verify true by default. The backend is given only what was written.
 func (e engine) Schema() schema.Rule {
-	var connection []schema.Field
-	for _, key := range connectionKeys() {
-		connection = append(connection, schema.Maybe(key, schema.Text))
+	var fields []schema.Field
+	for _, key := range allKeys() {
+		fields = append(fields, schema.Maybe(key, schema.Text))
 	}
-	settings := schema.Object(schema.Extend(connection,
+	settings := schema.Object(schema.Extend(fields,
 		schema.Flag("skip_verify", true),
-		schema.Word("engine", schema.OneOf(e.engines...), e.engines[0]),
-		schema.Maybe("auth", schema.Text),
-		schema.Maybe("crypto_key", schema.Text),
 		schema.Flag("always_latest", false),
+		schema.Word("engine", schema.OneOf(e.engines...), e.engines[0]),
 		schema.Word("mount", schema.OrNull(schema.Text), e.mount),
-		schema.Maybe("key", schema.Text),
 	)...)
 	return func(c *schema.Checker, name string, v value.Value) value.Value {
 		if v.Kind() == value.Map {

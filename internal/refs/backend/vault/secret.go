@@ -15,6 +15,8 @@ import (
 )
 
 const (
+	version1, version2 = "kv", "kv-v2"
+
 	engineHint = "check the mount, the path, and that engine (kv or kv-v2) is the mount's version"
 
 	// Writers that collide wait a random part of this, so that one of them wins.
@@ -24,18 +26,34 @@ const (
 // content holds a secret's keys. Values stay undecoded, so that the others go back exactly as they came.
 type content map[string]json.RawMessage
 
+// text returns a key's value, or "" if it has none. A value that is not a string gives its JSON text.
+func (keys content) text(key string) (text string) {
+	if json.Unmarshal(keys[key], &text) != nil {
+		return string(keys[key])
+	}
+	return text
+}
+
 // A secret is one path in a key-value engine.
 type secret struct {
 	path      string
 	versioned bool
 }
 
-func newSecret(p params, path string) (s secret, err error) {
-	if s.versioned = p.text("engine") == "kv-v2"; s.versioned {
+func newSecret(mount, path, engine string) (s secret, err error) {
+	if s.versioned = engine == version2; s.versioned {
 		path = "data/" + path
 	}
-	s.path, err = apiPath(p.text("mount"), path)
+	s.path, err = apiPath(mount, path)
 	return s, err
+}
+
+// readOnce is read, shared by all the refs of a run.
+func (s secret) readOnce(ctx context.Context, c *client) (content, error) {
+	return c.secrets.Get(ctx, s.path, func() (content, error) {
+		keys, _, err := s.read(ctx, c)
+		return keys, err
+	})
 }
 
 // read returns nil keys if the secret does not exist. A deleted secret still has its version.
@@ -60,31 +78,32 @@ func (s secret) read(ctx context.Context, c *client) (keys content, version int,
 	return keys, version, nil
 }
 
-// set changes one key. If another writer came between its read and its write, it starts again.
-func (s secret) set(ctx context.Context, c *client, key, text string) error {
+// set gives one key a value, unless it has one and replace is false, and returns the secret's keys.
+// If another writer came between its read and its write, it starts again.
+func (s secret) set(ctx context.Context, c *client, key, text string, replace bool) (content, error) {
 	for {
 		keys, version, err := s.read(ctx, c)
-		if err != nil {
-			return err
+		if err != nil || !replace && keys.text(key) != "" {
+			return keys, err
 		}
 		if keys == nil {
 			keys = content{}
 		}
 		if keys[key], err = json.Marshal(text); err != nil {
-			return err
+			return nil, err
 		}
 		var request any = keys
 		if s.versioned {
 			request = map[string]any{"data": keys, "options": map[string]int{"cas": version}}
 		}
 		if err = c.put(ctx, s.path, request, nil); err == nil {
-			return nil
+			return keys, nil
 		}
 		if !collided(err) {
-			return c.failure(err, "write "+s.path, engineHint+"; Vault's storage also limits a secret's size", []byte(text))
+			return nil, c.failure(err, "write "+s.path, engineHint+"; Vault's storage also limits a secret's size", []byte(text))
 		}
 		if err := backend.Pause(ctx, rand.N(longestCollisionPause)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 }

@@ -6,9 +6,12 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
-	"github.com/purser-dev/purser/pkg/value"
 )
+
+// Vault's default limit on a string in a request.
+const longestCiphertext = 1 << 20
 
 // Transit stores vaulttransit refs. The record holds the ciphertext, and Vault holds the key.
 type Transit struct{ engine }
@@ -23,7 +26,11 @@ func (t *Transit) Seal(ctx context.Context, draft refs.Draft) (refs.Record, erro
 	if err != nil {
 		return refs.Record{}, err
 	}
-	return backend.NewRecord(draft, ciphertext, paramsField, p.mapping()), nil
+	if len(ciphertext) > longestCiphertext {
+		return refs.Record{}, diag.Newf("a value of %d bytes encrypts to over 1 MiB, which Vault would refuse to decrypt", len(draft.Value)).
+			WithHint("gpg and age refs take values of any size")
+	}
+	return p.record(ciphertext, draft.Base64, false), nil
 }
 
 // Open decrypts a record with its own crypto_key.
@@ -42,30 +49,9 @@ func (t *Transit) Open(ctx context.Context, record refs.Record) ([]byte, error) 
 	return t.apply(ctx, p, "decrypt", ciphertext)
 }
 
-// Mismatch compares the names of the keys.
-func (t *Transit) Mismatch(_ context.Context, record refs.Record, settings value.Value) (string, error) {
-	have, err := t.parse(record.Fields.Get(paramsField))
-	if err != nil {
-		return "", err
-	}
-	want, err := t.parse(settings)
-	if err != nil {
-		return "", err
-	}
-	key, err := cryptoKey(want)
-	if err != nil {
-		return "", err
-	}
-	return backend.KeyMismatch(have.text("crypto_key"), key), nil
-}
-
 // apply calls encrypt, rewrap or decrypt.
 func (t *Transit) apply(ctx context.Context, p params, verb string, input []byte) ([]byte, error) {
-	key, err := cryptoKey(p)
-	if err != nil {
-		return nil, err
-	}
-	path, err := apiPath(p.text("mount"), verb, key)
+	path, err := keyPath(p, verb)
 	if err != nil {
 		return nil, err
 	}
@@ -92,10 +78,15 @@ func (t *Transit) apply(ctx context.Context, p params, verb string, input []byte
 	})
 }
 
-func cryptoKey(p params) (string, error) {
+// keyPath returns the path at which verb is applied to the key in p.
+func keyPath(p params, verb string) (string, error) {
 	if p.unset("crypto_key") {
-		return "", backend.Errorf("no Vault transit key is set").
-			WithHint("set crypto_key in parameters.kapitan.secrets.vaulttransit, or in an existing ref's vault_params")
+		return "", errNoKey()
 	}
-	return p.text("crypto_key"), nil
+	return apiPath(p.text("mount"), verb, p.text("crypto_key"))
+}
+
+func errNoKey() error {
+	return diag.Newf("no Vault transit key is set").
+		WithHint("set crypto_key in parameters.kapitan.secrets.vaulttransit, or in an existing ref's vault_params")
 }

@@ -6,66 +6,57 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // New returns the vaultkv and vaulttransit backends, which share their logins.
 func New(env backend.Env) (*KV, *Transit) {
-	clients := new(backend.Lazy[connection, *client])
-	return &KV{engine: engine{kind{"vaultkv", "secret", []string{"kv-v2", "kv"}}, env, clients}},
-		&Transit{engine{kind{"vaulttransit", "transit", []string{"transit"}}, env, clients}}
+	shared := new(clients)
+	return &KV{engine: engine{kind{"vaultkv", "secret", []string{version2, version1}}, env, shared}},
+		&Transit{engine{kind{"vaulttransit", "transit", []string{"transit"}}, env, shared}}
 }
 
 // engine is what both backends do with their settings.
 type engine struct {
 	kind
-	env     backend.Env
-	clients *backend.Lazy[connection, *client]
+	env backend.Env
+	*clients
 }
 
-// draftParams returns the settings with which a new ref is written and later read.
+// draftParams returns the settings that a new ref stores: the inventory's, and nothing from the writer's environment.
 func (e engine) draftParams(settings value.Value) (params, error) {
 	p, err := e.parse(settings)
-	if err != nil {
-		return nil, err
-	}
-	// The inventory shows Kapitan's default, true. Only a value that stands in a file is the user's choice.
-	if skip := p["skip_verify"]; skip.IsNull() || skip.Bool() && skip.Pos().File == "" {
+	if p["skip_verify"].IsNull() {
 		delete(p, "skip_verify")
 	}
-	return p, p.fill(e.env, p.unset)
+	return p, err
 }
 
-// recordParams returns the settings with which a ref is read.
-func (e engine) recordParams(record refs.Record) (params, error) {
+// storedParams returns a record's settings, without the skip_verify that Kapitan stores by default.
+func (e engine) storedParams(record refs.Record) (params, error) {
 	p, err := e.parse(record.Fields.Get(paramsField))
-	if err != nil {
-		return nil, err
+	if p["skip_verify"].Bool() && !isChosen(record, "skip_verify") {
+		delete(p, "skip_verify")
 	}
-	if record.Embedded {
-		if err := e.distrust(p); err != nil {
-			return nil, err
-		}
-	}
-	return p, p.fill(e.env, p.unset)
+	return p, err
 }
 
-// distrust leaves the environment to say who receives credentials, and over what kind of connection.
-func (e engine) distrust(p params) error {
-	pinned := []string{"addr"}
-	if p.text("auth") != "token" { // each namespace has its own login methods, which may pass a password on
-		pinned = append(pinned, "namespace")
+// Traits name the variables from which an embedded ref takes its unset settings.
+func (engine) Traits() (traits refs.Traits) {
+	for _, key := range connectionKeys() {
+		traits.Variables = append(traits.Variables, variable(key))
 	}
-	for _, key := range pinned {
-		if named := p.text(key); named != "" && strings.TrimRight(named, "/") != strings.TrimRight(e.env.Get(variable(key)), "/") {
-			return backend.Errorf("the embedded tag has the Vault %s %q, and %s does not", key, withoutPassword(named), variable(key)).
-				WithHint("a manifest may not choose who receives your credentials; if you trust it, set " + variable(key) + " to that")
-		}
+	return traits
+}
+
+// TakeKeys sets the login method, and the place in Vault.
+func (engine) TakeKeys(draft *refs.Draft, keys refs.Keys) *diag.Diagnostic {
+	if keys.VaultAuth != "" {
+		draft.Settings = draft.Settings.With("auth", value.NewString(keys.VaultAuth))
 	}
-	for _, key := range []string{"skip_verify", "client_key", "client_cert", "cacert", "capath"} {
-		delete(p, key)
-	}
+	draft.Location = []string{keys.VaultMount, keys.VaultPath, keys.VaultKey}
 	return nil
 }
 
@@ -79,13 +70,10 @@ func (e engine) Embed(_ context.Context, record refs.Record) (value.Value, error
 		return value.Value{}, err
 	}
 	if p.absent("skip_verify") {
-		p["skip_verify"] = value.NewBool(true) // Kapitan's bytes; distrust ignores it
+		p["skip_verify"] = value.NewBool(true) // Kapitan's bytes; a reader ignores it
 	}
 	return value.NewMap(value.Field(paramsField, p.mapping())), nil
 }
-
-// Forget makes the next run log in again.
-func (e engine) Forget() { e.clients.Forget() }
 
 // call runs one operation on the server that p names, logged in and within the time-out.
 func (e engine) call(ctx context.Context, p params, operation func(context.Context, *client) ([]byte, error)) ([]byte, error) {
@@ -93,7 +81,9 @@ func (e engine) call(ctx context.Context, p params, operation func(context.Conte
 	if err != nil {
 		return nil, err
 	}
-	c, err := e.clients.Get(ctx, target, func() (*client, error) { return connect(ctx, e.env, target) })
+	e.inUse.RLock()
+	defer e.inUse.RUnlock()
+	c, err := e.clients.get(ctx, e.env, target)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +98,7 @@ func apiPath(parts ...string) (string, error) {
 	for i, segment := range segments {
 		reserved := i == 0 && (segment == "auth" || segment == "sys" || segment == "identity")
 		if reserved || segment == "." || segment == ".." || strings.HasSuffix(path, "auth/token/lookup-self") {
-			return "", backend.Errorf("%s is not a path in a Vault secret engine", path).WithHint("check the ref's mount and path")
+			return "", diag.Newf("%s is not a path in a Vault secret engine", path).WithHint("check the ref's mount and path")
 		}
 	}
 	return path, nil
