@@ -20,11 +20,12 @@ const (
 
 // Options says where an inventory is and how to read it.
 type Options struct {
-	Dir               string // the project folder; positions below it are relative to it
-	Path              string // the inventory folder, from Dir; ./inventory if empty
-	Backend           Backend
-	ComposeTargetName bool // folders are part of a target's name
-	ClassWildcards    bool // an entry of classes may be a pattern
+	Dir                string // the project folder; positions below it are relative to it
+	Path               string // the inventory folder, from Dir; ./inventory if empty
+	Backend            Backend
+	ComposeTargetName  bool // folders are part of a target's name
+	ClassWildcards     bool // an entry of classes may be a pattern
+	SkipMissingClasses bool // as before the dependencies that hold them are fetched
 
 	Types settings.Types
 	Files files.FS // nil means the disk
@@ -39,6 +40,6 @@ func (o Options) openFolder() (*folder.Folder, error) {
 
 func (o Options) openBackend(f *folder.Folder) (model.Backend, error) {
 	return backend.Open(f, backend.Options{
-		Name: string(o.Backend), Naming: model.Naming{ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards},
+		Name: string(o.Backend), Naming: model.Naming{ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards, SkipMissingClasses: o.SkipMissingClasses},
 	})
 }

@@ -2,24 +2,103 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/compile/fetch"
+	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-func (r *run) fetch(ctx context.Context, jobs []*job) error {
-	var dependencies []value.Value
-	for _, j := range jobs {
-		dependencies = append(dependencies, j.dependencies...)
+// errFetched ends a run whose inventory may be out of date, since a dependency can hold classes.
+var errFetched = errors.New("a fetch changed files")
+
+// compileAndFetch starts again after each fetch that changes files. The fetcher fetches nothing twice.
+func (p Project) compileAndFetch(ctx context.Context, options compile.Options, watch *Watch) (*compile.Result, error) {
+	p.fetcher = p.newFetcher(options)
+	for {
+		if result, err := p.compile(ctx, options, watch); !errors.Is(err, errFetched) {
+			result.Warnings = diag.Merge(append(result.Warnings, p.fetcher.Warnings...))
+			return result, p.fetcher.Explain(err)
+		}
 	}
-	if len(dependencies) == 0 || r.shared.Mode != host.Build {
+}
+
+func (p Project) newFetcher(options compile.Options) *fetch.Fetcher {
+	o := fetch.Options{
+		Dir: p.Dir, OutputPath: files.NewTree(p.Dir).Abs(options.OutputPath), NoCache: options.NoCache,
+		Fetch: options.Fetch, Force: options.ForceFetch, Progress: options.OnDownload,
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		o.CacheDir = filepath.Join(cache, "purser")
+	}
+	return fetch.New(o)
+}
+
+// fetch brings the dependencies up to date if it may, and then holds them against the lock.
+func (r *run) fetch(ctx context.Context, jobs []*job) error {
+	fetcher := r.project.fetcher
+	if _, onDisk := r.project.FS.(files.Disk); fetcher == nil && onDisk {
+		fetcher = r.project.newFetcher(r.options.Options)
+	} else if fetcher == nil {
 		return nil
 	}
-	defer r.shared.Tree.Forget()
-	return fetch.Run(ctx, dependencies, fetch.Options{
-		Dir: r.project.Dir, OutputPath: filepath.Dir(r.shared.Published),
-		Fetch: r.options.Fetch, Force: r.options.ForceFetch, Progress: r.options.OnDownload,
-	})
+	dependencies := r.dependencies(ctx, jobs)
+	if r.shared.Mode == host.Build {
+		changed, err := fetcher.Sync(ctx, dependencies)
+		if err == nil && changed {
+			err = errFetched
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(dependencies.Selected) > 0 {
+		_, _ = r.reader.ReadFile(lockfile.Name) // for --watch
+	}
+	return fetcher.Verify(dependencies)
+}
+
+func (r *run) dependencies(ctx context.Context, jobs []*job) fetch.Dependencies {
+	d := fetch.Dependencies{Partial: r.partial}
+	var broken []string
+	for _, j := range jobs {
+		if d.Selected = append(d.Selected, j.dependencies...); j.loadErr != nil {
+			broken = append(broken, j.name)
+		}
+	}
+	if len(broken) > 0 { // perhaps for lack of a class that they would fetch
+		options := r.project.Inventory
+		options.SkipMissingClasses = true
+		if lenient, err := inventory.Open(options); err == nil {
+			found, _ := dependenciesOf(ctx, lenient, broken)
+			d.Selected = append(d.Selected, found...)
+		}
+	}
+	d.All = func() ([]value.Value, bool) {
+		if !d.Partial {
+			return d.Selected, len(broken) == 0
+		}
+		inv, _ := r.shared.Inventory() // it opened, or there would be no jobs
+		return dependenciesOf(ctx, inv, inv.Names())
+	}
+	return d
+}
+
+func dependenciesOf(ctx context.Context, inv *inventory.Inventory, names []string) (all []value.Value, complete bool) {
+	complete = true
+	for _, name := range names {
+		if target, err := inv.Load(ctx, name); err == nil {
+			all = append(all, target.Settings.Dependencies...)
+		} else {
+			complete = false
+		}
+	}
+	return all, complete
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/purser-dev/purser/internal/compile/fetch"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
@@ -29,6 +30,8 @@ type Project struct {
 	Refs         session.Options
 	// Inputs returns the input types with empty caches. Each run calls it once.
 	Inputs func() []input.Type
+
+	fetcher *fetch.Fetcher // of the compile that is under way
 }
 
 // A run is one call of a Project's method.
@@ -56,7 +59,7 @@ type run struct {
 // Compile compiles the selected targets and, if all succeed, publishes their files.
 // The result is never nil. diag.All lists the faults in the error, for every target that failed.
 func (p Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
-	return p.compile(ctx, options, nil)
+	return p.compileAndFetch(ctx, options, nil)
 }
 
 // compile goes on while a program has read output on the disk that the compile then replaced.

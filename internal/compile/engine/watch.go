@@ -27,7 +27,7 @@ func (p Project) Watch() *Watch { return &Watch{project: p} }
 
 // Compile is Project.Compile.
 func (w *Watch) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {
-	return w.project.compile(ctx, options, w)
+	return w.project.compileAndFetch(ctx, options, w)
 }
 
 // Changed looks again at everything that the last compile read or wrote, and names something that differs.

@@ -1,7 +1,12 @@
 package fetch
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -29,9 +34,39 @@ func splitURL(source string) (public, user, query string) {
 	return scheme + "://" + rest, user, query
 }
 
-func withoutCredentials(source string) string {
-	public, _, _ := splitURL(source)
-	return public
+// withoutLogin keeps the query.
+func withoutLogin(source string) string {
+	public, _, query := splitURL(source)
+	return strings.TrimSuffix(public+"?"+query, "?")
+}
+
+// A login is the user and password in a URL, decoded.
+type login struct {
+	origin         string // SCHEME://HOST
+	user, password string
+}
+
+func loginOf(source string) (l login, ok bool) {
+	public, written, _ := splitURL(source)
+	scheme, rest, _ := strings.Cut(public, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	user, password, _ := strings.Cut(written, ":")
+	decode := func(text string) string {
+		decoded, _ := url.PathUnescape(text)
+		return cmp.Or(decoded, text)
+	}
+	return login{scheme + "://" + host, decode(user), decode(password)}, written != ""
+}
+
+var credentialParameter = regexp.MustCompile(`(?i)^(x-amz-|x-goog-|(sig|se|st|sp|sv|sr|spr|expires)=|[^=]*(token|key|secret|passw|signature|auth|credential))`)
+
+// digestOfQuery tells versions apart that differ in a URL's query. A new token is no new version.
+func digestOfQuery(query string) string {
+	rest := strings.Join(slices.DeleteFunc(strings.Split(query, "&"), credentialParameter.MatchString), "&")
+	if rest == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(rest)))
 }
 
 // hideCredentials removes those of source from a message, in which another program may have repeated them.

@@ -1,4 +1,4 @@
-// Package fetch downloads the entries of kapitan.dependencies.
+// Package fetch keeps the files of kapitan.dependencies as the inventory and purser.lock ask.
 //
 // Every source is downloaded into a temporary folder and checked there.
 // The project changes only after all of them have succeeded.
@@ -8,170 +8,189 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
-	"strconv"
+	"slices"
+	"strings"
 	"sync"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/files/dirlock"
-	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// How many sources are downloaded at a time.
-const concurrency = 8
-
 // Options says what to fetch, and where to.
 type Options struct {
-	Dir        string // the project folder, absolute: where a relative source starts
+	Dir        string // the project folder, absolute: where a relative source starts, and the lock is
 	OutputPath string // absolute: where a relative output_path starts
-	Fetch      bool   // add missing files; otherwise only items with force_fetch are fetched
-	Force      bool   // as Fetch, and overwrite existing files
+	CacheDir   string // purser's own; empty if there is none
+	NoCache    bool   // download even what the cache holds
+	Fetch      bool   // follow the lock; otherwise only items with force_fetch are fetched
+	Force      bool   // resolve every item again, and overwrite its files
 
 	// Progress, if not nil, is told how many bytes of a source have arrived, one call at a time.
 	// total is zero if it is unknown. source holds no credentials.
 	Progress func(source string, done, total int64)
 }
 
-// Run fetches dependencies. It reports every source that fails.
-func Run(ctx context.Context, dependencies []value.Value, o Options) error {
-	return run(ctx, dependencies, o, defaultLimits())
+// Dependencies are the entries of kapitan.dependencies.
+type Dependencies struct {
+	Selected []value.Value // of the targets that are compiled
+	Partial  bool          // there are other targets
+	// All returns those of every target, and whether each target could be read. It is asked only if it matters.
+	All func() (entries []value.Value, complete bool)
 }
 
-// A fetcher is one run.
-type fetcher struct {
+// A Fetcher serves one compile, which reads its inventory again after files have changed.
+type Fetcher struct {
 	Options
+	Warnings []*diag.Diagnostic
+
 	limits     limits
+	done       map[lockfile.Pin]bool
+	absent     []*item
 	progressMu sync.Mutex
 }
 
-func run(ctx context.Context, dependencies []value.Value, o Options, l limits) error {
-	items := selectItems(dependencies, o)
-	if len(items) == 0 {
-		return nil
+// New returns a Fetcher.
+func New(o Options) *Fetcher {
+	return &Fetcher{Options: o, limits: defaultLimits(), done: map[lockfile.Pin]bool{}}
+}
+
+// Sync fetches what the options ask for and no earlier call has fetched, and updates the lock.
+// It reports every source that fails.
+func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed bool, err error) {
+	items, _ := f.distinct(dependencies.Selected)
+	wanted := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !f.Fetch && !it.force || f.done[it.Pin] })
+	if len(wanted) == 0 && !f.Fetch && !f.Force {
+		return false, nil
 	}
-	area, err := stage.NewArea() // the next run removes it if this one is killed
+	unlock, err := dirlock.Lock(ctx, f.Dir)
 	if err != nil {
-		return err
+		return false, err
+	}
+	defer unlock()
+	s, err := f.readState(dependencies, items)
+	if err != nil {
+		return false, err
+	}
+	var needed []*item
+	for _, it := range wanted {
+		f.done[it.Pin] = true
+		if outside := f.checkOutput(it.output); outside != nil {
+			err = errors.Join(err, it.failed(it.errorAt("output_path", "%w", outside).WithHint("write it relative to the project, such as vendor/lib")))
+		} else if s.prepare(it) {
+			needed = append(needed, it)
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	if changed, err = s.fetchAll(ctx, needed); err == nil && !changed && (f.Fetch || f.Force) {
+		s.dropUndeclared() // only now, since a fetched class may declare more
+	}
+	return changed, errors.Join(err, s.save())
+}
+
+// checkOutput keeps a fetch inside the project or the output path, wherever links lead.
+func (f *Fetcher) checkOutput(output string) error {
+	for _, dir := range []string{f.Dir, f.OutputPath} {
+		if name, inside := files.Below(stage.Resolve(dir), stage.Resolve(output)); inside {
+			if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(name)), "/"), ".git") {
+				return errors.New("its output_path is inside .git")
+			}
+			return nil
+		}
+	}
+	return errors.New("its output_path leads out of the project")
+}
+
+func (s *state) fetchAll(ctx context.Context, items []*item) (changed bool, err error) {
+	if len(items) == 0 {
+		return false, nil
+	}
+	area, err := stage.NewArea()
+	if err != nil {
+		return false, err
 	}
 	defer area.Close()
 	temp, err := area.NewFolder()
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer temp.Close()
-	f := &fetcher{Options: o, limits: l}
 	defer func() {
 		for _, it := range items {
 			it.payload.close()
 		}
 	}()
-	if err := f.downloadAll(ctx, groupBySource(items), temp.Dir); err != nil {
-		return err
+	if err := s.downloadAll(ctx, items, temp.Dir); err != nil {
+		return false, err
 	}
-	return f.installAll(ctx, items)
-}
-
-func (f *fetcher) downloadAll(ctx context.Context, groups [][]*item, temp string) error {
-	timeout := proc.Timeout{Variable: "PURSER_FETCH_TIMEOUT", Default: 10 * time.Minute}
-	limit, err := timeout.Get()
-	if err != nil {
-		return err
-	}
-	problems := make([]error, len(groups))
-	var workers errgroup.Group
-	workers.SetLimit(concurrency)
-	for i, group := range groups {
-		workers.Go(func() error {
-			limited, cancel := context.WithTimeout(ctx, limit)
-			defer cancel()
-			problems[i] = f.download(limited, group, filepath.Join(temp, strconv.Itoa(i)))
-			if problems[i] != nil && limited.Err() != nil {
-				problems[i] = group[0].failed(diag.Errorf(diag.Pos{}, "it did not finish within %s", limit).WithHint(timeout.Hint()))
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // the errors are in problems, in the order of the inventory
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return errors.Join(problems...)
-}
-
-// A source is something that has been downloaded, or looked up, once for all the items that name it.
-type source interface {
-	// payload returns the files of one item. dir is an empty folder for that item alone.
-	payload(ctx context.Context, it *item, dir string) (*payload, error)
-}
-
-// download gives each item of one source its payload.
-func (f *fetcher) download(ctx context.Context, group []*item, dir string) error {
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		return err
-	}
-	f.report(group[0], 0, 0)
-	from, err := f.open(ctx, group[0], dir)
-	if err != nil {
-		return group[0].failed(err)
-	}
-	var problems []error
-	for _, it := range group {
-		own, err := os.MkdirTemp(dir, "item-")
-		if err == nil {
-			it.payload, err = from.payload(ctx, it, own)
-		}
-		if err != nil {
-			problems = append(problems, it.failed(err))
-		}
-	}
-	return errors.Join(problems...)
-}
-
-func (f *fetcher) open(ctx context.Context, it *item, dir string) (source, error) {
-	switch it.kind {
-	case "git":
-		return f.clone(ctx, it, dir)
-	case "http", "https":
-		return f.get(ctx, it, dir)
-	case "helm":
-		return f.pullChart(ctx, it, dir)
-	case "oci":
-		return f.openArtifact(ctx, it, dir)
-	}
-	return nil, fmt.Errorf("unknown type %q", it.kind)
-}
-
-// installAll goes in the order of the inventory, so that the result does not depend on which download was faster.
-func (f *fetcher) installAll(ctx context.Context, items []*item) error {
-	if err := os.MkdirAll(f.OutputPath, 0o777); err != nil {
-		return err
-	}
-	unlock, err := dirlock.Lock(ctx, f.OutputPath)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+	// From here on nothing is cancelled, so that the files and the lock agree. The order is the inventory's.
 	for _, it := range items {
-		if err := it.payload.install(ctx, it.output, it.force); err != nil {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			return it.failed(fmt.Errorf("cannot write to %s: %w", it.text("output_path"), err))
+		wrote, err := s.install(it)
+		changed = changed || wrote
+		if err != nil {
+			return changed, it.failed(fmt.Errorf("cannot write to %s: %w", it.OutputPath, err))
 		}
+		s.Warnings = append(s.Warnings, it.warnings...)
 	}
-	return nil
+	return changed, nil
 }
 
-func (f *fetcher) report(it *item, done, total int64) {
-	if f.Progress != nil {
-		f.progressMu.Lock()
-		defer f.progressMu.Unlock()
-		f.Progress(it.name(), done, total)
+// install puts an item's files in the place of those of its previous entries.
+func (s *state) install(it *item) (changed bool, err error) {
+	change := installation{payload: it.payload, overwrite: it.force || len(it.previous) > 0, fixed: []string{s.Dir, s.OutputPath}}
+	var lost []string
+	for _, old := range it.previous {
+		gone, edited := s.leftovers(old, it)
+		if old.OutputPath == it.OutputPath {
+			change.remove, lost = append(change.remove, gone...), append(lost, edited...)
+		} else if dir := s.outputOf(old); s.checkOutput(dir) == nil {
+			removeFiles(dir, slices.DeleteFunc(gone, func(name string) bool { return slices.Contains(edited, name) }))
+		}
 	}
+	if changed, err = change.apply(it.output); err != nil {
+		return changed, err
+	}
+	for _, old := range it.previous {
+		delete(s.lock, old.Key)
+		delete(s.installed, old.Key)
+	}
+	s.lock[it.Key], s.installed[it.Key] = &it.got, &it.got
+	if len(lost) > 0 && !it.force {
+		it.warnings = append(it.warnings, it.warningf("the new version of %s replaces files that were edited", it.OutputPath).WithDetail(listFiles(lost)))
+	}
+	return changed, nil
+}
+
+// leftovers returns the files of an old entry that no dependency has any more, and those that differ from both versions.
+func (s *state) leftovers(old *lockfile.Entry, it *item) (gone, edited []string) {
+	claimed := s.claims(append(slices.Clone(it.previous), &it.got)...)
+	for _, name := range slices.Sorted(maps.Keys(old.Files)) {
+		path := filepath.Join(s.outputOf(old), name)
+		now, fresh := digestOfFile(path), ""
+		if old.OutputPath == it.OutputPath {
+			fresh = it.got.Files[name]
+		}
+		if now == "" || claimed[path] != nil || slices.ContainsFunc(strings.Split(name, "/"), stage.IsPrecious) {
+			continue
+		}
+		if fresh == "" {
+			gone = append(gone, name)
+		}
+		known := func(e *lockfile.Entry) bool { return e.Files[name] == now }
+		if now != fresh && !slices.ContainsFunc(it.previous, known) {
+			edited = append(edited, name)
+		}
+	}
+	return gone, edited
+}
+
+func listFiles(names []string) string {
+	return stage.ListOf(slices.Compact(slices.Sorted(slices.Values(names))))
 }

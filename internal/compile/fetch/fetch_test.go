@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -139,9 +138,8 @@ func TestSlowServers(t *testing.T) {
 			cancel()
 			<-r.Context().Done()
 		})
-		list, err := codec.ReadYAML(fmt.Appendf(nil, `[{type: http, source: "%s", output_path: f}]`, url), codec.ReadOptions{})
-		must(t, err)
-		if err := Run(ctx, list.Items(), newProject(t).Options); !errors.Is(err, context.Canceled) {
+		p := newProject(t)
+		if err := p.run(ctx, p.Options, fmt.Sprintf(`[{type: http, source: "%s", output_path: f}]`, url)); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -171,7 +169,7 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 	p := newProject(t)
 	must(t, p.fetch(`[{type: http, source: "http://me:hunter2@%s/f", output_path: f}]`, host))
 	for _, source := range []string{"me:hunter2@%s/other", "hunter2@%s/f", "%s/f?token=hunter2", "me:hunter2/x@%s/f", "me:hunter2@%s/loop"} {
-		err := p.fetch(`[{type: http, source: "http://`+source+`", output_path: f}]`, host)
+		err := newProject(t).fetch(`[{type: http, source: "http://`+source+`", output_path: f}]`, host)
 		wantError(t, err, "cannot fetch "+url+"/")
 		if strings.Contains(shown(err), "hunter2") || !diag.All(err)[0].Private {
 			t.Errorf("%s is shown:\n%s", source, shown(err))

@@ -1,12 +1,17 @@
 package fetch
 
 import (
+	"crypto/rand"
 	"net/http"
+	"net/http/cgi"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/purser-dev/purser/internal/proc"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
 )
@@ -110,11 +115,11 @@ func TestGitFailures(t *testing.T) {
 		"ref: trunc":     {`no branch, tag or commit "trunc"`, `did you mean "trunk"?`},
 		"ref: --all":     {`no branch, tag or commit "--all"`},
 		"subdir: librar": {`subdir "librar" is not a folder in it`, `did you mean "library"?`},
-		"subdir: ../":    {`subdir "../" leaves the download`},
+		"subdir: ../":    {`subdir ".." leaves the download`},
 	} {
 		wantError(t, p.fetch(`[{type: git, source: "%s", output_path: out, %s}]`, u.dir, fields), want...)
 	}
-	wantError(t, p.fetch(`[{type: git, source: --bare, output_path: out}]`), "git clone failed", "'--bare' does not exist")
+	wantError(t, p.fetch(`[{type: git, source: --bare, output_path: out}]`), "git clone failed", "--bare' does not exist")
 
 	url := strings.Replace(serve(t, http.NotFound), "//", "//me:hunter2@", 1)
 	if err := p.fetch(`[{type: git, source: "%s/r", output_path: out}]`, url); err == nil || strings.Contains(shown(err), "hunter2") {
@@ -136,5 +141,96 @@ func TestGitLeavesTheRepositoryOfAHookAlone(t *testing.T) {
 	p.want(contents{"out/theirs": "1"})
 	if index := mine.git("ls-files"); index != "mine" {
 		t.Errorf("the user's index holds %q", index)
+	}
+}
+
+func TestGitFollowsTheLock(t *testing.T) {
+	const list = `[{type: git, source: "%s", ref: v1, output_path: out}]`
+	u, p := newUpstream(t), newProject(t)
+	p.CacheDir = ""
+	first := u.commit("old", "1")
+	u.git("tag", "v1")
+	must(t, p.fetch(list, u.dir))
+	u.git("rm", "-q", "old")
+	u.commit("new", "2")
+	u.git("tag", "-f", "v1")
+	p.remove("out")
+	must(t, p.fetch(list, u.dir))
+	p.want(contents{"out/old": "1"})
+	if !strings.Contains(p.lock(), first) {
+		t.Errorf("the lock lacks the commit:\n%s", p.lock())
+	}
+	p.Force = true
+	must(t, p.fetch(list, u.dir))
+	p.want(contents{"out/new": "2"})
+}
+
+func TestGitFindsRefsOnNoBranch(t *testing.T) {
+	u, p := newUpstream(t), newProject(t)
+	u.commit("v", "trunk")
+	u.git("checkout", "-q", "--detach")
+	hash := u.commit("v", "proposed")
+	u.git("update-ref", "refs/pull/1/head", hash)
+	u.git("checkout", "-q", "trunk")
+	must(t, p.fetch(`
+- {type: git, source: "%[1]s", output_path: pull, ref: refs/pull/1/head}
+- {type: git, source: "%[1]s", output_path: commit, ref: "%[2]s"}
+- {type: git, source: "%[1]s", output_path: full, ref: refs/heads/trunk}
+- {type: git, source: "%[1]s", output_path: remote, ref: origin/trunk}`, u.dir, hash))
+	p.want(contents{"pull/v": "proposed", "commit/v": "proposed", "full/v": "trunk", "remote/v": "trunk"})
+}
+
+func TestGitNamesWhatItCannotInstall(t *testing.T) {
+	u, p := newUpstream(t), newProject(t)
+	must(t, os.Symlink("absent", filepath.Join(u.dir, "broken")))
+	const pointer = "version https://git-lfs.github.com/spec/v1\n"
+	u.commit("large", pointer)
+	must(t, p.fetch(`[{type: git, source: "%s", output_path: out}]`, u.dir))
+	p.want(contents{"out/large": pointer})
+	p.wantWarning("is a link to a file that does not exist")
+	p.wantWarning("Git LFS pointers")
+}
+
+// A counter counts the bytes of answers.
+type counter struct {
+	http.ResponseWriter
+	bytes *atomic.Int64
+}
+
+func (c counter) Write(p []byte) (int, error) {
+	c.bytes.Add(int64(len(p)))
+	return c.ResponseWriter.Write(p)
+}
+
+func TestGitOverHTTPGetsLittleAndShowsNoPassword(t *testing.T) {
+	u, p := newUpstream(t), newProject(t)
+	noise := func() string {
+		data := make([]byte, 100_000)
+		_, _ = rand.Read(data)
+		return string(data)
+	}
+	u.commit("lib/a", noise())
+	u.commit("other/large", noise())
+	u.commit("lib/a", "small")
+	u.git("config", "uploadpack.allowFilter", "true")
+	backend := &cgi.Handler{Path: proctest.Need(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + u.dir, "GIT_HTTP_EXPORT_ALL=1"}}
+	var sent, requests atomic.Int64
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		needsPassword(backend)(counter{w, &sent}, r)
+	})
+	arguments := recordArguments(t, "git")
+	const list = `[{type: git, source: "%s/.git", subdir: lib, output_path: out}]`
+	must(t, p.fetch(list, withLogin(url)))
+	p.want(contents{"out/a": "small"})
+	if sent.Load() > 50_000 {
+		t.Errorf("%d bytes were sent", sent.Load())
+	}
+	wantNoPassword(t, arguments(), p.lock())
+	if !proc.Attended() {
+		wantError(t, newProject(t).fetch(list, url), "terminal prompts disabled")
 	}
 }

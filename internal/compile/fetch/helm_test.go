@@ -2,6 +2,8 @@ package fetch
 
 import (
 	"net/http"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,7 +24,7 @@ entries:
   - {apiVersion: v2, name: web, version: 1.0.0, urls: [web-1.0.0.tgz]}
 `)}
 	for _, version := range []string{"1.0.0", "2.0.0"} {
-		served["/web-"+version+".tgz"] = tgzOf(t, "web/Chart.yaml="+chartYAML(version), "web/.helmignore=")
+		served["/web-"+version+".tgz"] = tgzOf(t, "web/Chart.yaml="+chartYAML(version), "web/.helmignore=", "web/templates/"+version+"=")
 	}
 	return serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if body, ok := served[r.URL.Path]; ok {
@@ -33,32 +35,78 @@ entries:
 	})
 }
 
-func TestHelmPullsAndSkipsAnExistingChart(t *testing.T) {
-	url := chartRepository(t)
-	const list = `
-- {type: helm, source: "%[1]s", chart_name: web, version: 1.0.0, output_path: pinned}
-- {type: helm, source: "%[1]s", chart_name: web, output_path: latest}`
-	p := newProject(t)
-	p.write("latest/mine", "")
-	must(t, p.fetch(list, url))
-	want := contents{"pinned/Chart.yaml": chartYAML("1.0.0"), "pinned/.helmignore": "", "latest/mine": ""}
-	p.want(want)
+const webChart = `[{type: helm, source: "%s", chart_name: web, version: "%s", output_path: web}]`
 
+func chartFiles(version string) contents {
+	return contents{"web/Chart.yaml": chartYAML(version), "web/.helmignore": "", "web/templates/" + version: "", "web/mine": ""}
+}
+
+func TestChartFollowsItsVersion(t *testing.T) {
+	url, p := chartRepository(t), newProject(t)
+	p.write("web/mine", "")
+	must(t, p.fetch(webChart, url, "1.0.0"))
+	p.want(chartFiles("1.0.0"))
+	wantError(t, p.compile(webChart, url, "2.0.0"), `purser.lock has web with version "1.0.0", and the inventory asks for "2.0.0"`, "--fetch")
+	must(t, p.fetch(webChart, url, "2.0.0"))
+	p.want(chartFiles("2.0.0"))
+
+	// A chart that was fetched before there was a lock.
+	p.remove("purser.lock")
+	p.CacheDir = ""
+	must(t, p.fetch(webChart, url, "1.0.0"))
+	p.want(chartFiles("1.0.0"))
+}
+
+func TestChartWithoutAVersionStaysUntilForced(t *testing.T) {
+	url, p := chartRepository(t), newProject(t)
+	p.CacheDir = ""
+	p.write("web/mine", "")
+	p.write("web/Chart.yaml", chartYAML("1.0.0"))
+	must(t, p.fetch(webChart, url, ""))
+	p.remove("web/Chart.yaml")
+	must(t, p.fetch(webChart, url, ""))
+	p.want(chartFiles("1.0.0"))
 	p.Force = true
-	must(t, p.fetch(list, url))
-	want["latest/Chart.yaml"], want["latest/.helmignore"] = chartYAML("2.0.0"), ""
-	p.want(want)
+	must(t, p.fetch(webChart, url, ""))
+	p.want(chartFiles("2.0.0"))
+}
+
+func TestHelmGetsItsPasswordInAFile(t *testing.T) {
+	repository := proxyTo(strings.TrimPrefix(chartRepository(t), "http://"))
+	url := serve(t, needsPassword(repository))
+	arguments := recordArguments(t, "helm")
+	p := newProject(t)
+	p.write("web/mine", "")
+	must(t, p.fetch(webChart, withLogin(url), "1.0.0"))
+	p.want(chartFiles("1.0.0"))
+	wantNoPassword(t, arguments(), p.lock())
+}
+
+func TestChartInARegistry(t *testing.T) {
+	chartRepository(t)
+	host := startRegistry(t)
+	archive := filepath.Join(t.TempDir(), "web-1.0.0.tgz")
+	writeFile(t, archive, string(tgzOf(t, "web/Chart.yaml="+chartYAML("1.0.0"))))
+	if output, err := exec.Command("helm", "push", "--plain-http", archive, "oci://"+host+"/charts").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	const list = `[{type: helm, source: "%s", chart_name: web, version: 1.0.0, insecure: true, output_path: web}]`
+	p := newProject(t)
+	wantError(t, p.fetch(list, "oci://"+host+"/charts"), "such as oci://"+host+"/charts/web")
+	front := withLogin(serve(t, needsPassword(proxyTo(host))))
+	must(t, p.fetch(list, strings.Replace(front, "http", "oci", 1)+"/charts/web"))
+	p.want(contents{"web/Chart.yaml": chartYAML("1.0.0")})
 }
 
 func TestHelmFailures(t *testing.T) {
 	url := strings.Replace(chartRepository(t), "//", "//me:hunter2@", 1)
 	p := newProject(t)
 	err := p.fetch(`[{type: helm, source: "%s", chart_name: web, version: 3.0.0, output_path: out}]`, url)
-	wantError(t, err, "cannot fetch web from http://127.0.0.1", "helm pull failed", `version "3.0.0" not found`)
+	wantError(t, err, "cannot fetch web from http://127.0.0.1", "helm pull failed", `3.0.0 not found`)
 	if strings.Contains(shown(err), "hunter2") {
 		t.Errorf("the password is shown:\n%s", shown(err))
 	}
-	wantError(t, p.fetch(`[{type: helm, source: "%s", chart_name: --help, output_path: out}]`, url), `"--help" not found`)
+	wantError(t, p.fetch(`[{type: helm, source: "%s", chart_name: --help, output_path: out}]`, withoutLogin(url)), `"--help" not found`)
 	wantError(t, p.fetch(`[{type: helm, source: "%s", chart_name: web, helm_path: tools/helm, output_path: out}]`, url), "install Helm")
 	p.want(contents{})
 }

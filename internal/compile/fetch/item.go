@@ -2,51 +2,88 @@ package fetch
 
 import (
 	"cmp"
-	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
-	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// An item is one entry of kapitan.dependencies that this run fetches.
+// An item is one entry of kapitan.dependencies.
 type item struct {
-	entry        value.Value
-	kind, source string
-	output       string // absolute
-	force        bool
-	payload      *payload // once it is downloaded
+	lockfile.Pin
+	access
+	force  bool
+	output string      // absolute
+	entry  value.Value // for positions
+
+	// What a fetch starts from.
+	locked   *lockfile.Entry   // to follow, rather than resolve the pin again
+	previous []*lockfile.Entry // whose files it replaces
+	want     lockfile.Resolution
+
+	// Once it is downloaded.
+	payload  *payload
+	got      lockfile.Entry
+	warnings []*diag.Diagnostic
 }
 
-func selectItems(dependencies []value.Value, o Options) []*item {
-	type identity struct{ source, output string }
-	var distinct, selected []*item
-	seen := map[identity]*item{}
+// access is how a source is reached, which has no bearing on its files.
+type access struct {
+	url        string // the source with its credentials
+	helmPath   string
+	insecure   bool
+	skipVerify bool
+	caFile     string
+}
+
+func (f *Fetcher) decode(entry value.Value) *item {
+	text := func(key string) string { return entry.Get(key).Text() }
+	folder := func(key string) string {
+		if text(key) == "" {
+			return ""
+		}
+		return path.Clean(text(key))
+	}
+	it := &item{entry: entry, force: f.Force || entry.Get("force_fetch").Bool(), output: absolute(f.OutputPath, text("output_path"))}
+	it.access = access{url: text("source"), helmPath: text("helm_path"), insecure: entry.Get("insecure").Bool()}
+	if verify := entry.Get("tls_verify"); verify.Kind() == value.String {
+		it.caFile = absolute(f.Dir, verify.Text())
+	} else {
+		it.skipVerify = verify.Kind() == value.Bool && !verify.Bool()
+	}
+	relative, _ := filepath.Rel(f.OutputPath, it.output)
+	source, _, query := splitURL(it.url)
+	it.Pin = lockfile.Pin{
+		Key:  lockfile.Key{OutputPath: filepath.ToSlash(cmp.Or(relative, it.output)), Source: source, Query: digestOfQuery(query)},
+		Type: strings.Replace(text("type"), "https", "http", 1),
+		Ref:  text("ref"), Subdir: folder("subdir"), Submodules: entry.Get("submodules").Bool(),
+		Unpack: entry.Get("unpack").Bool(), SHA256: strings.TrimPrefix(strings.ToLower(text("sha256")), "sha256:"),
+		ChartName: text("chart_name"), Version: text("version"),
+		Subpath: folder("subpath"), MediaType: text("media_type"),
+	}
+	return it
+}
+
+// distinct decodes dependencies. Of those with one source and output path, the first counts.
+func (f *Fetcher) distinct(dependencies []value.Value) (items []*item, overruled []*diag.Diagnostic) {
+	seen := map[lockfile.Key]*item{}
 	for _, entry := range dependencies {
-		it := &item{entry: entry, kind: entry.Get("type").Text(), source: entry.Get("source").Text()}
-		it.output = absolute(o.OutputPath, it.text("output_path"))
-		id := identity{it.source, it.output}
-		if seen[id] == nil {
-			seen[id] = it
-			distinct = append(distinct, it)
+		it := f.decode(entry)
+		first := seen[it.Key]
+		if first == nil {
+			seen[it.Key], items = it, append(items, it)
+			continue
 		}
-		if o.Force || entry.Get("force_fetch").Bool() {
-			seen[id].force = true
-		}
-	}
-	for _, it := range distinct {
-		if it.force || o.Fetch && !it.isFetchedChart() {
-			selected = append(selected, it)
+		first.force = first.force || it.force
+		if first.Pin != it.Pin {
+			overruled = append(overruled, it.warningf("this dependency has no effect: the one at %s fetches %s into %s too",
+				first.entry.Pos(), first.name(), it.OutputPath).WithHint("give each an output_path of its own"))
 		}
 	}
-	return selected
-}
-
-// A chart is all or nothing: files of a newer version must not be mixed into an older one.
-func (it *item) isFetchedChart() bool {
-	_, err := os.Stat(it.output)
-	return it.kind == "helm" && err == nil
+	return items, overruled
 }
 
 func absolute(base, path string) string {
@@ -58,14 +95,16 @@ func absolute(base, path string) string {
 
 // groupBySource puts together the items that one download serves.
 func groupBySource(items []*item) [][]*item {
+	type download struct {
+		access
+		lockfile.Resolution
+		kind, ref, chart, version string
+		submodules                bool
+	}
 	var groups [][]*item
-	index := map[string]int{}
+	index := map[download]int{}
 	for _, it := range items {
-		parts := []value.Value{value.NewString(it.source), value.NewBool(it.kind == "git")}
-		for _, key := range []string{"chart_name", "version", "helm_path", "insecure", "tls_verify"} {
-			parts = append(parts, it.entry.Get(key))
-		}
-		id := pyfmt.Repr(value.NewList(parts...))
+		id := download{it.access, it.want, it.Type, it.Ref, it.ChartName, it.Version, it.Submodules}
 		if _, ok := index[id]; !ok {
 			index[id] = len(groups)
 			groups = append(groups, nil)
@@ -75,20 +114,25 @@ func groupBySource(items []*item) [][]*item {
 	return groups
 }
 
-func (it *item) text(key string) string { return it.entry.Get(key).Text() }
-
 // name returns the source as messages show it.
 func (it *item) name() string {
-	name := withoutCredentials(it.source)
-	if chart := it.text("chart_name"); chart != "" {
-		return chart + " from " + name
+	if it.ChartName != "" {
+		return it.ChartName + " from " + it.Source
 	}
-	return name
+	return it.Source
 }
 
 // errorAt returns an error at one of the item's keys.
 func (it *item) errorAt(key, format string, args ...any) *diag.Diagnostic {
-	return diag.Errorf(it.entry.Get(key).Pos(), format, args...)
+	d := diag.Errorf(cmp.Or(it.entry.Get(key).Pos(), it.entry.Pos()), format, args...)
+	d.Private = it.Source != it.url
+	return d
+}
+
+func (it *item) warningf(format string, args ...any) *diag.Diagnostic {
+	d := it.errorAt("output_path", format, args...)
+	d.Severity = diag.Warning
+	return d
 }
 
 // failed returns err as the item's failure, without the credentials that its source may hold.
@@ -96,9 +140,9 @@ func (it *item) failed(err error) error {
 	cause := diag.All(err)[0]
 	return &diag.Diagnostic{
 		Pos:     cmp.Or(cause.Pos, it.entry.Get("source").Pos(), it.entry.Pos()),
-		Message: "cannot fetch " + it.name() + ": " + hideCredentials(cause.Message, it.source),
-		Detail:  hideCredentials(cause.Detail, it.source),
-		Hint:    hideCredentials(cause.Hint, it.source),
-		Private: withoutCredentials(it.source) != it.source,
+		Message: "cannot fetch " + it.name() + ": " + hideCredentials(cause.Message, it.url),
+		Detail:  hideCredentials(cause.Detail, it.url),
+		Hint:    hideCredentials(cause.Hint, it.url),
+		Private: it.Source != it.url,
 	}
 }

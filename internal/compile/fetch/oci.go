@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,10 +21,10 @@ import (
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
-	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
-	"github.com/purser-dev/purser/pkg/value"
+	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
+	"github.com/purser-dev/purser/pkg/diag"
 )
 
 // The size of manifest that the distribution specification asks registries and clients to accept.
@@ -31,29 +32,33 @@ const maxManifestBytes = 4 << 20
 
 // An artifact is a manifest in a registry. Each layer is downloaded when an item first needs it.
 type artifact struct {
-	*fetcher
+	*Fetcher
+	digest     string
+	login      *registryLogin
 	repository *remote.Repository
 	layers     []ocispec.Descriptor
 	dir        string
 }
 
-func (f *fetcher) openArtifact(ctx context.Context, it *item, dir string) (source, error) {
-	repository, err := f.connect(it)
-	if err != nil {
+func (s *state) openArtifact(ctx context.Context, it *item, dir string) (source, error) {
+	a := artifact{Fetcher: s.Fetcher, dir: dir, login: &registryLogin{fromEnv: s.mayUseEnvLogin}}
+	if err := a.connect(it); err != nil {
 		return nil, err
 	}
-	a := artifact{fetcher: f, repository: repository, dir: dir}
-	descriptor, body, err := repository.FetchReference(ctx, repository.Reference.ReferenceOrDefault())
-	if err != nil {
-		return nil, f.registryError(it, err)
+	descriptor, body, err := a.repository.FetchReference(ctx, cmp.Or(it.want.Resolved, a.repository.Reference.ReferenceOrDefault()))
+	if errors.Is(err, errdef.ErrNotFound) && it.locked != nil {
+		return nil, notAsLocked("the registry no longer has " + it.want.Resolved)
+	} else if err != nil {
+		return nil, a.registryError(it, err)
 	}
+	a.digest = descriptor.Digest.String()
 	defer body.Close()
 	if descriptor.Size > maxManifestBytes {
 		return nil, fmt.Errorf("its manifest is over the limit of %d MiB", maxManifestBytes>>20)
 	}
 	text, err := content.ReadAll(body, descriptor)
 	if err != nil {
-		return nil, f.registryError(it, err)
+		return nil, a.registryError(it, err)
 	}
 	var manifest ocispec.Manifest
 	if err := json.Unmarshal(text, &manifest); err != nil {
@@ -66,72 +71,54 @@ func (f *fetcher) openArtifact(ctx context.Context, it *item, dir string) (sourc
 	return a, nil
 }
 
-func (f *fetcher) connect(it *item) (*remote.Repository, error) {
-	repository, err := remote.NewRepository(it.source)
-	if err != nil {
-		return nil, it.errorAt("source", "%w", err).WithHint("write HOST/REPOSITORY:TAG")
+func (a artifact) resolution() lockfile.Resolution { return lockfile.Resolution{Resolved: a.digest} }
+
+func (a *artifact) connect(it *item) (err error) {
+	if a.repository, err = remote.NewRepository(it.url); err != nil {
+		return it.errorAt("source", "%w", err).WithHint("write HOST/REPOSITORY:TAG")
 	}
-	config, err := f.tlsConfig(it)
-	if err != nil {
-		return nil, err
-	}
-	client := &auth.Client{Client: &http.Client{Transport: f.transport(config)}, Cache: auth.NewCache()}
-	if user, password := os.Getenv("OCI_USERNAME"), os.Getenv("OCI_PASSWORD"); user != "" && password != "" {
-		client.Credential = auth.StaticCredential(repository.Reference.Registry, auth.Credential{Username: user, Password: password})
-	} else {
-		client.Credential = dockerLogin
-	}
-	repository.Client, repository.PlainHTTP = client, it.entry.Get("insecure").Bool()
-	return repository, nil
+	config, err := tlsConfig(it)
+	a.login.plainHTTP, a.repository.PlainHTTP = it.insecure, it.insecure
+	a.repository.Client = &auth.Client{Client: a.client(config, nil), Cache: auth.NewCache(), Credential: a.login.credential}
+	return err
 }
 
-// dockerLogin returns what docker login stored. A public artifact needs none, so a store that cannot be read counts as empty.
-func dockerLogin(ctx context.Context, host string) (auth.Credential, error) {
-	if store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{}); err == nil {
-		if credential, err := credentials.Credential(store)(ctx, host); err == nil {
-			return credential, nil
-		}
+func tlsConfig(it *item) (*tls.Config, error) {
+	if it.caFile == "" {
+		return &tls.Config{InsecureSkipVerify: it.skipVerify}, nil
 	}
-	return auth.EmptyCredential, nil
-}
-
-func (f *fetcher) tlsConfig(it *item) (*tls.Config, error) {
-	verify := it.entry.Get("tls_verify")
-	if verify.Kind() != value.String {
-		return &tls.Config{InsecureSkipVerify: verify.Kind() == value.Bool && !verify.Bool()}, nil
-	}
-	text, err := os.ReadFile(absolute(f.Dir, verify.Text()))
+	text, err := os.ReadFile(it.caFile)
 	if err != nil {
 		return nil, it.errorAt("tls_verify", "%w", err).WithHint("tls_verify is true, false or the path of a CA file")
 	}
 	authorities := x509.NewCertPool()
 	if !authorities.AppendCertsFromPEM(text) {
-		return nil, it.errorAt("tls_verify", "%s holds no PEM certificate", verify.Text())
+		return nil, it.errorAt("tls_verify", "%s holds no PEM certificate", it.caFile)
 	}
 	return &tls.Config{RootCAs: authorities}, nil
 }
 
-func (f *fetcher) registryError(it *item, err error) error {
+func (a artifact) registryError(it *item, err error) error {
 	response, answered := errors.AsType[*errcode.ErrorResponse](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	const loginHint = "check the repository's name, and log in with OCI_USERNAME and OCI_PASSWORD or with docker login"
+	const loginHint = "check the repository's name, and log in with docker login, or with OCI_USERNAME, OCI_PASSWORD and OCI_REGISTRY for their host"
 	switch {
 	case errors.Is(err, errdef.ErrNotFound):
 		return it.errorAt("source", "the registry does not have it").WithHint("check the repository's name and the tag")
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
-		return it.errorAt("source", "the registry asks for a login").WithHint(loginHint)
+		return it.errorAt("source", "the registry asks for a login").WithDetail(a.login.trouble).WithHint(loginHint)
 	case answered:
 		failure := it.errorAt("source", "the registry answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 		if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
-			return failure.WithHint(loginHint)
+			return failure.WithDetail(a.login.trouble).WithHint(loginHint)
 		}
 		return failure
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return it.errorAt("source", "the registry does not use TLS").WithHint("to allow plain HTTP, set insecure: true")
 	case untrusted:
-		return it.errorAt("source", "%w", f.networkError(err)).WithHint("for a private authority, set tls_verify to its CA file")
+		return it.errorAt("source", "%w", a.networkError(err)).WithHint("for a private authority, set tls_verify to its CA file")
 	}
-	return f.networkError(err)
+	return a.networkError(err)
 }
 
 func (a artifact) payload(ctx context.Context, it *item, dir string) (*payload, error) {
@@ -140,7 +127,7 @@ func (a artifact) payload(ctx context.Context, it *item, dir string) (*payload, 
 		return nil, err
 	}
 	defer u.root.Close()
-	wanted := it.text("media_type")
+	wanted := it.MediaType
 	var types []string
 	for i, layer := range a.layers {
 		types = append(types, layer.MediaType)
@@ -152,7 +139,7 @@ func (a artifact) payload(ctx context.Context, it *item, dir string) (*payload, 
 			return nil, a.registryError(it, err)
 		}
 		if err = u.tar(ctx, path); errors.Is(err, errOtherFormat) {
-			err = u.plainFile(cmp.Or(layer.Annotations[ocispec.AnnotationTitle], layer.Digest.String()), path)
+			err = addPlainLayer(u, layer, path)
 		}
 		if err != nil {
 			return nil, err
@@ -163,7 +150,19 @@ func (a artifact) payload(ctx context.Context, it *item, dir string) (*payload, 
 		return nil, it.errorAt("media_type", "it has no layer of type %s", wanted).
 			WithHint("its layers are of type " + strings.Join(slices.Compact(types), ", "))
 	}
-	return folderPayload(dir, it, "subpath", a.limits)
+	return folderPayload(dir, it, selection{"subpath", it.Subpath}, a.limits)
+}
+
+var tarType = regexp.MustCompile(`\btar([+.]\w+)?$`)
+
+// addPlainLayer saves a layer that is no archive. oras gives the type tar to any file that it pushes, with a title.
+func addPlainLayer(u *unpacker, layer ocispec.Descriptor, path string) error {
+	title := layer.Annotations[ocispec.AnnotationTitle]
+	if tarType.MatchString(layer.MediaType) && (title == "" || !strings.HasSuffix(layer.MediaType, "tar")) {
+		return diag.Newf("its layer of type %s cannot be unpacked", layer.MediaType).
+			WithHint("a tar archive may be compressed with gzip, bzip2 or xz; media_type can leave this layer out")
+	}
+	return u.plainFile(cmp.Or(title, layer.Digest.String()), path)
 }
 
 // pullLayer saves a layer at path, unless an earlier item has.

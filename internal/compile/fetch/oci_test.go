@@ -30,6 +30,7 @@ func startRegistry(t *testing.T) (host string) {
 	program := proctest.Need(t, "docker-registry")
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	t.Setenv("OCI_USERNAME", "")
+	t.Setenv("OCI_REGISTRY", "")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	host = listener.Addr().String()
@@ -119,6 +120,32 @@ func TestOCI(t *testing.T) {
 		p.want(contents{})
 	})
 
+	t.Run("a moved tag", func(t *testing.T) {
+		const list = `[{type: oci, source: "%s/team/lib:moving", insecure: true, output_path: out}]`
+		p := newProject(t)
+		p.CacheDir = ""
+		push(t, host+"/team/lib:moving", layer{"text/plain", "one", nil})
+		must(t, p.fetch(list, host))
+		push(t, host+"/team/lib:moving", layer{ocispec.MediaTypeImageLayer, "two", []byte("no tar")})
+		p.remove("out")
+		must(t, p.fetch(list, host))
+		p.want(contents{"out/one": ""})
+		p.Force = true
+		must(t, p.fetch(list, host))
+		p.want(contents{"out/two": "no tar"})
+	})
+
+	t.Run("a tar layer that cannot be read", func(t *testing.T) {
+		whole := tgzOf(t, "a=1")
+		for want, l := range map[string]layer{
+			"is damaged":         {ocispec.MediaTypeImageLayerGzip, "a", whole[:len(whole)/3]},
+			"cannot be unpacked": {ocispec.MediaTypeImageLayerZstd, "a", []byte("\x28\xb5\x2f\xfd")},
+		} {
+			push(t, host+"/team/lib:bad", l)
+			wantError(t, newProject(t).fetch(`[{type: oci, source: "%s/team/lib:bad", insecure: true, output_path: out}]`, host), want)
+		}
+	})
+
 	t.Run("a changed layer", func(t *testing.T) {
 		proxy := proxyTo(host)
 		proxy.ModifyResponse = func(response *http.Response) error {
@@ -146,6 +173,8 @@ func TestOCI(t *testing.T) {
 		writeFile(t, ca, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})))
 		p := newProject(t)
 		fetch := func(output, verify string) error {
+			p.remove("purser.lock") // or each output would take the place of the last
+			p.CacheDir = ""
 			return p.fetch(`[{type: oci, source: "%s/team/lib:v1", subpath: docs, output_path: %s, tls_verify: %s}]`, front.Listener.Addr(), output, verify)
 		}
 		wantError(t, fetch("out", "true"), "set tls_verify to its CA file")
@@ -154,12 +183,19 @@ func TestOCI(t *testing.T) {
 		t.Setenv("OCI_PASSWORD", "wrong")
 		wantError(t, fetch("out", ca), "401 Unauthorized", "OCI_USERNAME")
 		t.Setenv("OCI_PASSWORD", "hunter2")
+		p.unselected = `[{type: oci, source: "registry.invalid/lib", output_path: other}]`
+		wantError(t, fetch("out", ca), "OCI_REGISTRY does not name")
+		t.Setenv("OCI_REGISTRY", "registry.invalid")
+		wantError(t, fetch("out", ca), "OCI_REGISTRY does not name")
+		t.Setenv("OCI_REGISTRY", front.Listener.Addr().String())
 		must(t, fetch("trusted", ca))
 		must(t, fetch("unchecked", "false"))
 
-		t.Setenv("OCI_USERNAME", "")
+		t.Setenv("OCI_PASSWORD", "wrong")
 		docker := t.TempDir()
 		t.Setenv("DOCKER_CONFIG", docker)
+		writeFile(t, filepath.Join(docker, "config.json"), `{"credsStore": "absent"}`)
+		wantError(t, fetch("out", ca), "docker-credential-absent")
 		writeFile(t, filepath.Join(docker, "config.json"), fmt.Sprintf(`{"auths": {%q: {"auth": "bWU6aHVudGVyMg=="}}}`, front.Listener.Addr()))
 		must(t, fetch("docker", ca))
 		p.want(contents{"trusted/README": "read me", "unchecked/README": "read me", "docker/README": "read me"})

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,29 +15,76 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A project is a folder to fetch into.
 type project struct {
 	*testing.T
 	Options
-	limits limits
+	limits     limits
+	unselected string // the dependencies of other targets
+	warnings   string // of the last call
 }
 
 func newProject(t *testing.T) *project {
 	dir := t.TempDir()
-	return &project{t, Options{Dir: dir, OutputPath: dir, Fetch: true}, defaultLimits()}
+	p := &project{T: t, Options: Options{Dir: dir, OutputPath: dir, CacheDir: t.TempDir(), Fetch: true}, limits: defaultLimits()}
+	p.limits.firstDelay = time.Millisecond
+	return p
 }
 
-// fetch runs the dependencies in a YAML list.
+// fetch does what a compile does with the dependencies in a YAML list.
 func (p *project) fetch(format string, args ...any) error {
 	p.Helper()
-	list, err := codec.ReadYAML(fmt.Appendf(nil, format, args...), codec.ReadOptions{File: "app.yml"})
-	must(p.T, err)
-	return run(p.Context(), list.Items(), p.Options, p.limits)
+	return p.run(p.Context(), p.Options, fmt.Sprintf(format, args...))
+}
+
+// compile is fetch without any flag.
+func (p *project) compile(format string, args ...any) error {
+	p.Helper()
+	o := p.Options
+	o.Fetch, o.Force = false, false
+	return p.run(p.Context(), o, fmt.Sprintf(format, args...))
+}
+
+func (p *project) run(ctx context.Context, o Options, list string) (err error) {
+	parse := func(list string) []value.Value {
+		parsed, err := codec.ReadYAML([]byte(list), codec.ReadOptions{File: "app.yml"})
+		must(p.T, err)
+		return parsed.Items()
+	}
+	d := Dependencies{Selected: parse(list), Partial: p.unselected != ""}
+	d.All = func() ([]value.Value, bool) { return append(parse(list), parse(p.unselected)...), true }
+	f := New(o)
+	f.limits = p.limits
+	for changed := true; changed && err == nil; {
+		changed, err = f.Sync(ctx, d)
+	}
+	if err == nil {
+		err = f.Verify(d)
+	}
+	p.warnings = shown(diag.Join(f.Warnings))
+	return err
+}
+
+func (p *project) lock() string {
+	text, _ := os.ReadFile(filepath.Join(p.Dir, "purser.lock"))
+	return string(text)
+}
+
+func (p *project) remove(name string) { must(p.T, os.RemoveAll(filepath.Join(p.Dir, name))) }
+
+func (p *project) wantWarning(part string) {
+	p.Helper()
+	if !strings.Contains(p.warnings, part) || part == "" && p.warnings != "" {
+		p.Errorf("want the warning %q, got:\n%s", part, p.warnings)
+	}
 }
 
 func (p *project) write(name, text string) {
@@ -56,6 +104,7 @@ func (p *project) want(want contents) {
 		info, err := entry.Info()
 		must(p.T, err)
 		switch children, _ := fs.ReadDir(tree, name); {
+		case name == "purser.lock":
 		case info.IsDir() && len(children) == 0 && name != ".":
 			got[name+"/"] = ""
 		case info.Mode()&fs.ModeSymlink != 0:
@@ -175,4 +224,38 @@ func parseMember(m string) (header *tar.Header, text string) {
 		return &tar.Header{Name: name, Size: int64(len(text)), Mode: 0o755}, text
 	}
 	return &tar.Header{Name: name, Size: int64(len(text)), Mode: 0o644}, text
+}
+
+func withLogin(url string) string { return strings.Replace(url, "//", "//me:hunter2%25@", 1) }
+
+func needsPassword(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "me" || password != "hunter2%" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}
+}
+
+// recordArguments puts a script in front of a program, and returns what it has been called with.
+func recordArguments(t *testing.T, program string) func() string {
+	dir := t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\necho \"$@\" >> '%s/log'\nexec '%s' \"$@\"\n", dir, proctest.Need(t, program))
+	must(t, os.WriteFile(filepath.Join(dir, program), []byte(script), 0o755))
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return func() string {
+		log, _ := os.ReadFile(filepath.Join(dir, "log"))
+		return string(log)
+	}
+}
+
+func wantNoPassword(t *testing.T, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if text == "" || strings.Contains(text, "hunter2") {
+			t.Errorf("empty, or with the password:\n%s", text)
+		}
+	}
 }

@@ -3,6 +3,10 @@ package fetch
 import (
 	"archive/tar"
 	"archive/zip"
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/bzip2"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -12,6 +16,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/ulikunitz/xz"
 
 	"github.com/purser-dev/purser/internal/files"
 )
@@ -42,29 +48,32 @@ func newUnpacker(dir string, l limits) (*unpacker, error) {
 	return &unpacker{root: root, budget: budget{limits: l}}, err
 }
 
-// tar unpacks a tar archive, gzipped or not.
+// tar unpacks a tar archive, compressed or not.
 func (u *unpacker) tar(ctx context.Context, archive string) error {
 	file, err := os.Open(archive)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	var stream io.Reader = file
-	if unzipped, err := gzip.NewReader(file); err == nil {
-		stream = unzipped
-	} else if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
+	stream, compressed, err := decompress(file)
+	if err != nil {
+		return damaged(err)
+	}
+	// The checksum is at the end of the stream.
+	finish := func() error {
+		_, err := io.Copy(io.Discard, io.LimitReader(stream, u.budget.limits.unpackedBytes))
+		return damaged(err)
 	}
 	members := tar.NewReader(stream)
 	for first := true; ctx.Err() == nil; first = false {
 		header, err := members.Next()
 		switch {
+		case err != nil && first && compressed:
+			return cmp.Or(finish(), errOtherFormat)
 		case err != nil && first:
 			return errOtherFormat
 		case errors.Is(err, io.EOF):
-			// gzip compares its checksum at the end of the stream.
-			_, err := io.Copy(io.Discard, io.LimitReader(stream, u.budget.limits.unpackedBytes))
-			return damaged(err)
+			return finish()
 		case err != nil:
 			return damaged(err)
 		case header.Typeflag == tar.TypeXGlobalHeader: // git archive's note of the commit
@@ -77,6 +86,22 @@ func (u *unpacker) tar(ctx context.Context, archive string) error {
 		}
 	}
 	return ctx.Err()
+}
+
+func decompress(file io.Reader) (stream io.Reader, compressed bool, err error) {
+	buffered := bufio.NewReader(file)
+	start, _ := buffered.Peek(len("BZh91AY&SY")) // a shorter file is not compressed
+	switch {
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		stream, err = gzip.NewReader(buffered)
+	case bytes.HasPrefix(start, []byte("\xfd7zXZ\x00")):
+		stream, err = xz.NewReader(buffered)
+	case bytes.HasPrefix(start, []byte("BZh")) && bytes.HasSuffix(start, []byte("1AY&SY")):
+		stream = bzip2.NewReader(buffered)
+	default:
+		return buffered, false, nil
+	}
+	return stream, true, err
 }
 
 func (u *unpacker) zip(ctx context.Context, archive string) error {

@@ -37,7 +37,7 @@ func TestUnpackRefusesWhatIsNotAWholeArchive(t *testing.T) {
 		body []byte
 		want string
 	}{
-		"page":         {[]byte("<html>sign in</html>"), "not a tar, gzipped tar or zip archive"},
+		"page":         {[]byte("<html>sign in</html>"), "not a tar or zip archive"},
 		"nothing":      {nil, "not a tar"},
 		"gzipped text": {gzipped(t, []byte("text")), "not a tar"},
 		"cut short":    {whole[:len(whole)-12], "unexpected EOF"},
@@ -65,7 +65,6 @@ func TestUnpackStaysInsideOutputPath(t *testing.T) {
 		{[]string{"z/up->..", "z/up/link->.."}, "not a place in the download"},
 		{[]string{"a/up->..", "a/up/link->..", "link/x=1"}, `cannot unpack "link/x"`},
 		{[]string{"a/up->.."}, "a/up links to a folder that contains it"},
-		{[]string{"broken->absent"}, "broken is a link to a file that does not exist"},
 	} {
 		for name, pack := range formats {
 			t.Run(name, func(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/purser-dev/purser/internal/files"
 )
 
 // exchangeTargets replaces each target's folder in one step, where several of its files change, so that not even
@@ -24,7 +26,7 @@ func (s *swap) exchangeTargets() []Change {
 		from, _ := slices.BinarySearch(wanted, folder+"/")
 		to, _ := slices.BinarySearch(wanted, folder+string('/'+1))
 		next, path := s.nextInAttic(), s.path(folder)
-		exchange := func() error { return exchangeFolders(next, path) }
+		exchange := func() error { return files.Exchange(next, path) }
 		if s.assemble(next, folder, wanted[from:to], s.changes[first:end]) && s.step(exchange(), exchange) == nil {
 			done[folder] = true
 		}

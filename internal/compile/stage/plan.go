@@ -200,7 +200,7 @@ func (p *plan) spareForeign(stale []string) {
 	}
 	if len(foreign) > 0 {
 		p.notes = append(p.notes, diag.Notef(diag.Pos{}, "%s/ is a link, so files outside the targets' folders are left alone", Compiled).
-			WithDetail(listOf(slices.Sorted(maps.Keys(foreign)))).
+			WithDetail(ListOf(slices.Sorted(maps.Keys(foreign)))).
 			WithHint("delete them yourself, or list them under compile.keep in .kapitan"))
 	}
 }
@@ -245,8 +245,8 @@ func (s folderSet) holds(name string) bool {
 	return true
 }
 
-// listOf puts one name on a line, up to a screenful.
-func listOf(names []string) string {
+// ListOf puts one name on a line, up to a screenful.
+func ListOf(names []string) string {
 	const most = 20
 	if len(names) > most {
 		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))

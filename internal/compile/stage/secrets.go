@@ -98,7 +98,7 @@ func (p *plan) trackedSecrets(names []string) error {
 		hint = "untrack the file with `git rm --cached`; or in .kapitan, under compile, list the ref in secret-env to keep it a tag, " +
 			"or in public-env if it is no secret; or, to write it anyway, pass --reveal-env or --strict-env on the command line"
 	}
-	return diag.Newf("%s", lines[0]).WithDetail(listOf(lines[1:])).WithHint(hint)
+	return diag.Newf("%s", lines[0]).WithDetail(ListOf(lines[1:])).WithHint(hint)
 }
 
 func (p *plan) noteKeptOut(names []string) {
@@ -110,6 +110,6 @@ func (p *plan) noteKeptOut(names []string) {
 	case len(names) == 1:
 		p.notes = append(p.notes, diag.Notef(diag.Pos{}, "%s holds a secret, so a .gitignore keeps it out of git", shown[0]))
 	case len(names) > 1:
-		p.notes = append(p.notes, diag.Notef(diag.Pos{}, "%d files hold secrets, so a .gitignore keeps them out of git", len(names)).WithDetail(listOf(shown)))
+		p.notes = append(p.notes, diag.Notef(diag.Pos{}, "%d files hold secrets, so a .gitignore keeps them out of git", len(names)).WithDetail(ListOf(shown)))
 	}
 }

@@ -36,7 +36,7 @@ type Backend interface {
 
 // Naming holds the options that decide what targets and classes are called.
 type Naming struct {
-	ComposeTargetName, ClassWildcards bool
+	ComposeTargetName, ClassWildcards, SkipMissingClasses bool
 }
 
 // A Target is a resolved target.

@@ -42,6 +42,9 @@ type Inventory struct {
 func Open(f *folder.Folder, o Options) (*Inventory, error) {
 	inv := &Inventory{Folder: f, wildcards: o.ClassWildcards, configRead: []files.Read{{Op: files.OpContent, Path: f.Inside(configName)}}}
 	err := inv.readConfig(o)
+	if o.SkipMissingClasses {
+		inv.ignoreMissing, inv.ignorable = true, nil
+	}
 	inv.targets = f.Targets(f.Inside(inv.targetsDir), folder.Visible, inv.composeNames)
 	inv.classes = f.Classes(f.Inside(inv.classesDir))
 	inv.warnings = slices.Concat(inv.warnings, inv.targets.Warnings, inv.classes.Warnings)

@@ -1,0 +1,116 @@
+package fetch
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+const fetchHint = "run `purser compile --fetch`"
+
+// Verify fails if the lock, or the files in this checkout, are of another version than the inventory asks for.
+// It changes nothing. A project without a lock passes.
+func (f *Fetcher) Verify(dependencies Dependencies) error {
+	items, overruled := f.distinct(dependencies.Selected)
+	if len(items) == 0 {
+		return nil
+	}
+	s, err := f.readState(dependencies, items)
+	if err != nil {
+		return err
+	}
+	f.absent = slices.DeleteFunc(slices.Clone(items), func(it *item) bool {
+		entries, err := os.ReadDir(it.output)
+		return err == nil && len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
+	})
+	if s.lockText == nil {
+		return nil
+	}
+	f.Warnings = append(f.Warnings, overruled...)
+	claimed := s.claims()
+	for _, it := range items {
+		if problem := s.disagreement(it); problem != nil {
+			err = errors.Join(err, problem.WithHint(fetchHint))
+		} else {
+			s.warnOfEdits(it, claimed)
+		}
+	}
+	return err
+}
+
+func (s *state) disagreement(it *item) *diag.Diagnostic {
+	entry := s.lock[it.Key]
+	switch {
+	case entry != nil && entry.Pin != it.Pin:
+		key, locked, asked := firstDifference(entry.Pin, it.Pin)
+		return it.errorAt(key, "%s has %s with %s %s, and the inventory asks for %s", lockfile.Name, it.OutputPath, key, locked, asked)
+	case entry != nil && len(s.outdated(it)) > 0:
+		return it.errorAt("output_path", "%s holds an older version of %s than %s records", it.OutputPath, it.name(), lockfile.Name)
+	case entry != nil:
+		return nil
+	case slices.ContainsFunc(s.predecessors(s.lock, it), func(e *lockfile.Entry) bool { return e.OutputPath == it.OutputPath }):
+		return it.errorAt("source", "%s has %s from another source than the inventory asks for", lockfile.Name, it.OutputPath)
+	case slices.Contains(s.absent, it):
+		return it.errorAt("source", "%s is not in %s, and has not been fetched into %s", it.name(), lockfile.Name, it.OutputPath)
+	}
+	s.Warnings = append(s.Warnings, it.warningf("%s is not in %s, so its version is unknown", it.OutputPath, lockfile.Name).WithHint(fetchHint))
+	return nil
+}
+
+// firstDifference returns a key of two pins that differ, and its values for a message.
+func firstDifference(a, b lockfile.Pin) (key, inA, inB string) {
+	values := func(p lockfile.Pin) []string {
+		return []string{p.Type, p.Ref, p.Version, p.SHA256, p.ChartName, p.Subdir, p.Subpath, p.MediaType, strconv.FormatBool(p.Submodules), strconv.FormatBool(p.Unpack)}
+	}
+	keys := []string{"type", "ref", "version", "sha256", "chart_name", "subdir", "subpath", "media_type", "submodules", "unpack"}
+	i := 0
+	for i < len(keys)-1 && values(a)[i] == values(b)[i] {
+		i++
+	}
+	return keys[i], strconv.Quote(values(a)[i]), strconv.Quote(values(b)[i])
+}
+
+// warnOfEdits names the files that are not as they were fetched. A file that is missing was probably left out on purpose.
+func (s *state) warnOfEdits(it *item, claimed map[string][]string) {
+	entry := s.lock[it.Key]
+	if entry == nil {
+		return
+	}
+	var edited []string
+	for name := range entry.Files {
+		file := filepath.Join(it.output, name)
+		if now := digestOfFile(file); now != "" && !slices.Contains(claimed[file], now) {
+			edited = append(edited, path.Join(it.OutputPath, name))
+		}
+	}
+	if len(edited) > 0 {
+		s.Warnings = append(s.Warnings, it.warningf("%s has files that differ from those in %s", it.OutputPath, lockfile.Name).
+			WithDetail(listFiles(edited)).WithHint("unless you edited them, delete them and "+fetchHint))
+	}
+}
+
+// Explain adds to the errors of a compile that Verify found dependencies which were never fetched.
+func (f *Fetcher) Explain(err error) error {
+	if len(f.absent) == 0 || err == nil {
+		return err
+	}
+	return diag.Map(err, func(d *diag.Diagnostic) {
+		named := slices.IndexFunc(f.absent, func(it *item) bool { return strings.Contains(d.Message, path.Base(it.OutputPath)) })
+		hint := "the dependency " + f.absent[max(named, 0)].OutputPath + " has not been fetched: " + fetchHint
+		switch {
+		case len(d.Targets) == 0:
+		case named >= 0 || d.Hint == "":
+			d.Hint = hint
+		default:
+			d.Hint += "; also, " + hint
+		}
+	})
+}
