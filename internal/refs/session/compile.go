@@ -57,7 +57,8 @@ func (s *Session) compile(ctx context.Context, tag Tag) (Replacement, error) {
 	if err != nil {
 		return Replacement{}, err
 	}
-	s.usage.Kept = s.usage.Kept || t.Getter != nil
+	_, writable := t.Getter.(refs.Keeper) // the tag of a store that is only read stays as it is, whatever the store holds
+	s.usage.Kept = s.usage.Kept || writable || t.Getter != nil && s.Reveals(tag)
 	if creates(tag, t) {
 		if err := s.ensure(ctx, tag, t); err != nil {
 			return Replacement{}, err

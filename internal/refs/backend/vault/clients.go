@@ -21,7 +21,7 @@ type clients struct {
 	loggedIn []*client // those that own their token
 }
 
-func (s *clients) get(ctx context.Context, env backend.Env, target connection) (*client, error) {
+func (s *clients) connected(ctx context.Context, env backend.Env, target connection) (*client, error) {
 	return s.byConnection.Get(ctx, target, func() (*client, error) {
 		c, err := connect(ctx, env, target)
 		if err == nil && c.ownsToken {

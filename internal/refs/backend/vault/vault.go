@@ -83,7 +83,7 @@ func (e engine) call(ctx context.Context, p params, operation func(context.Conte
 	}
 	e.inUse.RLock()
 	defer e.inUse.RUnlock()
-	c, err := e.clients.get(ctx, e.env, target)
+	c, err := e.connected(ctx, e.env, target)
 	if err != nil {
 		return nil, err
 	}
