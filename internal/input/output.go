@@ -17,8 +17,8 @@ type Output interface {
 	WriteText(ctx context.Context, name, text string, options TextOptions) error
 	// Copy writes the file at path unchanged, with its permissions. For a folder it makes an empty one.
 	Copy(name, path string) error
-	// Remove deletes a match of EachMatch, with all below it.
-	Remove(path string) error
+	// Remove deletes matches of EachMatch, with all below them. If it refuses one source, it deletes none.
+	Remove(paths []string) error
 }
 
 // TreeOptions say how a value becomes a file. The zero value is right for what the user's code returned.

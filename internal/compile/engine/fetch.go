@@ -3,9 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/fetch"
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/host"
@@ -31,14 +30,10 @@ func (p Project) compileAndFetch(ctx context.Context, options compile.Options, w
 }
 
 func (p Project) newFetcher(options compile.Options) *fetch.Fetcher {
-	o := fetch.Options{
-		Dir: p.Dir, OutputPath: files.NewTree(p.Dir).Abs(options.OutputPath), NoCache: options.NoCache,
+	return fetch.New(fetch.Options{
+		Dir: p.Dir, OutputPath: files.NewTree(p.Dir).Abs(options.OutputPath), CacheDir: cache.Dir(), NoCache: options.NoCache,
 		Fetch: options.Fetch, Force: options.ForceFetch, Progress: options.OnDownload,
-	}
-	if cache, err := os.UserCacheDir(); err == nil {
-		o.CacheDir = filepath.Join(cache, "purser")
-	}
-	return fetch.New(o)
+	})
 }
 
 // fetch brings the dependencies up to date if it may, and then holds them against the lock.

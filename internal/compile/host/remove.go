@@ -2,20 +2,36 @@ package host
 
 import (
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-func (h output) Remove(path string) error {
-	if name, staged := files.Below(h.staging.Dir, path); staged && name != "." {
+func (h output) Remove(paths []string) error {
+	var sources []string
+	for _, path := range paths {
+		name, staged := files.Below(h.staging.Dir, path)
+		if !staged || name == "." {
+			sources = append(sources, path)
+			continue
+		}
 		h.step.rewrites = true
-		return h.staging.Remove(filepath.ToSlash(name))
+		if err := h.staging.Remove(filepath.ToSlash(name)); err != nil {
+			return err
+		}
 	}
-	name, err := h.removable(path)
-	if err != nil {
+	if len(sources) == 0 {
+		return nil
+	}
+	if err := h.checkRemovable(sources); err != nil {
 		return err
 	}
 	if h.shared.Mode != Build {
@@ -23,34 +39,77 @@ func (h output) Remove(path string) error {
 		return nil
 	}
 	defer h.untrack("files that it removes")
-	if err := os.RemoveAll(path); err != nil {
-		return fmt.Errorf("cannot remove %s: %w", name, err)
+	for _, path := range sources {
+		if err := os.RemoveAll(path); err != nil {
+			return fmt.Errorf("cannot remove %s: %w", h.Display(path), err)
+		}
+		note := diag.Notef(h.step.Entry.Pos(), "the remove step deleted %s from the project", h.Display(path))
+		note.Urgent = true
+		h.Warn(note)
 	}
 	return nil
 }
 
-// removable checks that path lies inside the project, wherever links lead, and spares the published output.
-func (h *host) removable(path string) (name string, err error) {
-	name = h.Display(path)
-	project, err := filepath.EvalSymlinks(h.settings.Dir)
-	if err != nil {
-		return "", err
+// checkRemovable looks at all sources before one is deleted.
+func (h *host) checkRemovable(sources []string) error {
+	project := stage.Resolve(h.settings.Dir)
+	var tracked []string
+	if repository, inGit := worktree.Find(project); inGit && h.shared.Mode != Survey {
+		index, err := repository.Tracked(h.ctx)
+		if err != nil {
+			return diag.Newf("cannot remove %s, since git cannot tell whether it tracks it", h.Display(sources[0])).WithDetail(diag.All(err)[0].Detail)
+		}
+		tracked = slices.Sorted(maps.Keys(index))
 	}
-	parent, err := filepath.EvalSymlinks(filepath.Dir(path))
-	if err != nil {
-		return "", fmt.Errorf("cannot remove %s: %w", name, err)
-	}
-	resolved := filepath.Join(parent, filepath.Base(path))
-	if rel, inside := files.Below(project, resolved); !inside || rel == "." {
-		return "", diag.Errorf(diag.Pos{}, "cannot remove %s: it is not inside the project", name).
-			WithHint("to remove an earlier step's output, name it as compiled/TARGET/FILE")
-	}
-	if published, err := filepath.EvalSymlinks(h.shared.Published); err == nil {
-		_, holds := files.Below(resolved, published)
-		_, inside := files.Below(published, resolved)
-		if holds || inside {
-			return "", fmt.Errorf("cannot remove %s: that would delete the output of an earlier run", name)
+	for _, path := range sources {
+		// Links are followed up to the last name, which is itself what goes.
+		if why := h.keptBecause(project, filepath.Join(stage.Resolve(filepath.Dir(path)), filepath.Base(path)), tracked); why != "" {
+			return diag.Newf("cannot remove %s: %s", h.Display(path), why).
+				WithHint("to remove an earlier step's output, name it as compiled/TARGET/FILE")
 		}
 	}
-	return name, nil
+	return nil
+}
+
+// keptBecause returns why a path without links must stay, or "".
+func (h *host) keptBecause(project, path string, tracked []string) string {
+	overlaps := func(dir string) bool {
+		_, holds := files.Below(path, stage.Resolve(dir))
+		_, inside := files.Below(stage.Resolve(dir), path)
+		return holds || inside
+	}
+	name, inside := files.Below(project, path)
+	name = filepath.ToSlash(name)
+	_, holdsInventory := files.Below(path, stage.Resolve(h.shared.InventoryDir))
+	switch {
+	case !inside || name == ".":
+		return "it is not inside the project"
+	case overlaps(h.shared.Published):
+		return "that would delete the output of an earlier run"
+	case holdsInventory:
+		return "that would delete the inventory"
+	}
+	if i := slices.IndexFunc(tracked, func(file string) bool { return stage.Within(file, name) || stage.Within(name, file) }); i >= 0 {
+		return "git tracks " + tracked[i]
+	}
+	if precious := findPrecious(name, path); precious != "" {
+		return "purser never removes " + precious
+	}
+	return ""
+}
+
+// findPrecious returns the name of something precious that a path lies in or holds, or "".
+func findPrecious(name, path string) (found string) {
+	parts := strings.Split(name, "/")
+	if i := slices.IndexFunc(parts, stage.IsPrecious); i >= 0 {
+		return strings.Join(parts[:i+1], "/")
+	}
+	_ = filepath.WalkDir(path, func(below string, entry fs.DirEntry, err error) error {
+		if err == nil && stage.IsPrecious(entry.Name()) {
+			found = name + filepath.ToSlash(below[len(path):])
+			return fs.SkipAll
+		}
+		return nil // what cannot be read cannot be removed either
+	})
+	return found
 }

@@ -20,4 +20,14 @@ func New() input.Type {
 
 type remover struct{}
 
-func (remover) Compile(_ context.Context, step input.Step) error { return step.EachMatch(step.Remove) }
+func (remover) Compile(_ context.Context, step input.Step) error {
+	var matches []string
+	err := step.EachMatch(func(path string) error {
+		matches = append(matches, path)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return step.Remove(matches)
+}
