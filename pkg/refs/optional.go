@@ -20,6 +20,8 @@ type Traits struct {
 	Variables []string
 	// FreePaths lets a Getter's path be absolute, climb with .. and hold colons. The Getter checks it.
 	FreePaths bool
+	// PathIsFile says that a Getter's path names a file, from the project's folder. A change to it affects the targets that use it.
+	PathIsFile bool
 }
 
 // Secrecy says what a ref's file gives away.

@@ -59,6 +59,9 @@ func (s *Session) compile(ctx context.Context, tag Tag) (Replacement, error) {
 	}
 	_, writable := t.Getter.(refs.Keeper) // the tag of a store that is only read stays as it is, whatever the store holds
 	s.usage.Kept = s.usage.Kept || writable || t.Getter != nil && s.Reveals(tag)
+	if t.PathIsFile {
+		s.reader.Depend(tag.Path)
+	}
 	if creates(tag, t) {
 		if err := s.ensure(ctx, tag, t); err != nil {
 			return Replacement{}, err
@@ -160,6 +163,9 @@ func (s *Session) Depend(ctx context.Context, tag Tag) {
 	defer s.mu.Unlock()
 	s.survey(tag)
 	t, err := s.typeOf(ctx, tag)
+	if t.PathIsFile {
+		s.reader.Depend(tag.Path)
+	}
 	if err != nil || tag.embedded() || t.Getter != nil {
 		return
 	}

@@ -39,7 +39,7 @@ func New(env backend.Env) Store {
 }
 
 // Traits lets the file lie outside the project.
-func (Store) Traits() refs.Traits { return refs.Traits{FreePaths: true} }
+func (Store) Traits() refs.Traits { return refs.Traits{FreePaths: true, PathIsFile: true} }
 
 // Get returns the decrypted file. A dotenv or INI file comes as JSON, so that a tag can pick from it.
 func (s Store) Get(ctx context.Context, path string) ([]byte, error) {

@@ -156,6 +156,8 @@ func (c *client) failure(err error, action, hint string, secret []byte) *diag.Di
 	switch {
 	case refusal.StatusCode == http.StatusForbidden && strings.Contains(said, "invalid token"):
 		action, hint = "accept your login", "check that the token is valid and has not expired; "+tokenHint
+	case refusal.StatusCode == http.StatusForbidden && strings.Contains(said, "preflight"): // Vault does not tell which mounts exist
+		hint = "check that the mount exists, and that the token's policies allow it"
 	case refusal.StatusCode == http.StatusForbidden && c.api.Token() != "":
 		hint = "check that the token is valid and has not expired, and that its policies allow this path"
 	case refusal.StatusCode == http.StatusServiceUnavailable:
