@@ -46,13 +46,22 @@ type invocation struct {
 	settings config.File
 	project  *config.Project
 	opened   []*project.Project
+	readOnly bool // the command changes nothing in the project, so --migrate stays in memory
 }
 
-// openProject opens the working folder.
+// openProject opens the working folder, after --migrate has rewritten its inventory.
 func (in *invocation) openProject() (*project.Project, error) {
 	options := project.Options(*in.project)
 	options.IgnoreSettings = true // the flags hold them already
 	p, err := project.Open(options)
+	if err == nil && options.Migrated && !in.readOnly {
+		messages, err := p.Migrate()
+		if in.report(messages...); err != nil {
+			return nil, err
+		}
+		in.project.Migrated = false
+		return in.openProject()
+	}
 	if err == nil {
 		in.opened = append(in.opened, p)
 	}

@@ -32,6 +32,7 @@ func runCompile(ctx context.Context, in *invocation, c *config.Compile) error {
 	if err := c.Finish(); err != nil {
 		return err
 	}
+	in.readOnly = c.Check
 	if c.Watch {
 		return watch(ctx, in, c)
 	}

@@ -118,6 +118,7 @@ func (c command) targetNames(ctx context.Context, args []string) (names []string
 	typed, _ := parseArgs(c.flags, args, false) // as far as it parses
 	delete(typed.flags, "watch")
 	c.run = func(_ context.Context, in *invocation) error {
+		in.readOnly = true
 		project, err := in.openProject()
 		if err != nil {
 			return err

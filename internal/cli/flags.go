@@ -7,9 +7,8 @@ import (
 
 // commonFlags are the variables of the flags that most commands have.
 type commonFlags struct {
-	project        config.Project
-	kapitanQuoting bool
-	verbose        bool
+	project config.Project
+	verbose bool
 }
 
 // inventoryFlags are the flags of every command that loads targets.
@@ -17,10 +16,10 @@ func (c *commonFlags) inventoryFlags() []config.Flag {
 	return append(c.project.InventoryFlags(), config.VerboseFlag(&c.verbose))
 }
 
-func (c *commonFlags) quotingFlag() config.Flag { return config.QuotingFlag(&c.kapitanQuoting) }
+func (c *commonFlags) quotingFlag() config.Flag { return config.QuotingFlag(&c.project.KapitanQuoting) }
 
 func (c *commonFlags) quoting() codec.Quoting {
-	if c.kapitanQuoting {
+	if c.project.KapitanQuoting {
 		return codec.Kapitan
 	}
 	return codec.Safe

@@ -29,7 +29,7 @@ func (c command) invoke(ctx context.Context, typed commandLine, streams Streams,
 			if c.quiet == nil || !*c.quiet {
 				out.report(settings.Warnings...)
 			}
-			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil}
+			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil, false}
 			defer in.logOut()
 			failure = c.run(ctx, in)
 			return nil

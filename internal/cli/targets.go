@@ -62,6 +62,7 @@ func (c *targetsFlags) run(ctx context.Context, in *invocation) error {
 }
 
 func (c *targetsFlags) list(ctx context.Context, in *invocation) ([]string, error) {
+	in.readOnly = c.changedGiven
 	project, err := in.openProject()
 	if err == nil {
 		err = c.compile.Finish()

@@ -7,6 +7,8 @@ type Project struct {
 	InventoryBackend  string
 	ComposeTargetName bool
 	ClassWildcards    bool
+	Migrated          bool
+	KapitanQuoting    bool
 
 	RefsPath     string
 	FileRefsPath string
@@ -46,7 +48,7 @@ func (p *Project) InventoryFlags() []Flag {
 		p.BackendFlag(),
 		p.ComposeFlag(),
 		{Name: "enable-class-wildcards", Into: Switch(&p.ClassWildcards), Keys: backendKeys("enable-class-wildcards"), Usage: "expand *, ? and [...] in class names"},
-		Ignored("migrate", SwitchKind),
+		{Name: "migrate", Into: Switch(&p.Migrated), Keys: backendKeys("migrate"), Usage: "first rewrite a reclass inventory in omegaconf's syntax, if that is the backend"},
 	}
 }
 

@@ -11,11 +11,6 @@ func (t *Tree) Lstat(path string) (fs.FileInfo, error) { return t.fsys.Lstat(t.A
 // EvalSymlinks is not recorded either.
 func (t *Tree) EvalSymlinks(path string) (string, error) { return t.fsys.EvalSymlinks(t.Abs(path)) }
 
-// Touches is read.Covers that also looks behind links, since version control names the file and not the link.
-func (t *Tree) Touches(read Read, path string) bool {
-	return read.Covers(path) || Read{read.Op, t.resolve(read.Path)}.Covers(t.resolve(path))
-}
-
 // resolve follows the links in as much of a path as exists.
 func (t *Tree) resolve(path string) string {
 	return t.cache.Load().resolved.Value(path, func() string {

@@ -8,20 +8,23 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/settings"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // An Inventory is safe for concurrent use. It keeps the classes that it has parsed, so open it again to see changes.
 type Inventory struct {
-	folder  *folder.Folder
 	backend model.Backend
 	schema  *settings.Schema
+	changes *changeSets
 }
 
 // A Target is one resolved target.
@@ -31,7 +34,7 @@ type Target struct {
 	Settings settings.Settings
 	Warnings []*diag.Diagnostic
 
-	tree      *files.Tree
+	changes   *changeSets
 	reads     [][]files.Read
 	untracked bool
 }
@@ -43,11 +46,11 @@ func Open(o Options) (*Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened, err := o.openBackend(f)
+	opened, err := backend.Open(f, o.forBackend())
 	if opened == nil {
 		return nil, err
 	}
-	return &Inventory{f, opened, settings.New(o.Types)}, err
+	return &Inventory{backend: opened, schema: settings.New(o.Types), changes: &changeSets{tree: f.Tree}}, err
 }
 
 // Names returns the names of all targets, sorted.
@@ -84,7 +87,7 @@ func (inv *Inventory) Load(ctx context.Context, name string) (*Target, error) {
 	}
 	return &Target{
 		Name: name, Document: loaded.Document.With("parameters", parameters), Settings: settings.Decode(parameters, written), Warnings: warnings,
-		tree: inv.folder.Tree, reads: loaded.Reads, untracked: loaded.Untracked,
+		changes: inv.changes, reads: loaded.Reads, untracked: loaded.Untracked,
 	}, nil
 }
 
@@ -95,10 +98,15 @@ func (inv *Inventory) failure(target string, err error, warnings []*diag.Diagnos
 	return diag.Join(inv.about(target, append(faults, warnings...)))
 }
 
-// DependsOn reports whether loading the target read the file at that absolute path, or would have if it existed.
-// The path may also be a folder, or the place to which a link leads.
-func (t *Target) DependsOn(path string) bool {
-	return t.untracked || slices.ContainsFunc(t.reads, func(reads []files.Read) bool {
-		return slices.ContainsFunc(reads, func(read files.Read) bool { return t.tree.Touches(read, path) })
-	})
+// changeSets keeps what the file layer has worked out about each set of changed paths, which every target is asked about.
+type changeSets struct {
+	tree  *files.Tree
+	known once.Map[string, *files.Changes]
+}
+
+// DependsOn reports whether loading the target read a file at one of these absolute paths, or would have if it existed.
+// A path may also be a folder, or the place to which a link leads.
+func (t *Target) DependsOn(paths ...string) bool {
+	changes := t.changes.known.Value(strings.Join(paths, "\x00"), func() *files.Changes { return t.changes.tree.Changes(paths) })
+	return t.untracked || slices.ContainsFunc(t.reads, func(reads []files.Read) bool { return slices.ContainsFunc(reads, changes.Touch) })
 }

@@ -20,6 +20,9 @@ func (p *Project) Inventory() (*inventory.Inventory, error) {
 	return inventory.Open(p.wired().Inventory)
 }
 
+// Migrate is what --migrate does first. See inventory.Migrate.
+func (p *Project) Migrate() ([]*diag.Diagnostic, error) { return inventory.Migrate(p.engine.Inventory) }
+
 // Search is `purser searchvar`. See inventory.Search.
 func (p *Project) Search(ctx context.Context, pattern string) ([]inventory.Match, []*diag.Diagnostic, error) {
 	return inventory.Search(ctx, p.engine.Inventory, pattern)
@@ -38,7 +41,7 @@ func (p *Project) Lint(ctx context.Context, o LintOptions) ([]*diag.Diagnostic, 
 	inv := p.engine.Inventory
 	return lint.Run(ctx, lint.Options{
 		FS: cmp.Or[files.FS](inv.Files, files.Disk{}), Dir: inv.Dir,
-		Backend:       backend.Options{Name: string(inv.Backend), Naming: model.Naming{ComposeTargetName: inv.ComposeTargetName}},
+		Backend:       backend.Options{Name: string(inv.Backend), Options: model.Options{ComposeTargetName: inv.ComposeTargetName}},
 		InventoryPath: inv.Path, RefsPath: p.engine.Refs.RefsPath, CompiledPath: cmp.Or(o.CompiledPath, "./compiled"),
 		Files: !o.SkipFiles, Classes: !o.SkipClasses, Secrets: o.SearchSecrets,
 		NearTags: session.NewStore(p.engine.Refs).NewSession(value.Value{}, nil).NearTags,

@@ -33,6 +33,8 @@ type Options struct {
 	InventoryBackend  string // reclass if empty
 	ComposeTargetName bool
 	ClassWildcards    bool
+	Migrated          bool // the inventory is read as Migrate would leave it
+	KapitanQuoting    bool // for the YAML that resolvers print in Inventory; a compile has its own option
 
 	RefsPath     string   // ./refs if empty
 	FileRefsPath string   // ./secrets if empty
@@ -74,10 +76,6 @@ func Open(o Options) (*Project, error) {
 		o = Options(c.Project)
 		p.complete = func(options compile.Options) (compile.Options, error) { return settings.Complete(options, o.LookupEnv) }
 	}
-	if o.InventoryBackend == "omegaconf" {
-		return nil, diag.Newf("the omegaconf inventory backend is not supported").
-			WithHint("purser reads reclass inventories: remove inventory-backend from the command line and from .kapitan")
-	}
 	p.engine = newEngine(dir, o)
 	return p, nil
 }
@@ -91,6 +89,7 @@ func newEngine(dir string, o Options) engine.Project {
 		Inventory: inventory.Options{
 			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), Backend: inventory.Backend(o.InventoryBackend),
 			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
+			Migrated: o.Migrated, KapitanQuoting: o.KapitanQuoting, LookupEnv: o.LookupEnv,
 		},
 		Refs: session.Options{
 			Registry: registry, Dir: dir, LookupEnv: o.LookupEnv, EnvFiles: o.EnvFiles, StrictEnv: o.StrictEnv,

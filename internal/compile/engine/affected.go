@@ -98,7 +98,7 @@ func (c changeSet) touchesOutcome(ctx context.Context, o host.Outcome) bool {
 }
 
 func (c changeSet) touchesTarget(target *inventory.Target) bool {
-	return slices.ContainsFunc(c.paths, target.DependsOn)
+	return target.DependsOn(c.paths...)
 }
 
 func (c changeSet) touchesReads(reads map[files.Read]files.Digest) bool {

@@ -155,6 +155,7 @@ func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area)
 	}
 	reader := tree.NewReader("")
 	p.Inventory.Files, p.Refs = reader, options.forRefs(p.Refs, mode)
+	p.Inventory.KapitanQuoting = options.KapitanQuoting
 	r := &run{project: p, options: options, reader: reader, result: &compile.Result{}, sources: map[string]bool{}}
 	r.evaluate = func(ctx context.Context, _ *job, task host.Job) host.Outcome { return r.shared.Compile(ctx, task) }
 	r.shared = host.New(host.Config{

@@ -48,7 +48,7 @@ func NoMatch(pattern value.Value) *diag.Diagnostic {
 func (x *Index) Sought(name string) (reads []files.Read) {
 	endings := []string{".yml", ".yaml", "/init.yml", "/init.yaml"}
 	if i := strings.IndexAny(name, "*?["); i >= 0 {
-		name, endings = name[:i], []string{"*"}
+		name, endings, reads = name[:i], []string{"*"}, x.listings(name[:i])
 	}
 	parts := strings.Split(name, ".")
 	if len(parts) > maxDots+1 {

@@ -82,9 +82,19 @@ func (x *Index) Get(name string) *Source { return x.byName[name] }
 
 // Reads returns what a reader of every file in the index depends on.
 func (x *Index) Reads() []files.Read {
-	reads := []files.Read{{Op: files.OpList, Path: x.Dir}}
+	reads := x.listings("")
 	for _, link := range x.links {
-		reads = append(reads, files.Read{Op: files.OpList, Path: link})
+		reads = append(reads, files.Read{Op: files.OpContent, Path: link})
+	}
+	return reads
+}
+
+// listings returns the reads of the folders in which every name starts with prefix.
+func (x *Index) listings(prefix string) (reads []files.Read) {
+	for _, folder := range x.folders {
+		if strings.HasPrefix(strings.ReplaceAll(folder.prefix, "/", "."), prefix) {
+			reads = append(reads, files.Read{Op: files.OpList, Path: folder.path})
+		}
 	}
 	return reads
 }

@@ -66,6 +66,7 @@ type Listing struct {
 	Warnings []*diag.Diagnostic
 	Err      error // for the folders that cannot be read
 
+	folders   []*listedFolder
 	links     []string
 	deadLinks []*diag.Diagnostic // which may have led to a folder
 }
@@ -84,6 +85,7 @@ func (f *Folder) List(dir string, scope Scope) Listing {
 }
 
 func (l *lister) list(folder *listedFolder) {
+	l.folders = append(l.folders, folder)
 	entries, err := l.Files.ReadDir(folder.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.Err = errors.Join(l.Err, diag.Newf("cannot list %s: %w", l.Display(folder.path), files.Cause(err)))

@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -34,9 +35,13 @@ type Backend interface {
 	Expressions(text string, at []string) []Expression
 }
 
-// Naming holds the options that decide what targets and classes are called.
-type Naming struct {
+// Options say how to read an inventory. A backend ignores those that mean nothing to it.
+type Options struct {
 	ComposeTargetName, ClassWildcards, SkipMissingClasses bool
+
+	LookupEnv func(name string) (string, bool)
+	Quoting   codec.Quoting // for YAML that becomes a value
+	NoCode    bool          // the repository's code never runs, and a value that needs it is unknown
 }
 
 // A Target is a resolved target.

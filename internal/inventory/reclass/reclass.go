@@ -20,7 +20,7 @@ import (
 
 // Options say how to read an inventory, as far as reclass-config.yml does not.
 type Options struct {
-	model.Naming
+	model.Options
 	PrintJSON bool // a list or mapping inside a string is JSON, as in reclass-rs
 }
 

@@ -12,16 +12,8 @@ import (
 // A Table is the exports of all targets. Once filled, it is safe for concurrent use.
 type Table struct {
 	Exports []value.Entry // one entry a target
-	indexes once.Map[string, map[scalarKey][]value.Entry]
+	indexes once.Map[string, map[model.ScalarKey][]value.Entry]
 }
-
-// A scalarKey is the same for two scalars that are equal. Different ones may share it too.
-type scalarKey struct {
-	number float64
-	text   string
-}
-
-func keyOf(v value.Value) scalarKey { return scalarKey{model.AsNumber(v).Float(), v.Text()} }
 
 // candidates returns the targets that may pass. If one == must hold, those are found
 // by that export's value, so that a query in every target does not look at every target.
@@ -34,19 +26,19 @@ func (t *Table) candidates(q *Query, wanted []value.Value) []value.Entry {
 		if test.Negated {
 			continue
 		}
-		index := t.indexes.Value(strings.Join(test.Export, "\x00"), func() map[scalarKey][]value.Entry { return t.index(test.Export) })
-		if found := index[keyOf(wanted[i])]; len(found) < len(best) {
+		index := t.indexes.Value(strings.Join(test.Export, "\x00"), func() map[model.ScalarKey][]value.Entry { return t.index(test.Export) })
+		if found := index[model.KeyOf(wanted[i])]; len(found) < len(best) {
 			best = found
 		}
 	}
 	return best
 }
 
-func (t *Table) index(path []string) map[scalarKey][]value.Entry {
-	index := map[scalarKey][]value.Entry{}
+func (t *Table) index(path []string) map[model.ScalarKey][]value.Entry {
+	index := map[model.ScalarKey][]value.Entry{}
 	for _, target := range t.Exports {
 		if export, ok := model.Follow(target.Value, path); ok {
-			index[keyOf(export)] = append(index[keyOf(export)], target)
+			index[model.KeyOf(export)] = append(index[model.KeyOf(export)], target)
 		}
 	}
 	return index
