@@ -61,16 +61,40 @@ const (
 type Tags interface {
 	// Reveal replaces the tags in the keys and strings of v that are in scope. All that the step writes is then as secret as they are.
 	Reveal(ctx context.Context, v value.Value, scope Scope) (value.Value, error)
+	// Resolve returns the tags of a string that are in scope, for an input that can tell which files their values reach.
+	// It says so in TreeOptions.Sources, or by Computed. A tag whose ref is missing is left out.
+	Resolve(ctx context.Context, text value.Value, scope Scope) ([]Ref, error)
+	// Computed makes all that the step writes as secret as those values are.
+	Computed(ctx context.Context, sources []Source) error
 	// DumpYAML writes documents for yaml_dump and the yaml filter.
 	DumpYAML(documents ...value.Value) string
 }
 
-// Scope says which tags Reveal replaces, of those that the run reveals.
+// A Ref is a tag in a string, and what it stands for.
+type Ref struct {
+	Start, End int
+	Name       string // for messages
+	Text       string // the value or, if that is hidden, the compiled tag
+	Env        bool
+	Secret     bool // the value is secret wherever it is written
+	Hidden     bool
+	Changes    bool // the compiled tag changes when the hidden value does
+}
+
+// A Source is a tag, as it is written, whose value went into a result.
+type Source struct {
+	Tag      string
+	InSecret bool // the result is a Kubernetes Secret
+}
+
+// Scope says which tags an input asks for.
 type Scope uint8
 
 const (
-	// AnyRef is all of them, in a string for code that can go on to read anything.
+	// AnyRef is all that the run reveals, in a string for code that can go on to read anything.
 	AnyRef Scope = iota
-	// EnvRefs is the env tags, in data for a Program.
+	// EnvRefs is the env tags among them, in data for a Program.
 	EnvRefs
+	// EveryTag adds plain refs and hidden ones. It is for Resolve alone.
+	EveryTag
 )

@@ -3,6 +3,8 @@ package input
 import (
 	"context"
 	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -28,6 +30,8 @@ type TreeOptions struct {
 	// Exported is for one object that a program printed. It is written under name itself, unpruned and in
 	// PyYAML's default style, and tags that this run does not reveal stay as written.
 	Exported bool
+	// Sources are the values that are in it without their tags. The file is as secret as they are.
+	Sources []Source
 }
 
 // TextOptions say how text becomes a file.
@@ -35,6 +39,22 @@ type TextOptions struct {
 	Mode fs.FileMode // if zero, that of any new file
 	// Exported is for what a program printed: tags that this run does not reveal stay as written.
 	Exported bool
+}
+
+// OutputName applies an output_type to a key.
+func OutputName(key, outputType string) (name, format string) {
+	switch outputType {
+	case "plain":
+		return key, outputType
+	case "auto":
+		// As in Python, leading dots do not start an extension.
+		switch ext := path.Ext(strings.TrimLeft(path.Base(key), ".")); ext {
+		case ".json", ".yaml", ".yml", ".toml":
+			return key, ext[1:]
+		}
+		outputType = "yaml"
+	}
+	return key + "." + outputType, outputType
 }
 
 // WriteEach writes one file for each entry of the mapping that the code at source returned.

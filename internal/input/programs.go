@@ -73,5 +73,6 @@ const (
 	Variable                  // an environment variable of purser's own; a final * stands for any ending
 	Subtree                   // the value at Path in that target's document, or that there is none
 	Keys                      // as Subtree, but of a mapping only the keys and their order
+	Volatile                  // no read: the result may differ from run to run; Name says why, as in "a chart that calls now"
 	Unknown                   // something that cannot be recorded; Name says what, as in "a remote base"
 )

@@ -48,6 +48,8 @@ func (h *host) depend(reader *files.Reader, reads []input.Read) (unknown string)
 			h.askOf(read.Name, cache.Subtree, read.Path)
 		case input.Keys:
 			h.askOf(read.Name, cache.Keys, read.Path)
+		case input.Volatile:
+			h.step.runsAlways("it depends on " + read.Name)
 		case input.Unknown:
 			unknown = read.Name
 		}

@@ -1,12 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"strings"
 	"sync"
 
@@ -37,13 +37,14 @@ func (h output) WriteTree(ctx context.Context, key string, v value.Value, option
 	if options.Exported {
 		return h.write(ctx, key, 0, func(dst []byte, name string, r *rewrite.Rewriter) ([]byte, error) {
 			v, err := r.Tree(ctx, name, v, rewrite.RevealedTags)
-			return codec.AppendYAML(dst, codec.YAMLStyle{FlatLists: true, KeepBare: options.KeepBare, Quoting: h.yaml.Quoting}, v), err
+			style := codec.YAMLStyle{FlatLists: true, KeepBare: options.KeepBare, Quoting: h.yaml.Quoting}
+			return codec.AppendYAML(dst, style, v), cmp.Or(err, uses(ctx, r, options.Sources))
 		})
 	}
 	if h.step.Prune {
 		v = rewrite.Prune(v)
 	}
-	written, format := outputName(key, h.step.OutputType)
+	written, format := input.OutputName(key, h.step.OutputType)
 	if format == "plain" && v.Kind() == value.String {
 		return h.WriteText(ctx, written, v.Text(), input.TextOptions{})
 	}
@@ -51,7 +52,7 @@ func (h output) WriteTree(ctx context.Context, key string, v value.Value, option
 	style.KeepBare = options.KeepBare
 	return h.write(ctx, written, 0, func(dst []byte, name string, r *rewrite.Rewriter) ([]byte, error) {
 		v, err := r.Tree(ctx, name, v, rewrite.AllTags)
-		if err != nil || isEmpty(v) {
+		if err = cmp.Or(err, uses(ctx, r, options.Sources)); err != nil || isEmpty(v) {
 			return dst, err
 		}
 		if dst, err = h.encode(dst, format, v, style); err != nil {
@@ -93,22 +94,6 @@ func (h output) Copy(name, path string) error {
 	})
 }
 
-// outputName applies an output_type to a key.
-func outputName(key, outputType string) (name, format string) {
-	switch outputType {
-	case "plain":
-		return key, outputType
-	case "auto":
-		// As in Python, leading dots do not start an extension.
-		switch ext := path.Ext(strings.TrimLeft(path.Base(key), ".")); ext {
-		case ".json", ".yaml", ".yml", ".toml":
-			return key, ext[1:]
-		}
-		outputType = "yaml"
-	}
-	return key + "." + outputType, outputType
-}
-
 func isEmpty(v value.Value) bool {
 	switch v.Kind() {
 	case value.Null, value.String, value.List, value.Map:
@@ -121,7 +106,9 @@ func isEmpty(v value.Value) bool {
 func (h *host) encode(dst []byte, format string, v value.Value, style codec.YAMLStyle) ([]byte, error) {
 	switch {
 	case format == "json":
-		return codec.AppendJSON(dst, h.shared.JSON, v)
+		layout := h.shared.JSON
+		layout.KeepBare = style.KeepBare && style.Quoting == codec.Safe
+		return codec.AppendJSON(dst, layout, v)
 	case format == "toml":
 		return codec.AppendTOML(dst, v, false)
 	case format == "plain":

@@ -56,6 +56,8 @@ func (h *host) Run(ctx context.Context, p input.Program) (input.Result, error) {
 		return input.Result{}, h.notRun(p)
 	case h.step.has(input.ChangesProject):
 		defer h.forgetFiles()
+	case slices.ContainsFunc(p.Reads, func(read input.Read) bool { return read.Kind == input.Volatile }):
+		// Two targets must not get one random password.
 	default:
 		return h.runShared(ctx, p, h.keyOf(p, reads))
 	}

@@ -28,9 +28,7 @@ func (h *host) replacing(secrecy *stage.Secrecy) *rewrite.Rewriter {
 			h.step.runsAlways("it reveals secrets")
 		}
 		if *secrecy = secrecy.Join(own); secrecy == &h.step.taint {
-			h.step.computed = append(h.step.computed, r.Text)
-			// The rewriter must learn of a tag in such a value, or later steps would replace it.
-			h.step.rewrites = h.step.rewrites || strings.Contains(r.Text, "?{")
+			h.noteComputed(r.Text)
 		}
 	}
 	return h.rewriter
@@ -47,6 +45,45 @@ func (h *host) Reveal(ctx context.Context, v value.Value, scope input.Scope) (va
 	}
 	text, err := h.replacing(&s.taint).Reveal(ctx, v.Text())
 	return value.NewString(text), err
+}
+
+func (h *host) Resolve(ctx context.Context, text value.Value, scope input.Scope) ([]input.Ref, error) {
+	scopes := [...]rewrite.Scope{input.AnyRef: rewrite.RevealedTags, input.EnvRefs: rewrite.RevealedEnvTags, input.EveryTag: rewrite.AllTags}
+	resolved, err := h.rewriter.Resolve(ctx, text, scopes[scope])
+	refs := make([]input.Ref, len(resolved))
+	for i, r := range resolved {
+		refs[i] = input.Ref{
+			Start: r.Tag.Start, End: r.Tag.End, Name: r.Tag.String(), Text: r.Text,
+			Env: r.Tag.IsEnv(), Secret: r.Secret, Hidden: r.Stays, Changes: r.Changes,
+		}
+		if r.Secret && r.Env == nil {
+			h.step.runsAlways("it reveals secrets")
+		}
+		if r.Revealed {
+			h.step.spent.Revealed = true
+			h.noteComputed(r.Text)
+		}
+	}
+	return refs, err
+}
+
+func (h *host) noteComputed(text string) {
+	h.step.computed = append(h.step.computed, text)
+	// The rewriter must learn of a tag in such a value, or later steps would replace it.
+	h.step.rewrites = h.step.rewrites || strings.Contains(text, "?{")
+}
+
+func (h *host) Computed(ctx context.Context, sources []input.Source) error {
+	return uses(ctx, h.replacing(&h.step.taint), sources)
+}
+
+func uses(ctx context.Context, r *rewrite.Rewriter, sources []input.Source) error {
+	for _, source := range sources {
+		if err := r.Uses(ctx, source.Tag, source.InSecret); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (h *host) DumpYAML(documents ...value.Value) string { return h.rewriter.Dump(documents...) }

@@ -17,7 +17,7 @@ func keepStrings(ctx context.Context, host input.Host, text string) (string, err
 	if !strings.Contains(text, "?") {
 		return text, nil
 	}
-	documents, err := codec.ReadYAMLStream([]byte(text), codec.ReadOptions{File: "cue's output"})
+	documents, err := codec.ReadYAMLStream([]byte(text), codec.ReadOptions{File: "cue's output", Dialect: codec.Kubectl})
 	if err != nil {
 		return text, nil // the output is cue's to judge; it is written as plain text
 	}

@@ -2,15 +2,15 @@
 package helm
 
 import (
-	"cmp"
 	"context"
-	"encoding/csv"
+	"errors"
+	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/input/tool"
-	"github.com/purser-dev/purser/internal/proc"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -32,119 +32,91 @@ type Chart struct {
 
 // Template renders a chart and returns its documents, without the empty ones.
 func Template(ctx context.Context, host input.Host, chart Chart) ([]value.Value, error) {
-	params, err := parseParams(chart.Params, value.Value{}, host.Warn)
+	r, err := newRelease(ctx, host, chartSettings{params: chart.Params, values: chart.Values, program: chart.Program}, true)
 	if err != nil {
 		return nil, err
 	}
 	if !filepath.IsAbs(chart.Dir) {
 		chart.Dir = filepath.Join(host.Settings().Dir, chart.Dir)
 	}
-	r := renderer{host: host, program: chart.Program, params: params, values: chart.Values}
-	return r.documents(ctx, chart.Dir)
+	rendered, err := r.render(ctx, chart.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return rendered[0].documents, host.Computed(ctx, rendered[0].sources)
 }
 
 type charts struct{ host input.Host }
 
 func (c charts) Compile(ctx context.Context, step input.Step) error {
-	entry := step.Entry
-	params, err := parseParams(entry.Get("helm_params"), entry.Get("kube_version"), c.host.Warn)
+	r, err := newRelease(ctx, c.host, decode(step.Entry), false)
 	if err != nil {
 		return err
 	}
-	r := renderer{host: c.host, program: entry.Get("helm_path").Text(), params: params, values: entry.Get("helm_values")}
-	for _, file := range entry.Get("helm_values_files").Items() {
-		r.valuesFiles = append(r.valuesFiles, file.Text())
-	}
-	var gathered []value.Value
-	gathering := false
+	var gathered []manifest
+	var notRun error
 	err = step.EachMatch(func(dir string) error {
-		if params.outputFile == "" {
-			return r.writeFiles(ctx, step, dir)
+		rendered, err := r.render(ctx, dir)
+		switch {
+		case errors.Is(err, input.ErrNotRun):
+			notRun = err // the other charts have reads too
+		case err != nil:
+			return err
+		case r.oneStream:
+			gathered = append(gathered, rendered...)
+		default:
+			return c.write(ctx, step, c.joinNamesakes(rendered))
 		}
-		documents, err := r.documents(ctx, dir)
-		gathered, gathering = append(gathered, documents...), err == nil
-		return err
+		return nil
 	})
-	if err != nil || !gathering {
-		return err
+	if err != nil || notRun != nil || gathered == nil {
+		return errors.Join(err, notRun)
 	}
-	return write(ctx, step, params.outputFile, gathered)
-}
-
-func write(ctx context.Context, out input.Output, name string, documents []value.Value) error {
-	return out.WriteTree(ctx, name, value.NewList(documents...), input.TreeOptions{KeepBare: true})
-}
-
-// A renderer runs helm template with one step's settings.
-type renderer struct {
-	host        input.Host
-	program     string
-	params      params
-	values      value.Value
-	valuesFiles []string
-}
-
-func (r renderer) documents(ctx context.Context, dir string) ([]value.Value, error) {
-	result, err := r.run(ctx, dir, "")
-	if err != nil {
-		return nil, err
+	all := manifest{name: r.params.outputFile}
+	for _, m := range gathered {
+		all.add(m)
 	}
-	return tool.Documents(result.Stdout, "helm's output for "+r.host.Display(dir))
+	return c.write(ctx, step, []manifest{all})
 }
 
-func (r renderer) writeFiles(ctx context.Context, out input.Output, dir string) error {
-	result, err := r.run(ctx, dir, "rendered")
-	for i := 0; err == nil && i < len(result.Files); i++ {
-		file := result.Files[i]
-		var documents []value.Value
-		if documents, err = tool.Documents(file.Data, "helm's output "+file.Name); err == nil {
-			err = write(ctx, out, file.Name, documents)
+// A manifest is one file of a rendered chart.
+type manifest struct {
+	name      string
+	documents []value.Value
+	sources   []input.Source // the values that are in it without their tags
+}
+
+func (m *manifest) add(other manifest) {
+	m.documents, m.sources = slices.Concat(m.documents, other.documents), slices.Concat(m.sources, other.sources)
+}
+
+// joinNamesakes puts x and x.yaml in one file, since the first is written under the name of the second.
+func (c charts) joinNamesakes(rendered []manifest) []manifest {
+	var joined []manifest
+	index := map[string]int{}
+	for _, m := range rendered {
+		name, _ := input.OutputName(m.name, "auto")
+		if i, taken := index[name]; taken {
+			c.host.Warn(diag.Warningf(diag.Pos{}, "the templates %s and %s have one output name, so %s holds the objects of both", joined[i].name, m.name, path.Base(name)).
+				WithHint("rename one of them"))
+			joined[i].add(m)
+			continue
+		}
+		index[name] = len(joined)
+		joined = append(joined, m)
+	}
+	return joined
+}
+
+func (c charts) write(ctx context.Context, step input.Step, rendered []manifest) error {
+	for _, m := range rendered {
+		content := value.NewList(m.documents...)
+		if path.Ext(m.name) == ".json" && len(m.documents) == 1 && c.host.Settings().Quoting == codec.Safe {
+			content = m.documents[0] // kubectl takes no array
+		}
+		if err := step.WriteTree(ctx, m.name, content, input.TreeOptions{KeepBare: true, Sources: m.sources}); err != nil {
+			return err
 		}
 	}
-	return err
-}
-
-// run has helm fill the folder collect, or print everything if that is empty.
-func (r renderer) run(ctx context.Context, dir, collect string) (input.Result, error) {
-	command, err := proc.Helm(r.program)
-	if err != nil {
-		return input.Result{}, err
-	}
-	command.Label = "helm template " + r.host.Display(dir)
-	chart, scratch := r.host.Locate(dir), r.host.Settings().ScratchDir
-	p := input.Program{Command: command, Version: []string{"version"}, Collect: collect,
-		Reads: []input.Read{{Kind: input.Below, Name: chart}, {Kind: input.Variable, Name: "HELM_*"}}}
-	p.Args = append([]string{"template"}, r.params.flags...)
-	if r.values.Len() > 0 {
-		values, err := r.host.Reveal(ctx, r.values, input.EnvRefs)
-		if err != nil {
-			return input.Result{}, err
-		}
-		p.Given = []input.File{{Name: "helm_values.yaml", Data: tool.QuotedYAML(values)}}
-		p.Args = append(p.Args, "--values", oneItem(filepath.Join(scratch, p.Given[0].Name)))
-	}
-	for _, file := range r.valuesFiles {
-		read := input.Read{Kind: input.Unknown, Name: "a remote values file"}
-		if !strings.Contains(file, "://") {
-			read = input.Read{Kind: input.Below, Name: r.host.Locate(file)}
-			file = oneItem(read.Name)
-		}
-		p.Args, p.Reads = append(p.Args, "--values", file), append(p.Reads, read)
-	}
-	if collect != "" {
-		p.Args = append(p.Args, "--output-dir", filepath.Join(scratch, collect))
-	}
-	if strings.HasPrefix(r.params.name, "-") {
-		p.Args = append(p.Args, "--")
-	}
-	p.Args = append(p.Args, cmp.Or(r.params.name, "--generate-name"), chart)
-	result, err := r.host.Run(ctx, p)
-	return result, tool.HintIf(err, "missing in charts/ directory", "run: helm dependency build "+r.host.Display(dir))
-}
-
-// oneItem keeps a path in one piece: helm reads the argument of --values as a line of CSV.
-func oneItem(path string) string {
-	var line strings.Builder
-	_ = csv.NewWriter(&line).WriteAll([][]string{{path}}) // a Builder cannot fail
-	return strings.TrimSuffix(line.String(), "\n")
+	return nil
 }

@@ -16,6 +16,7 @@ type params struct {
 	name       string // of the release; may be empty
 	outputFile string // if set, it gets every document
 	flags      []string
+	outward    string // a key that may make helm read more than the chart and its values
 }
 
 func parseParams(given, kubeVersion value.Value, warn func(*diag.Diagnostic)) (params, error) {
@@ -46,6 +47,9 @@ func parseParams(given, kubeVersion value.Value, warn func(*diag.Diagnostic)) (p
 		default:
 			if v.IsNull() {
 				warn(diag.Warningf(entry.Key.Pos(), "%s is null, so helm gets the text None", key).WithHint("to leave a flag out, set it to false"))
+			}
+			if !readsNothing(key) && textOf(v) != "" {
+				p.outward = key
 			}
 			flags = flags.With(key, v)
 		}

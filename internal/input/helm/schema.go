@@ -21,3 +21,21 @@ func fields() []schema.Field {
 func alwaysAuto(c *schema.Checker, name string, v value.Value) value.Value {
 	return value.NewString("auto").WithPosOf(settings.OutputType()(c, name, v))
 }
+
+// chartSettings are a step's own keys.
+type chartSettings struct {
+	params, values, kubeVersion value.Value
+	valuesFiles                 []string
+	program                     string
+}
+
+func decode(entry value.Value) chartSettings {
+	s := chartSettings{
+		params: entry.Get("helm_params"), values: entry.Get("helm_values"),
+		kubeVersion: entry.Get("kube_version"), program: entry.Get("helm_path").Text(),
+	}
+	for _, file := range entry.Get("helm_values_files").Items() {
+		s.valuesFiles = append(s.valuesFiles, file.Text())
+	}
+	return s
+}

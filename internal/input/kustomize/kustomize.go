@@ -3,12 +3,13 @@ package kustomize
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/proc"
@@ -29,77 +30,81 @@ func New() input.Type {
 type overlays struct{ host input.Host }
 
 func (o overlays) Compile(ctx context.Context, step input.Step) error {
-	if err := checkPatches(step.Entry); err != nil {
-		return err
-	}
-	command, err := buildCommand(step.Entry.Get("kustomize_args"))
+	settings, err := decode(step.Entry)
 	if err != nil {
 		return err
 	}
 	owners := map[string]string{} // by file name, the object that the file holds
-	return step.EachMatch(func(dir string) error {
-		objects, err := o.build(ctx, command, step.Entry, dir)
-		if err != nil {
+	var notRun error
+	err = step.EachMatch(func(dir string) error {
+		objects, err := o.build(ctx, settings, dir)
+		if errors.Is(err, input.ErrNotRun) {
+			notRun = err // the other overlays have reads too
+			return nil
+		} else if err != nil {
 			return err
 		}
 		return o.write(ctx, step, objects, owners)
 	})
+	return errors.Join(err, notRun)
 }
 
-func buildCommand(flags value.Value) (proc.Command, error) {
-	args := []string{"build"}
-	for _, flag := range flags.Items() {
-		name, _, _ := strings.Cut(flag.Text(), "=")
-		if name == "--output" || strings.HasPrefix(name, "-o") {
-			return proc.Command{}, diag.Errorf(flag.Pos(), "kustomize_args cannot have %s", name).
-				WithHint("the step's output_path says where the files go")
-		}
-		args = append(args, flag.Text())
-	}
-	return proc.Timeout{Variable: "PURSER_KUSTOMIZE_TIMEOUT", Default: 5 * time.Minute}.Apply(proc.Command{
-		Program:     "kustomize",
-		Args:        args,
-		InstallHint: "install kustomize (https://kubectl.docs.kubernetes.io/installation/kustomize/) and put it on PATH",
-	})
-}
-
-func (o overlays) build(ctx context.Context, command proc.Command, entry value.Value, dir string) ([]value.Value, error) {
+func (o overlays) build(ctx context.Context, settings overlaySettings, dir string) ([]object, error) {
 	if err := tool.NeedFolder(o.host, dir, "name the folder that holds kustomization.yaml"); err != nil {
 		return nil, err
 	}
-	dependOnOverlay(o.host, dir, map[string]bool{})
-	wrapper, err := tool.Scratch(o.host)
+	command, err := proc.Timeout{Variable: "PURSER_KUSTOMIZE_TIMEOUT", Default: 5 * time.Minute}.Apply(proc.Command{
+		Program:     "kustomize",
+		Label:       "kustomize build " + o.host.Display(dir),
+		InstallHint: "install kustomize (https://kubectl.docs.kubernetes.io/installation/kustomize/) and put it on PATH",
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(wrapper)
-	if err := writeWrapper(o.host, wrapper, dir, entry); err != nil {
+	found := explore(o.host, o.host.Locate(dir), settings.args)
+	p := input.Program{Command: command, Reads: found.reads, Version: []string{"version"}}
+	root, err := found.prepare(&p, settings)
+	if err != nil {
 		return nil, err
 	}
-	command.Label = "kustomize build " + o.host.Display(dir)
-	command.Args = append(slices.Clone(command.Args), wrapper)
-	result, err := o.host.Run(ctx, input.Program{Command: command})
+	p.Args = slices.Concat([]string{"build"}, settings.args, []string{root})
+	result, err := o.host.Run(ctx, p)
 	if err != nil {
 		err = tool.HintIf(err, "is not in or below", "to allow files and links outside an overlay, set kustomize_args: [--load-restrictor=LoadRestrictionsNone]")
 		return nil, tool.HintIf(err, "must specify --enable-helm", "set kustomize_args: [--enable-helm]")
 	}
-	return tool.Documents(result.Stdout, "kustomize's output for "+o.host.Display(dir))
+	quoting := o.host.Settings().Quoting
+	documents, err := tool.Documents(result.Stdout, "kustomize's output for "+o.host.Display(dir), quoting)
+	objects := make([]object, len(documents))
+	for i, document := range documents {
+		objects[i].content = document
+	}
+	if err == nil && quoting == codec.Safe {
+		err = rehash(ctx, o.host, objects)
+	}
+	return objects, err
 }
 
-func (o overlays) write(ctx context.Context, out input.Output, objects []value.Value, owners map[string]string) error {
+// An object is one document of kustomize's output.
+type object struct {
+	content value.Value
+	sources []input.Source // the values that the hashes in its names follow
+}
+
+func (o overlays) write(ctx context.Context, step input.Step, objects []object, owners map[string]string) error {
 	for _, object := range objects {
-		name, err := o.fileName(ctx, object)
+		name, err := o.fileName(ctx, object.content)
 		if err != nil {
 			return err
 		}
 		// The same object from a later input replaces the earlier one, as any file does.
-		owner := describe(object)
+		owner := describe(object.content)
 		if earlier, taken := owners[name]; taken && earlier != owner {
-			return diag.Errorf(diag.Pos{}, "%s and %s would both be written to %s", earlier, owner, name).
+			return diag.Newf("%s and %s would both be written to %s", earlier, owner, name).
 				WithHint("a file is named after its object's name and kind: rename one, or build them in steps with different output paths")
 		}
 		owners[name] = owner
-		if err := out.WriteTree(ctx, name, object, input.TreeOptions{Exported: true, KeepBare: true}); err != nil {
+		if err := step.WriteTree(ctx, name, object.content, input.TreeOptions{Exported: true, KeepBare: true, Sources: object.sources}); err != nil {
 			return err
 		}
 	}

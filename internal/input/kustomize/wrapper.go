@@ -5,114 +5,104 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
-	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const kustomizationFile = "kustomization.yaml"
+const wrapperFolder, copyFolder = "wrapper", "copy"
 
-func checkPatches(entry value.Value) error {
-	var problems []error
-	for _, key := range []string{"patches_strategic", "patches_json"} {
-		if unused := entry.Get(key); unused.Len() > 0 {
-			problems = append(problems, diag.Errorf(unused.Pos(), "%s is not supported", key).
-				WithHint("move these to patches, where a mapping is a merge patch and a list is a JSON patch"))
-		}
-	}
-	for _, named := range entry.Get("patches").Entries() {
-		name := pyfmt.Str(named.Key)
-		if kind := named.Value.Get("patch").Kind(); kind != value.Map && kind != value.List {
-			problems = append(problems, diag.Errorf(named.Key.Pos(), "patches.%s needs a patch that is a mapping or a list", name).
-				WithHint("write {target: {kind: KIND, name: NAME}, patch: PATCH}"))
-			continue
-		}
-		// Without this, a mistyped target would leave the patch to find its own.
-		if _, ok := named.Value.Lookup("target"); !ok {
-			for _, field := range named.Value.Entries() {
-				if key := pyfmt.Str(field.Key); key != "patch" {
-					problems = append(problems, diag.Errorf(field.Key.Pos(), "patches.%s has the unknown key %q", name, key).
-						WithHint(suggest.Hint(key, []string{"target"})))
-				}
-			}
-		}
-	}
-	return errors.Join(problems...)
-}
-
-// writeWrapper fills the folder wrapper with a kustomization that adds a step's namespace and patches to the one in dir.
-func writeWrapper(host input.Host, wrapper, dir string, entry value.Value) error {
-	resource, err := relative(wrapper, dir) // kustomize refuses an absolute one
-	if err != nil {
-		return err
-	}
-	if filepath.Base(resource) == ".." {
-		return diag.Errorf(diag.Pos{}, "%s contains the staging folder, which kustomize would take for a cycle", host.Display(dir)).
-			WithHint("keep the overlay in a folder of its own, and TMPDIR outside it")
-	}
-	namespace := entry.Get("namespace").Text()
-	if namespace == "" {
-		own, err := readKustomization(host, filepath.Join(dir, kustomizationFile))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		namespace = own.Get("namespace").Text()
-	}
-	var patches []value.Value
-	for i, named := range entry.Get("patches").Entries() {
-		// The key is there for kustomize's messages. It may hold a slash, or be "kustomization".
-		name := fmt.Sprintf("patch-%d-%.100s.yaml", i+1, url.QueryEscape(pyfmt.Str(named.Key)))
-		if _, err := tool.WriteFile(wrapper, name, tool.QuotedYAML(named.Value.Get("patch"))); err != nil {
-			return err
-		}
-		patches = append(patches, value.NewMap(value.Field("path", value.NewString(name)), value.Field("target", named.Value.Get("target"))))
-	}
-	_, err = tool.WriteFile(wrapper, kustomizationFile, tool.QuotedYAML(value.NewMap(
-		value.Field("resources", value.NewList(value.NewString(filepath.ToSlash(resource)))),
-		value.Field("namespace", value.NewString(namespace)),
-		value.Field("patches", value.NewList(patches...)),
-	)))
-	return err
-}
-
-// relative returns the way from one folder to another as kustomize takes it: after resolving links.
-func relative(from, to string) (string, error) {
-	from, fromErr := filepath.EvalSymlinks(from)
-	to, toErr := filepath.EvalSymlinks(to)
-	if err := errors.Join(fromErr, toErr); err != nil {
+// prepare gives p the files that the step needs beside the overlay, and returns the folder to build.
+func (o *overlay) prepare(p *input.Program, step overlaySettings) (root string, err error) {
+	settings := o.host.Settings()
+	staging, stagingErr := filepath.EvalSymlinks(settings.StagingDir) // kustomize resolves links before it takes ..
+	root, err = filepath.EvalSymlinks(o.dir)
+	if err = errors.Join(err, stagingErr); err != nil {
 		return "", err
 	}
-	return filepath.Rel(from, to)
+	scratch := staging + strings.TrimPrefix(settings.ScratchDir, settings.StagingDir)
+	if o.pulls && settings.ReadOnly {
+		if p.Given, err = o.copied(); err != nil {
+			return "", err
+		}
+		root = filepath.Join(scratch, copyName(root))
+	}
+	own := o.kustomization(o.dir)
+	if settings.Quoting == codec.Kapitan {
+		// Kapitan sets the overlay's namespace a second time, and loses its buildMetadata.
+		own = value.Value{}
+		if step.namespace == "" {
+			step.namespace = o.kustomizationIn(o.dir, kustomizationFile).Get("namespace").Text()
+		}
+	} else if step.namespace == "" && len(step.patches) == 0 {
+		return root, nil
+	}
+	resource, err := filepath.Rel(filepath.Join(scratch, wrapperFolder), root) // kustomize refuses an absolute one
+	if filepath.Base(resource) == ".." {
+		return "", diag.Newf("%s contains the staging folder, which kustomize would take for a cycle", o.host.Display(o.dir)).
+			WithHint("keep the overlay in a folder of its own, and TMPDIR outside it")
+	}
+	p.Given = append(p.Given, wrapper(resource, step, own.Get("buildMetadata"))...)
+	return filepath.Join(settings.ScratchDir, wrapperFolder), err
 }
 
-func readKustomization(host input.Host, path string) (value.Value, error) {
-	text, err := host.ReadFile(path)
-	if err != nil {
-		return value.Value{}, err
+// wrapper returns the files of a kustomization that adds a step's namespace and patches to the one at resource.
+func wrapper(resource string, step overlaySettings, buildMetadata value.Value) (given []input.File) {
+	var patches []value.Value
+	for i, named := range step.patches {
+		// The key is there for kustomize's messages. It may hold a slash, or be "kustomization".
+		name := fmt.Sprintf("patch-%d-%.100s.yaml", i+1, url.QueryEscape(pyfmt.Str(named.Key)))
+		given = append(given, input.File{Name: path.Join(wrapperFolder, name), Data: tool.QuotedYAML(named.Value.Get("patch"))})
+		patches = append(patches, value.NewMap(value.Field("path", value.NewString(name)), value.Field("target", named.Value.Get("target"))))
 	}
-	return codec.ReadYAML(text, codec.ReadOptions{File: host.Display(path), AllText: true})
+	return append(given, input.File{Name: path.Join(wrapperFolder, kustomizationFile), Data: tool.QuotedYAML(value.NewMap(
+		value.Field("resources", value.NewList(value.NewString(filepath.ToSlash(resource)))),
+		value.Field("namespace", value.NewString(step.namespace)),
+		value.Field("patches", value.NewList(patches...)),
+		value.Field("buildMetadata", buildMetadata),
+	))})
 }
 
-// dependOnOverlay records an overlay and the local bases and components that it leads to, for --watch.
-func dependOnOverlay(host input.Host, path string, seen map[string]bool) {
-	host.Depend(input.Read{Kind: input.Below, Name: path})
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || seen[resolved] {
-		return // a remote resource, or a fault that kustomize reports
+func copyName(absolute string) string {
+	return path.Join(copyFolder, filepath.ToSlash(strings.TrimPrefix(absolute, filepath.VolumeName(absolute))))
+}
+
+// copied returns all that kustomize reads, each file under its whole path, so that ../base still leads to the base.
+func (o *overlay) copied() (given []input.File, err error) {
+	add := func(entry files.Entry) error {
+		if entry.Info.IsDir() {
+			if filepath.Base(entry.Path) == ".git" {
+				return fs.SkipDir
+			}
+			given = append(given, input.File{Name: copyName(entry.Path) + "/"})
+			return nil
+		}
+		data, err := o.host.ReadFile(entry.Path)
+		given = append(given, input.File{Name: copyName(entry.Path), Data: data})
+		return err
 	}
-	seen[resolved] = true
-	for _, name := range []string{kustomizationFile, "kustomization.yml", "Kustomization"} {
-		kustomization, _ := readKustomization(host, filepath.Join(path, name))
-		for _, key := range []string{"resources", "bases", "components"} {
-			for _, item := range kustomization.Get(key).Items() {
-				dependOnOverlay(host, filepath.Join(resolved, item.Text()), seen)
+	for _, read := range o.reads {
+		info, missing := o.host.Stat(read.Name)
+		if read.Kind != input.Below || missing != nil {
+			continue
+		}
+		resolved, _ := filepath.EvalSymlinks(read.Name) // it exists
+		for _, name := range []string{read.Name, resolved} {
+			if err = add(files.Entry{Path: name, Info: info}); err == nil && info.IsDir() {
+				err = files.Walk(o.host, name, add)
+			}
+			if err != nil {
+				return nil, err
 			}
 		}
 	}
+	return given, nil
 }

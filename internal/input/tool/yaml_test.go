@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"sigs.k8s.io/yaml"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/proc/proctest"
@@ -74,7 +75,7 @@ func run(t *testing.T, files map[string]string, program string, args ...string) 
 		if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := tool.WriteFile(dir, name, []byte(text)); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -101,11 +102,11 @@ func compare(t *testing.T, text []byte, want []string) {
 }
 
 func TestDocuments(t *testing.T) {
-	documents, err := tool.Documents([]byte("---\n# Source: a\n---\na: 1\n---\n"), "the output")
+	documents, err := tool.Documents([]byte("---\n# Source: a\n---\na: 1\n---\n"), "the output", codec.Safe)
 	if err != nil || len(documents) != 1 {
 		t.Errorf("got %d documents: %v", len(documents), err)
 	}
-	_, err = tool.Documents([]byte("a: 1\nb: !odd x\n"), "the output")
+	_, err = tool.Documents([]byte("a: 1\nb: !odd x\n"), "the output", codec.Safe)
 	if err == nil || !strings.HasPrefix(err.Error(), "cannot read line 2 of the output: ") {
 		t.Errorf("got %v", err)
 	}

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
@@ -34,29 +35,28 @@ func (r *Rewriter) Env(ctx context.Context, v value.Value) (value.Value, error) 
 type Resolved struct {
 	Tag session.Tag
 	session.Replacement
+	Changes bool // the tag that stays is another one once the ref has another value
 }
 
-// Resolve looks up the tags of text for an input that may use them, and says later, by Uses, where it did.
-func (r *Rewriter) Resolve(ctx context.Context, text string, pos diag.Pos) ([]Resolved, error) {
-	var all []Resolved
-	for _, tag := range r.Session.Tags(text) {
-		one, written := Resolved{Tag: tag}, text[tag.Start:tag.End]
-		tag.Pos = pos
-		var err error
-		switch {
-		case r.inert[written]:
+// Resolve looks up the tags of a string for an input that may use them, and says later, by Uses, where it did.
+func (r *Rewriter) Resolve(ctx context.Context, v value.Value, scope Scope) (all []Resolved, err error) {
+	for _, tag := range r.Session.Tags(v.Text()) {
+		one, written := Resolved{Tag: tag}, v.Text()[tag.Start:tag.End]
+		if tag.Pos = v.Pos(); r.inert[written] {
 			continue
-		case r.Session.Reveals(tag) || r.Session.IsPublic(tag):
-			one.Replacement, err = r.compile(ctx, tag, written, AllTags)
-			r.handOut([]hole{{codec.Hole{Text: one.Text, Verbatim: one.Stays}, tag}})
-		default:
+		}
+		if scope == AllTags && !r.Session.Reveals(tag) && !r.Session.IsPublic(tag) {
 			one.Stays = true
 			one.Text, err = r.Session.Hidden(ctx, tag)
+			one.Changes = slices.ContainsFunc(r.Session.Tags(one.Text), session.Tag.ChangesWithValue)
+			all = append(all, one)
+		} else if one.Replacement, err = r.compile(ctx, tag, written, scope); !one.Stays && !one.Pending {
+			r.handOut([]hole{{codec.Hole{Text: one.Text}, tag}})
+			all = append(all, one)
 		}
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, one)
 	}
 	return all, nil
 }

@@ -23,7 +23,8 @@ const (
 	AllTags Scope = iota
 	// RevealedTags replaces those that this run reveals. The others stay as written.
 	RevealedTags
-	revealedEnvTags
+	// RevealedEnvTags replaces the env tags among those.
+	RevealedEnvTags
 	encodedTags // AllTags, inside base64
 )
 
@@ -50,7 +51,7 @@ func (r *Rewriter) String(ctx context.Context, text string, scope Scope) (string
 
 // Name replaces the env tags in text, if this run reveals them.
 func (r *Rewriter) Name(ctx context.Context, text string) (string, error) {
-	return r.String(ctx, text, revealedEnvTags)
+	return r.String(ctx, text, RevealedEnvTags)
 }
 
 // envScalar replaces the env tags in the key or string that w is visiting, if this run reveals them.
@@ -58,7 +59,7 @@ func (r *Rewriter) envScalar(ctx context.Context, w *walker, v value.Value) (val
 	if !mayHoldTag(v) {
 		return v, nil, nil
 	}
-	holes, err := r.holes(ctx, v.Text(), revealedEnvTags, site{v.Pos(), w.inSecret()})
+	holes, err := r.holes(ctx, v.Text(), RevealedEnvTags, site{v.Pos(), w.inSecret()})
 	if err != nil || len(holes) == 0 {
 		return v, nil, err
 	}
@@ -131,7 +132,7 @@ func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, at site)
 	if len(tags) == 0 {
 		return nil, nil
 	}
-	if len(tags) > 1 && scope != revealedEnvTags {
+	if len(tags) > 1 && scope != RevealedEnvTags {
 		r.Session.Prefetch(ctx, tags)
 	}
 	holes, secrets := make([]hole, len(tags)), secretRanges(text)
@@ -158,7 +159,7 @@ func (r *Rewriter) compile(ctx context.Context, tag session.Tag, written string,
 	switch {
 	case r.inert[written]:
 		return stays, nil
-	case scope == AllTags, r.Session.Reveals(tag) && (scope != revealedEnvTags || tag.IsEnv()):
+	case scope == AllTags, r.Session.Reveals(tag) && (scope != RevealedEnvTags || tag.IsEnv()):
 	case scope != encodedTags:
 		return stays, nil
 	case !safe || !r.Session.IsPublic(tag):

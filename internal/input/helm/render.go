@@ -1,0 +1,121 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/purser-dev/purser/internal/codec/place"
+	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/pkg/diag"
+)
+
+// render returns the files of the chart at dir. Without tags, helm runs once.
+//
+// The chart gets each revealed value, so that it can compute with it. It may also print one without quotes, where YAML
+// would cut it short or change its type. A second render, with markers, shows those places, and they get their tags back.
+// The chart gets a hidden value's tag. A render with other text in its place shows whether it computes with that.
+func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
+	c, err := r.open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	revealed := c.slotsWith((*slot).isRevealed)
+	for _, s := range revealed {
+		s.held = !utf8.ValidString(s.Text) // values are YAML, which cannot hold it
+	}
+	marked := c.runMarked(ctx, revealed)
+	actual, err := c.run(ctx, (*slot).given, "")
+	if err == nil || isBrokenYAML(err) {
+		actual, err = c.mend(ctx, marked, actual, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range c.slotsWith(func(s *slot) bool { return s.unmarked && s.isAwkward() }) {
+		c.host.Warn(diag.Warningf(diag.Pos{}, "the chart %s refuses any stand-in for %s, so purser cannot see whether it prints that value whole", c.host.Display(c.dir), s.Name).
+			WithHint("make sure that the chart puts it through quote, toYaml or b64enc"))
+	}
+	following, err := c.checkStandIns(ctx, actual)
+	if err != nil {
+		return nil, err
+	}
+	if len(revealed) == 0 {
+		return c.parse(actual)
+	}
+	return c.merge(ctx, marked, actual, following)
+}
+
+func isBrokenYAML(err error) bool {
+	d, ok := errors.AsType[*diag.Diagnostic](err)
+	return ok && strings.Contains(d.Detail, "YAML parse error")
+}
+
+func (s *slot) isAwkward() bool { return !s.Hidden && !s.held && !place.IsHarmless(s.Text) }
+
+var version = regexp.MustCompile(`^v?[0-9]+\.[0-9]+`)
+
+// runMarked returns the render with markers, or nil. If the chart refuses one, as it may
+// where it compares versions or has a schema, the values that need it least go without.
+func (c *chart) runMarked(ctx context.Context, revealed []*slot) rendering {
+	left := len(revealed) + 1
+	for _, needs := range []func(*slot) bool{
+		func(*slot) bool { return true },
+		func(s *slot) bool { return !version.MatchString(s.Text) },
+		func(s *slot) bool { return !version.MatchString(s.Text) && !place.IsHarmless(s.Text) },
+	} {
+		before := left
+		for _, s := range revealed {
+			s.unmarked = !s.held && !needs(s)
+		}
+		if left = len(c.slotsWith(func(s *slot) bool { return !s.Hidden && !s.unmarked })); left == 0 || left == before {
+			continue
+		}
+		if marked, err := c.run(ctx, (*slot).marked, ""); err == nil {
+			return marked
+		}
+	}
+	for _, s := range revealed {
+		s.unmarked = !s.held
+	}
+	return nil
+}
+
+// mend renders again if a value broke the YAML or added a document to it. The chart then gets that value's marker.
+func (c *chart) mend(ctx context.Context, marked, actual rendering, failure error) (rendering, error) {
+	suspects := c.slotsWith(func(s *slot) bool { return s.isAwkward() && !s.unmarked })
+	if len(suspects) == 0 || failure == nil && !addsDocuments(suspects, marked, actual) {
+		return actual, failure
+	}
+	attempts := slices.Collect(slices.Chunk(suspects, 1))
+	printed := slices.DeleteFunc(slices.Clone(suspects), func(s *slot) bool {
+		return !slices.ContainsFunc(marked, func(file input.File) bool { return strings.Contains(string(file.Data), s.marker) })
+	})
+	if len(printed) > 1 {
+		attempts = append(attempts, printed)
+	}
+	for _, held := range attempts {
+		mended, err := c.run(ctx, except(held, (*slot).marked), "")
+		if err == nil && !addsDocuments(suspects, marked, mended) {
+			for _, s := range held {
+				s.held = true
+			}
+			return mended, nil
+		}
+	}
+	return actual, failure
+}
+
+// addsDocuments reports whether a value with a line of dashes has split a document, which no comparison of lines could undo.
+func addsDocuments(suspects []*slot, marked, actual rendering) bool {
+	count := func(r rendering) (documents int) {
+		for _, file := range r {
+			documents += strings.Count(string(file.Data), "\n---")
+		}
+		return documents
+	}
+	return slices.ContainsFunc(suspects, func(s *slot) bool { return strings.Contains("\n"+s.Text, "\n---") }) && count(actual) > count(marked)
+}
