@@ -64,7 +64,7 @@ func split(path string) (root string, names []string) {
 
 func escapeAll(names []string) []string {
 	for i := range names {
-		names[i] = escapeGlob(names[i])
+		names[i] = EscapeGlob(names[i])
 	}
 	return names
 }

@@ -13,7 +13,8 @@ import (
 
 var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
-func escapeGlob(path string) string { return globEscaper.Replace(path) }
+// EscapeGlob returns a pattern that matches path alone.
+func EscapeGlob(path string) string { return globEscaper.Replace(path) }
 
 // glob expands an absolute pattern with slashes. As in Python, no wildcard crosses a slash or
 // matches a leading dot, and a final slash keeps only folders. Matches are not cleaned.

@@ -27,7 +27,7 @@ func (t *Tree) resolve(path string) string {
 // Matching returns the Read that looks for pattern in the absolute folder dir. An absolute pattern stands for itself.
 func Matching(dir, pattern string) Read {
 	if !filepath.IsAbs(pattern) {
-		pattern = escapeGlob(dir) + "/" + pattern
+		pattern = EscapeGlob(dir) + "/" + pattern
 	}
 	return Read{OpGlob, filepath.ToSlash(pattern)}
 }

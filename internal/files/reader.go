@@ -219,7 +219,7 @@ func (r *Reader) scratchName(read Read) (string, bool) {
 	if pattern, ok := strings.CutPrefix(read.Path, filepath.ToSlash(r.scratch)+"/"); ok {
 		return pattern, true
 	}
-	return strings.CutPrefix(read.Path, filepath.ToSlash(escapeGlob(r.scratch))+"/")
+	return strings.CutPrefix(read.Path, filepath.ToSlash(EscapeGlob(r.scratch))+"/")
 }
 
 // CopyTo adds all that r has recorded to the record of other, which has the same scratch.

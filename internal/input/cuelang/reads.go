@@ -6,12 +6,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 )
 
 var (
 	modulePath = regexp.MustCompile(`\bmodule"?\s*:\s*"([^"@]+)`)
-	literally  = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 	hasDeps    = regexp.MustCompile(`\bdeps"?\s*:`)
 )
 
@@ -57,7 +57,7 @@ func (m *module) open(root, folder string) {
 func (m *module) addPackage(dir string) {
 	for ; !m.seen[dir] && strings.HasPrefix(dir, m.root); dir = filepath.Dir(dir) {
 		m.seen[dir] = true
-		for _, file := range m.host.Glob(filepath.Join(literally.Replace(dir), "*.cue")) {
+		for _, file := range m.host.Glob(filepath.Join(files.EscapeGlob(dir), "*.cue")) {
 			m.addFile(file)
 		}
 	}
