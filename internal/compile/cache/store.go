@@ -70,6 +70,9 @@ func keyIn(dir string) ([]byte, error) {
 	return key, write(path, key)
 }
 
+// Path returns the place of a further file, which goes when the store is abandoned.
+func (s *Store) Path(name string) string { return filepath.Join(s.dir, name) }
+
 // Load returns a target's record, or nil if it has no sound one. Another build's is never trusted, so there is no format version.
 func (s *Store) Load(target string) *Record {
 	data, err := os.ReadFile(filepath.Join(s.dir, NameDigest(target)))

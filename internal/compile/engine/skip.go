@@ -20,7 +20,8 @@ type skipper struct {
 	off            string       // and why
 	build, options files.Digest
 
-	published func() stage.Listing     // the part of compiled/ that the run replaces
+	published func() *stage.Snapshot   // the part of compiled/ that the run replaces
+	looked    *stage.Snapshot          // that, if any job has asked
 	byDigest  func() map[string]string // its names, for those that records may not hold
 }
 
@@ -38,13 +39,13 @@ func (r *run) newSkipper(jobs []*job) *skipper {
 	if s.build, err = cache.ThisBuild(); err == nil {
 		s.store, _ = cache.Open(dir, r.project.Dir, r.shared.Published) // without a store every target runs
 	}
-	s.published = sync.OnceValue(func() stage.Listing {
-		listing, _ := stage.List(r.shared.Published, r.folders(jobs)) // if it fails, no output is found
-		return listing
+	s.published = sync.OnceValue(func() *stage.Snapshot {
+		s.looked = stage.Look(r.shared.Published, r.folders(jobs), s.store.Path("published"))
+		return s.looked
 	})
 	s.byDigest = sync.OnceValue(func() map[string]string {
 		names := map[string]string{}
-		for name := range s.published() {
+		for name := range s.published().Listing {
 			names[cache.NameDigest(name)] = name
 		}
 		return names
@@ -105,10 +106,10 @@ func (s *skipper) findOutput(j *job, past *cache.Record) (found []stage.File, re
 			name = s.byDigest()[name]
 		}
 		var same bool
-		switch found[i], same = s.published().Keep(s.run.shared.Published, output.Named(name)); {
+		switch found[i], same = s.published().Keep(output.Named(name)); {
 		case name != "" && s.run.partial && j.isOutside(found[i]):
 			return nil, "it writes outside its folder"
-		case s.published()[name] == nil:
+		case s.published().Listing[name] == nil:
 			return nil, "some of its output is missing"
 		case !same:
 			return nil, stage.Compiled + "/" + found[i].Shown() + " changed"
@@ -132,5 +133,8 @@ func (s *skipper) remember(task host.Job, outcome host.Outcome) {
 func (s *skipper) prune() {
 	if inv, err := s.run.shared.Inventory(); err == nil && s.store != nil && s.run.shared.Mode == host.Build {
 		s.store.Prune(inv.Names(), s.run.partial)
+		if s.looked != nil {
+			s.looked.Save()
+		}
 	}
 }

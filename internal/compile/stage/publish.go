@@ -36,7 +36,7 @@ func (a *Area) Publish(ctx context.Context, p Publication) (Report, error) {
 		}
 	}
 	plan, err := p.plan(ctx)
-	if err == nil && len(plan.changes)+len(plan.ignores) > 0 {
+	if err == nil && !plan.isEmpty() {
 		err = a.carryOut(ctx, plan, work)
 	}
 	if err != nil {

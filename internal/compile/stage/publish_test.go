@@ -37,7 +37,7 @@ func randomTree(rng *rand.Rand, top string) tree {
 	return t
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/purser-dev/purser/internal/files"
 )
 
 // A Listing is what compiled/ holds, by name. Links are listed and never followed, and precious folders are not entered.
@@ -64,16 +66,6 @@ func (l Listing) addBelow(dir, folder string) error {
 	return nil
 }
 
-// Keep returns file as one that needs no publishing, if dir already holds it.
-func (l Listing) Keep(dir string, file File) (File, bool) {
-	info := l[file.Name]
-	if !holds(dir, info, file) {
-		return file, false
-	}
-	file.kept = info
-	return file, true
-}
-
 // holds reports whether the published entry that info describes equals file.
 func holds(dir string, info fs.FileInfo, file File) bool {
 	switch {
@@ -83,7 +75,7 @@ func holds(dir string, info fs.FileInfo, file File) bool {
 		return info.IsDir()
 	case info.Mode() != file.Mode || info.Size() != file.Size:
 		return false
-	case file.kept != nil && os.SameFile(info, file.kept) && info.ModTime().Equal(file.kept.ModTime()):
+	case file.kept != nil && os.SameFile(info, file.kept) && files.StampOf(info) == files.StampOf(file.kept):
 		return true
 	}
 	digest, err := digestOf(filepath.Join(dir, file.Name))
