@@ -36,7 +36,8 @@ func TestScripts(t *testing.T) {
 				Dir:                 dir,
 				RequireExplicitExec: true,
 				RequireUniqueNames:  true,
-				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"tree": tree},
+				Condition:           condition,
+				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"tree": tree, "usekadet": useKadet},
 				Setup:               func(env *testscript.Env) error { return setUp(env, strings.HasPrefix(name, "parity/")) },
 			})
 		})
@@ -47,11 +48,6 @@ func setUp(env *testscript.Env, parity bool) error {
 	env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 	env.Setenv("LANG", "C.UTF-8")
 	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	double, err := filepath.Abs("../../internal/python/bridge/testdata/site")
-	if err != nil {
-		return err
-	}
-	env.Setenv("KADET_DOUBLE", double)
 	if parity {
 		env.Setenv("PURSER_QUOTING", "kapitan")
 		env.Setenv("PURSER_REVEAL_ENV", "false")

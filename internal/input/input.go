@@ -21,8 +21,17 @@ type Type struct {
 	Traits Traits
 	// Start makes the Input of one step. Targets call it concurrently.
 	Start func(Host) Input
+	// Fetch installs what the type needs, under --fetch and before any step. It may be nil.
+	Fetch func(context.Context, Fetch) error
 	// Close is called after the run's last target. It may be nil.
 	Close func()
+}
+
+// A Fetch is what a type must know to install what it needs.
+type Fetch struct {
+	Dir                string // the project folder, absolute
+	PythonRequirements []string
+	Force              bool // install afresh
 }
 
 // Traits are what the compiler must know about a type. It never goes by the name.
@@ -95,4 +104,6 @@ type Settings struct {
 	FilterFile   string   // --jinja2-filters; empty if it was not given
 	Quoting      codec.Quoting
 	ReadOnly     bool // the run must change no file of the project
+
+	PythonRequirements []string
 }

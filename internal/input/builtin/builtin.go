@@ -11,16 +11,18 @@ import (
 	"github.com/purser-dev/purser/internal/input/jsonnet"
 	"github.com/purser-dev/purser/internal/input/kadet"
 	"github.com/purser-dev/purser/internal/input/kustomize"
+	"github.com/purser-dev/purser/internal/input/pycode"
 	"github.com/purser-dev/purser/internal/input/remove"
 )
 
 // Types returns them with empty caches. None does any work until a step needs it.
 func Types() []input.Type {
+	python := &pycode.Runtime{}
 	return []input.Type{
 		jsonnet.New(),
-		jinja2.New(),
+		jinja2.New(python),
 		helm.New(),
-		kadet.New(),
+		kadet.New(python),
 		copyfiles.New(),
 		remove.New(),
 		external.New(),

@@ -9,23 +9,23 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/input/pycode"
 	"github.com/purser-dev/purser/internal/lang/jinja"
 	"github.com/purser-dev/purser/internal/lang/jinja/py"
-	"github.com/purser-dev/purser/internal/python/bridge"
 	"github.com/purser-dev/purser/internal/python/pyre"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // New returns the jinja2 input type. Its Input is also an input.Renderer.
-func New() input.Type {
+func New(python *pycode.Runtime) input.Type {
 	engine, patterns := jinja.NewEngine(), &pyre.Cache{}
 	return input.Type{
 		Name:   "jinja2",
 		Traits: input.RunsCode | input.Renders | input.FileByFile,
 		Fields: fields(),
 		Start: func(host input.Host) input.Input {
-			return &renderer{host: host, engine: engine, patterns: patterns, python: bridge.NewFilters(host)}
+			return &renderer{host: host, engine: engine, patterns: patterns, python: python.Filters(host)}
 		},
 	}
 }
@@ -34,7 +34,7 @@ type renderer struct {
 	host     input.Host
 	engine   *jinja.Engine
 	patterns *pyre.Cache
-	python   *bridge.Filters
+	python   *pycode.Filters
 }
 
 // A file is a template, and the name and mode of its output.

@@ -8,6 +8,7 @@ import (
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/jinja2"
+	"github.com/purser-dev/purser/internal/input/pycode"
 	"github.com/purser-dev/purser/internal/lang/jinja/jinjatest"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -39,7 +40,7 @@ func (*host) DumpYAML(documents ...value.Value) string {
 }
 
 func (h *host) render(t *testing.T, vars value.Value) (string, error) {
-	return jinja2.New().Start(h).(input.Renderer).Render(t.Context(), "main", vars)
+	return jinja2.New(&pycode.Runtime{}).Start(h).(input.Renderer).Render(t.Context(), "main", vars)
 }
 
 func TestFiltersWorkAsKapitans(t *testing.T) {

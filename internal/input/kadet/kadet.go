@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/input"
-	"github.com/purser-dev/purser/internal/python/bridge"
+	"github.com/purser-dev/purser/internal/input/pycode"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -15,23 +15,23 @@ import (
 
 const resultHint = "return a dict, BaseObj or BaseModel whose keys are file names"
 
-// New returns the kadet input type.
-func New() input.Type {
-	parent := &bridge.Parent{}
+// New returns the kadet input type, which also installs and ends the run's Python.
+func New(python *pycode.Runtime) input.Type {
 	return input.Type{
 		Name:   "kadet",
 		Traits: input.RunsCode | input.KeepsState | input.WritesItself,
 		Fields: fields(),
 		Start: func(host input.Host) input.Input {
-			return &kadet{host: host, python: bridge.New(host, parent)}
+			return &kadet{host: host, python: python.Components(host)}
 		},
-		Close: parent.Close,
+		Fetch: pycode.Fetch,
+		Close: python.Close,
 	}
 }
 
 type kadet struct {
 	host   input.Host
-	python *bridge.Bridge
+	python *pycode.Session
 }
 
 func (k *kadet) Compile(ctx context.Context, step input.Step) error {
@@ -41,10 +41,12 @@ func (k *kadet) Compile(ctx context.Context, step input.Step) error {
 			return diag.Errorf(diag.Pos{}, "%s is not a kadet component", k.host.Display(folder)).
 				WithHint("an input path of kadet names a folder that has an __init__.py")
 		}
-		k.host.Depend(input.Read{Kind: input.Below, Name: folder}) // for --watch
 		component := diag.Pos{File: k.host.Display(entryPoint)}
-		files, err := k.python.RunComponent(ctx, folder, step.Params())
+		files, err := k.python.Run(ctx, folder, step.Params())
 		if err != nil {
+			if !errors.Is(err, input.ErrNotRun) {
+				k.host.Depend(input.Read{Kind: input.Below, Name: folder}) // a process that died reported nothing
+			}
 			return placeAt(component, err)
 		}
 		if isEmpty(files) {

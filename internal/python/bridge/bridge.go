@@ -12,143 +12,125 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A Bridge is one target's interpreter, started on the first call. Targets cannot share one:
+// An Interpreter is the Python of one run. On Linux it starts once, and forks the process of each Bridge.
+// It is safe for concurrent use.
+type Interpreter struct {
+	Program string
+	Dir     string // the project folder
+	parent  parent
+}
+
+// Close ends what the Interpreter started. Its bridges must be closed first.
+func (i *Interpreter) Close() { i.parent.close() }
+
+// A Host is what a Bridge works for.
+type Host interface {
+	// Answer serves a call from Python. An error is raised there, unless it is an Abort.
+	Answer(ctx context.Context, call string, args value.Value) (Answer, error)
+	// Display returns the name of a path for messages and positions.
+	Display(path string) string
+}
+
+// An Answer is the result of a call from Python.
+type Answer struct {
+	Value value.Value
+	// KeepBare lets the strings that had no quotes, and would get them, come back as they were.
+	// It is for a program's output: the inventory's bare 1e3 is a string.
+	KeepBare bool
+}
+
+// An Abort is an error that ends the process, so that the project's code cannot catch it.
+type Abort struct{ Cause error }
+
+func (a Abort) Error() string { return a.Cause.Error() }
+
+// A Bridge is one Python process, started on the first call. Targets cannot share one:
 // generators read the target's name on import, and keep registries in globals.
 type Bridge struct {
-	host    input.Host
-	purpose string  // for messages
-	parent  *Parent // may be nil
-	child   *child
+	interpreter *Interpreter
+	host        Host
+	child       *child
 	// The errors that the child was given, by the id with which it reports one that nothing caught.
 	raised []error
 }
 
-// New returns a Bridge for kadet components. The targets of a run share parent.
-func New(host input.Host, parent *Parent) *Bridge {
-	return &Bridge{host: host, purpose: "kadet", parent: parent}
+// New returns a Bridge. It starts nothing.
+func New(interpreter *Interpreter, host Host) *Bridge {
+	return &Bridge{interpreter: interpreter, host: host}
 }
 
-// RunComponent runs the kadet component in folder, and returns what its main function returns.
-func (b *Bridge) RunComponent(ctx context.Context, folder string, params value.Value) (value.Value, error) {
-	result, err := b.call(ctx, "run_component", value.NewString(folder), params)
-	if err != nil || b.parent == nil {
-		return result, err
+// IsRunning reports whether the next call finds what earlier ones left.
+func (b *Bridge) IsRunning() bool { return b.child != nil }
+
+// Close ends the process, and returns the end of what it printed.
+func (b *Bridge) Close() (printed string) {
+	if b.child != nil {
+		printed, b.child = b.child.stop(), nil
 	}
-	file, err := b.call(ctx, "kadet_file")
-	if file.Text() != "" {
-		b.parent.kadetFile.CompareAndSwap(nil, &file)
-	}
-	return result, err
+	return printed
 }
 
-// Close ends the child, and reports what it printed as a note.
-func (b *Bridge) Close() error {
+// Call runs a handler of serve.py. Bridges whose first calls are equal share the work on it, until it asks its Host something.
+func (b *Bridge) Call(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
+	line, err := encoder{}.encode(request(name, args...))
+	if err != nil {
+		return value.Value{}, err
+	}
 	if b.child == nil {
-		return nil
-	}
-	if printed := b.child.stop(); printed != "" {
-		b.host.Warn(diag.Notef(diag.Pos{}, "%s printed:", b.purpose).WithDetail(printed))
-	}
-	b.child = nil
-	return nil
-}
-
-// call runs a handler of serve.py, which may read and write any file.
-func (b *Bridge) call(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
-	if b.child == nil {
-		if err := b.start(ctx); err != nil {
-			return value.Value{}, err
+		if b.child = b.interpreter.fork(ctx, line); b.child != nil {
+			line = nil
+		} else if b.child, err = b.interpreter.start(ctx); err != nil {
+			return value.Value{}, cmp.Or(context.Cause(ctx), err)
 		}
 	}
 	defer context.AfterFunc(ctx, b.child.kill)()
-	result, err := b.exchange(ctx, name, args...)
-	if ctx.Err() != nil {
-		b.discard()
-		err = context.Cause(ctx)
-	}
-	return result, cmp.Or(err, b.host.Untracked(b.purpose))
-}
-
-func (b *Bridge) start(ctx context.Context) error {
-	if err := b.host.Untracked(b.purpose); err != nil {
-		return err
-	}
-	settings := b.host.Settings()
-	var err error
-	if b.child = b.parent.fork(ctx, settings.Dir); b.child == nil {
-		b.child, err = startChild(ctx, settings.Dir)
-	}
-	if err == nil {
-		defer context.AfterFunc(ctx, b.child.kill)()
-		_, err = b.exchange(ctx, "begin",
-			value.NewString(settings.Target), stringList(settings.SearchPaths), stringList(settings.SearchFlag))
-	}
-	if err != nil {
-		b.discard()
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	return nil
-}
-
-// discard drops a child that cannot go on, so that a later step gets a new one.
-func (b *Bridge) discard() {
-	if b.child != nil {
+	reply, err := b.converse(ctx, line)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		b.child.discard()
-		b.child = nil
+		b.child = nil // a later step gets a new one
+		return value.Value{}, err
 	}
-}
-
-// exchange sends a call, and answers the child's own calls until the reply comes.
-func (b *Bridge) exchange(ctx context.Context, name string, args ...value.Value) (value.Value, error) {
-	c := b.child
-	message := request(name, args...)
-	var enc encoder
-	for {
-		reply, err := roundTrip(c, enc, message)
-		if err != nil {
-			b.discard()
-			return value.Value{}, err
-		}
-		if failure, failed := reply.Lookup("error"); failed {
-			return value.Value{}, b.pythonError(failure)
-		}
-		if result, done := reply.Lookup("result"); done {
-			return result, nil
-		}
-		message, enc.markBare = b.answer(ctx, reply), reply.Get("call").Text() == "helm_template"
+	if failure, failed := reply.Lookup("error"); failed {
+		return value.Value{}, b.pythonError(failure)
 	}
+	return reply.Get("result"), nil
 }
 
 func request(name string, args ...value.Value) value.Value {
 	return value.NewMap(value.Field("call", value.NewString(name)), value.Field("args", value.NewList(args...)))
 }
 
-func roundTrip(c *child, enc encoder, message value.Value) (value.Value, error) {
-	if err := c.send(enc, message); err != nil {
-		return value.Value{}, err
+// converse sends line, and answers the child's own calls until the reply comes.
+func (b *Bridge) converse(ctx context.Context, line []byte) (reply value.Value, err error) {
+	for {
+		message, err := b.child.roundTrip(line)
+		call, isCall := message.Lookup("call")
+		if err != nil || !isCall {
+			return message, err
+		}
+		if line, err = b.answer(ctx, call.Text(), message.Get("args")); err != nil {
+			return value.Value{}, err
+		}
 	}
-	line, err := c.receive()
-	if err != nil {
-		return value.Value{}, err
-	}
-	return decode(line)
 }
 
-func (b *Bridge) answer(ctx context.Context, call value.Value) value.Value {
-	result, err := b.serve(ctx, call.Get("call").Text(), call.Get("args"))
+func (b *Bridge) answer(ctx context.Context, call string, args value.Value) (line []byte, err error) {
+	answer, err := b.host.Answer(ctx, call, args)
 	if err == nil {
-		return value.NewMap(value.Field("result", result))
+		return encoder{markBare: answer.KeepBare}.encode(value.NewMap(value.Field("result", answer.Value)))
+	}
+	if abort, ok := errors.AsType[Abort](err); ok {
+		return nil, abort.Cause
 	}
 	b.raised = append(b.raised, err)
-	return value.NewMap(value.Field("error", value.NewMap(
+	return encoder{}.encode(value.NewMap(value.Field("error", value.NewMap(
 		value.Field("message", value.NewString(err.Error())),
 		value.Field("id", value.NewInt(int64(len(b.raised)-1))),
-	)))
+	))))
 }
 
 // pythonError turns the description that failure.py makes into diagnostics.
@@ -158,7 +140,7 @@ func (b *Bridge) pythonError(failure value.Value) error {
 		line, _ := failure.Get("line").Int()
 		pos = diag.Pos{File: b.host.Display(file), Line: int(line)}
 	}
-	inProject := fmt.Sprintf(`File "%s%c`, b.host.Settings().Dir, filepath.Separator)
+	inProject := fmt.Sprintf(`File "%s%c`, b.interpreter.Dir, filepath.Separator)
 	traceback := strings.ReplaceAll(strings.TrimSpace(failure.Get("traceback").Text()), inProject, `File "`)
 	if id, ok := failure.Get("id").Int(); ok && id >= 0 && int(id) < len(b.raised) {
 		return calledFrom(b.raised[id], pos, traceback)
@@ -168,12 +150,10 @@ func (b *Bridge) pythonError(failure value.Value) error {
 
 // calledFrom returns one of purser's own errors, with the Python that led to it.
 func calledFrom(err error, pos diag.Pos, traceback string) error {
-	var all []error
-	for _, d := range diag.All(err) {
+	return diag.Map(err, func(d *diag.Diagnostic) {
 		if d.Pos.File == "" {
 			d.Pos = pos
 		}
-		all = append(all, d.WithDetail(strings.TrimSpace(d.Detail+"\n"+traceback)))
-	}
-	return errors.Join(all...)
+		d.Detail = strings.TrimSpace(d.Detail + "\n" + traceback)
+	})
 }

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -20,7 +19,7 @@ import (
 var noParams = value.NewMap()
 
 func TestAChildThatDiesIsReportedAndReplaced(t *testing.T) {
-	_, _, run := component(t, `
+	_, run := component(t, `
 import os
 def main(params):
     if params:
@@ -43,7 +42,7 @@ func TestAChildThatDiesBeforeItsForkDoesNotHang(t *testing.T) {
 		t.Skip("there is no fork")
 	}
 	t.Parallel()
-	_, _, run := component(t, `
+	_, run := component(t, `
 import os, time
 def main():
     if os.fork() == 0:
@@ -59,7 +58,7 @@ def main():
 
 func TestCloseEndsAChildThatWillNotExit(t *testing.T) {
 	t.Parallel()
-	bridge, _, run := component(t, `
+	bridge, run := component(t, `
 import threading
 def main():
     threading.Thread(target=threading.Event().wait).start()
@@ -74,57 +73,43 @@ def main():
 	}
 }
 
-func TestCancellingStopsAnEndlessComponent(t *testing.T) {
-	bridge, host, _ := component(t, "def main():\n    open('started', 'w').close()\n    while True: pass\n")
+// cancelledBy returns a context that ends when a file appears.
+func cancelledBy(t *testing.T, path string) context.Context {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-			if _, err := os.Stat(filepath.Join(host.dir, "started")); err == nil {
+			if _, err := os.Stat(path); err == nil {
 				cancel()
 			}
 		}
 	}()
+	return ctx
+}
+
+func TestCancellingStopsAnEndlessComponent(t *testing.T) {
+	t.Parallel()
+	target, _ := component(t, "def main():\n    open('started', 'w').close()\n    while True: pass\n")
+	ctx := cancelledBy(t, filepath.Join(target.interpreter.Dir, "started"))
 	for _, when := range []string{"during", "before"} {
-		if _, err := bridge.RunComponent(ctx, filepath.Join(host.dir, "c"), noParams); !errors.Is(err, context.Canceled) {
+		if _, err := target.run(ctx, noParams); !errors.Is(err, context.Canceled) {
 			t.Errorf("cancelled %s the call: got %v", when, err)
 		}
 	}
 }
 
-func TestNoChildStartsInARunWithoutPrograms(t *testing.T) {
-	bridge, host, run := component(t, "def main(): pass")
-	host.refusal = input.ErrNotRun
-	if _, err := run(noParams); !errors.Is(err, input.ErrNotRun) || bridge.child != nil {
-		t.Errorf("got %v, child %v", err, bridge.child)
-	}
-}
-
-func TestEveryCallIsFollowedByUntracked(t *testing.T) {
-	_, host, run := component(t, "def main(fail):\n    assert not fail")
-	for i, fail := range []bool{false, true} {
-		if _, err := run(value.NewBool(fail)); (err != nil) != fail {
-			t.Fatalf("fail=%v: got %v", fail, err)
-		}
-		if want := i + 2; host.untracked != want {
-			t.Errorf("Untracked was called %d times, want %d", host.untracked, want)
-		}
-	}
-}
-
 func TestOnlyTheEndOfLongOutputIsKept(t *testing.T) {
-	bridge, host, run := component(t, "def main():\n    for i in range(20000): print('line', i)")
+	target, run := component(t, "def main():\n    for i in range(20000): print('line', i)")
 	if _, err := run(noParams); err != nil {
 		t.Fatal(err)
 	}
-	bridge.Close()
-	printed := host.notes[0].Detail
+	printed := target.Close()
 	if len(printed) > maxPrinted+100 || !strings.HasPrefix(printed, "(earlier output is left out)\nline ") || !strings.HasSuffix(printed, "line 19999") {
 		t.Errorf("got %d bytes: %.60q", len(printed), printed)
 	}
 }
 
 func TestThreadsMayCallPurser(t *testing.T) {
-	_, _, run := component(t, `
+	_, run := component(t, `
 from concurrent.futures import ThreadPoolExecutor
 from kapitan.resources import inventory
 def main():
@@ -136,13 +121,8 @@ def main():
 }
 
 func TestOnlyTheTargetsThatAreReadAreResolved(t *testing.T) {
-	// This kadet is a double, since tests cannot count on the real one.
-	double, err := filepath.Abs("testdata/site")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PYTHONPATH", double)
-	_, host, run := component(t, `
+	useKadet(t)
+	host, run := component(t, `
 import json
 from kapitan.inputs.kadet import Dict, inventory, inventory_global
 def main(expression):
@@ -168,8 +148,8 @@ def main(expression):
 	}
 }
 
-func BenchmarkStartAndRun(b *testing.B) {
-	bridge, _, run := component(b, "def main(): return {'a': 1}")
+func BenchmarkTarget(b *testing.B) {
+	bridge, run := component(b, "def main(): return {'a': 1}")
 	for b.Loop() {
 		if _, err := run(noParams); err != nil {
 			b.Fatal(err)

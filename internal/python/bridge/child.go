@@ -70,18 +70,20 @@ type child struct {
 	printed tail
 }
 
-func newChild(dir string) *child {
+func (i *Interpreter) newChild() *child {
 	return &child{exited: make(chan struct{}), command: proc.Command{
-		Program:     cmp.Or(os.Getenv("PURSER_PYTHON"), "python3"),
-		Args:        []string{"-B", "-u", "-c", starter}, // -B: no __pycache__ in the project
-		Dir:         dir,
+		Program: i.Program,
+		Args:    []string{"-B", "-u", "-c", starter}, // -B: no __pycache__ in the project
+		Dir:     i.Dir,
+		// A set of strings then has the same order on every run.
+		Env:         append(os.Environ(), "PYTHONHASHSEED="+cmp.Or(os.Getenv("PYTHONHASHSEED"), "0")),
 		InstallHint: "kadet components and Python filters need Python 3.9 or later: install it as python3, or name it in PURSER_PYTHON",
 	}}
 }
 
-// startChild starts an interpreter, which gets files as its descriptors from 3 on, and waits until it is ready for calls.
-func startChild(ctx context.Context, dir string, files ...*os.File) (*child, error) {
-	c := newChild(dir)
+// start starts a process, which gets files as its descriptors from 3 on, and waits until it is ready for calls.
+func (i *Interpreter) start(ctx context.Context, files ...*os.File) (*child, error) {
+	c := i.newChild()
 	lifetime, kill := context.WithCancel(context.Background())
 	cmd := c.command.Prepare(lifetime)
 	// Unlike StdoutPipe, this ends when the child does, even if a process that it forked lives on.
@@ -117,6 +119,10 @@ func (c *child) boot() error {
 	}
 	// The child may print before it reads. A failed write shows as the end of its output.
 	go c.stdin.Write(lines) //nolint:errcheck // see above
+	return c.awaitGreeting()
+}
+
+func (c *child) awaitGreeting() error {
 	for {
 		line, err := c.receive()
 		if err != nil || string(line) == greeting {
@@ -125,15 +131,16 @@ func (c *child) boot() error {
 	}
 }
 
-func (c *child) send(enc encoder, message value.Value) error {
-	line, err := enc.encode(message)
+// roundTrip sends line, which is empty if the child has had its call already, and returns the next message.
+func (c *child) roundTrip(line []byte) (value.Value, error) {
+	if _, err := c.stdin.Write(line); err != nil && len(line) > 0 {
+		return value.Value{}, c.death()
+	}
+	line, err := c.receive()
 	if err != nil {
-		return err
+		return value.Value{}, err
 	}
-	if _, err := c.stdin.Write(line); err != nil {
-		return c.death()
-	}
-	return nil
+	return decode(line)
 }
 
 func (c *child) receive() ([]byte, error) {

@@ -1,71 +1,128 @@
 package bridge
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/proc/proctest"
-	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// testHost is a project folder with the targets a, b and c. The scripts in cmd/purser use the real host.
-type testHost struct {
-	input.Host
-	dir       string
-	refusal   error // what Untracked returns
-	untracked int
-	resolved  []string
-	notes     []*diag.Diagnostic
+// A testRun is a project folder with the targets a, b and c. The scripts in cmd/purser use the real host.
+type testRun struct {
+	t testing.TB
+	*Interpreter
 }
 
-func newHost(t testing.TB, files map[string]string) *testHost {
+// newRun returns a run whose component c has that source, beside further pairs of file name and text.
+func newRun(t testing.TB, source string, files ...string) testRun {
 	t.Helper()
-	host := &testHost{dir: t.TempDir()}
-	for name, text := range files {
-		path := filepath.Join(host.dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
+	python := proctest.PythonForKadet()
+	if python == "" {
+		proctest.Missing(t, proctest.KadetNeeds)
 	}
-	return host
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := testRun{t, &Interpreter{Program: python, Dir: dir}}
+	t.Cleanup(r.Close)
+	for files = append(files, "c/__init__.py", source, "staging/earlier", ""); len(files) > 0; files = files[2:] {
+		r.write(files[0], files[1])
+	}
+	return r
 }
 
-func (h *testHost) Settings() input.Settings {
-	return input.Settings{Target: "a", Dir: h.dir, SearchPaths: []string{h.dir}, SearchFlag: []string{"."}}
-}
-func (h *testHost) ReadFile(path string) ([]byte, error) { return os.ReadFile(path) }
-func (h *testHost) Warn(d *diag.Diagnostic)              { h.notes = append(h.notes, d) }
-func (h *testHost) TargetNames() []string                { return []string{"a", "b", "c"} }
-
-func (h *testHost) Display(path string) string {
-	return filepath.ToSlash(strings.TrimPrefix(path, h.dir+string(filepath.Separator)))
+func useKadet(t *testing.T) {
+	path := t.TempDir()
+	if err := proctest.WriteKadet(path); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PYTHONPATH", path)
 }
 
-func (h *testHost) Untracked(string) error {
-	h.untracked++
-	return h.refusal
+func (r testRun) write(name, text string) {
+	r.t.Helper()
+	path := filepath.Join(r.Dir, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		r.t.Fatal(err)
+	}
 }
 
-func (h *testHost) Document(name string, _ input.Use) (value.Value, error) {
-	h.resolved = append(h.resolved, name)
-	return value.NewMap(value.Field("parameters", value.NewMap(value.Field("name", value.NewString(name))))), nil
+// A testTarget is the Host of one Bridge.
+type testTarget struct {
+	*Bridge
+	name     string
+	params   value.Value
+	refusal  error    // the answer to "untracked"
+	resolved []string // the documents that were asked for
+	reads    []string // each is "KIND NAME"
 }
 
-// component returns a bridge whose project has that source in c/__init__.py, and a function that runs it.
-func component(t testing.TB, source string) (*Bridge, *testHost, func(params value.Value) (value.Value, error)) {
+func (r testRun) target(name string) *testTarget {
+	target := &testTarget{name: name}
+	target.Bridge = New(r.Interpreter, target)
+	r.t.Cleanup(func() { target.Close() })
+	return target
+}
+
+func (h *testTarget) run(ctx context.Context, params value.Value) (value.Value, error) {
+	h.params = params
+	dir := h.interpreter.Dir
+	project := value.NewMap(
+		value.Field("search_paths", value.NewList(value.NewString(dir))),
+		value.Field("bytecode_folder", value.NewString(filepath.Join(dir, "bytecode"))))
+	return h.Call(ctx, "run_component", project, value.NewString(filepath.Join(dir, "c")))
+}
+
+// evaluator is a component that evaluates its input_params.
+const evaluator = "\ndef main(expression): return eval(expression)\n"
+
+// want runs an evaluator in a process of its own, and returns that target after it ended.
+func (r testRun) want(name, expression, want string) *testTarget {
+	r.t.Helper()
+	target := r.target(name)
+	defer target.Close()
+	if got, err := target.run(r.t.Context(), value.NewString(expression)); err != nil || pyfmt.Repr(got) != want {
+		r.t.Errorf("%s: got %s, %v, want %s", expression, pyfmt.Repr(got), err, want)
+	}
+	return target
+}
+
+func (h *testTarget) Display(path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, h.interpreter.Dir+string(filepath.Separator)))
+}
+
+func (h *testTarget) Answer(_ context.Context, call string, args value.Value) (answer Answer, err error) {
+	switch subject := Item(args, 0); call {
+	case "target":
+		staging := filepath.Join(h.interpreter.Dir, "staging")
+		answer.Value = value.NewMap(value.Field("name", value.NewString(h.name)), value.Field("staging", value.NewString(staging)))
+	case "input_params":
+		answer.Value = h.params
+	case "target_names":
+		answer.Value = value.NewList(value.NewString("a"), value.NewString("b"), value.NewString("c"))
+	case "document":
+		h.resolved = append(h.resolved, subject.Text())
+		answer.Value = value.NewMap(value.Field("parameters", value.NewMap(value.Field("name", subject))))
+	case "depend":
+		for _, read := range subject.Items() {
+			h.reads = append(h.reads, Item(read, 0).Text()+" "+h.Display(Item(read, 1).Text()))
+		}
+	case "untracked":
+		err = h.refusal
+	}
+	return answer, err
+}
+
+// component returns one target of a new run, and a function that runs its component.
+func component(t testing.TB, source string) (*testTarget, func(params value.Value) (value.Value, error)) {
 	t.Helper()
-	proctest.Need(t, "python3")
-	host := newHost(t, map[string]string{"c/__init__.py": source})
-	bridge := New(host, nil)
-	t.Cleanup(func() { bridge.Close() })
-	return bridge, host, func(params value.Value) (value.Value, error) {
-		return bridge.RunComponent(t.Context(), filepath.Join(host.dir, "c"), params)
-	}
+	target := newRun(t, source).target("a")
+	return target, func(params value.Value) (value.Value, error) { return target.run(t.Context(), params) }
 }

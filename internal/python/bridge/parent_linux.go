@@ -2,33 +2,32 @@ package bridge
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A Parent is an interpreter that has imported kadet and run none of the project's code. It forks each
-// target's child, which saves that import. It starts only after a component has imported kadet, and if
-// anything about it fails, targets start interpreters of their own. fork.py is the other half.
-//
-// The zero value is ready, and safe for concurrent use.
-type Parent struct {
-	kadetFile atomic.Pointer[value.Value] // where the first component found kadet
-	once      sync.Once
-	process   *child // nil unless it serves
-	requests  *os.File
+// A parent is the process that forks all others. If anything about it fails, bridges start interpreters
+// of their own. fork.py is the other half, and says what the children share.
+type parent struct {
+	once     sync.Once
+	process  *child // nil unless it serves
+	requests *os.File
 }
 
-// Close ends the parent.
-func (p *Parent) Close() {
+// The first byte of a request says whether the child may come from a template that has begun on the same call.
+const (
+	fromTemplate = 'S'
+	fromParent   = 'P'
+)
+
+func (p *parent) close() {
 	p.once.Do(func() {})
 	if p.process != nil {
 		p.requests.Close()
@@ -36,15 +35,21 @@ func (p *Parent) Close() {
 	}
 }
 
-// fork returns a child that is ready for calls, or nil.
-func (p *Parent) fork(ctx context.Context, dir string) *child {
-	if p == nil || p.kadetFile.Load() == nil {
+// fork returns a child that is answering call, or nil.
+func (i *Interpreter) fork(ctx context.Context, call []byte) *child {
+	if i.parent.once.Do(func() { i.startParent(ctx) }); i.parent.process == nil {
 		return nil
 	}
-	if p.once.Do(func() { p.start(ctx, dir) }); p.process == nil {
-		return nil
+	for _, origin := range []byte{fromTemplate, fromParent} {
+		if c := i.askParent(ctx, append([]byte{origin}, call...)); c != nil || ctx.Err() != nil {
+			return c
+		}
 	}
-	ours, theirs, err := socketPairs(3)
+	return nil
+}
+
+func (i *Interpreter) askParent(ctx context.Context, request []byte) *child {
+	ours, theirs, err := socketPairs(3, syscall.SOCK_STREAM)
 	if err != nil {
 		return nil
 	}
@@ -55,49 +60,52 @@ func (p *Parent) fork(ctx context.Context, dir string) *child {
 		return nil
 	}
 	descriptors := make([]int, len(theirs))
-	for i, file := range theirs {
-		descriptors[i] = int(file.Fd())
+	for n, file := range theirs {
+		descriptors[n] = int(file.Fd())
 	}
-	err = syscall.Sendmsg(int(p.requests.Fd()), []byte{0}, syscall.UnixRights(descriptors...), nil, syscall.MSG_NOSIGNAL)
+	err = send(i.parent.requests, request, descriptors)
 	if closeAll(theirs); err != nil {
 		closeAll(ours)
 		return nil
 	}
-	c := adopt(dir, ours[0], ours[1], ours[2], ours[3])
+	c := i.adopt(ours[0], ours[1], ours[2], ours[3])
 	defer context.AfterFunc(ctx, c.kill)()
-	if reply, err := c.receive(); err != nil || string(reply) != succeeded {
-		c.discard()
+	if c.awaitGreeting() != nil {
 		return nil
 	}
 	return c
 }
 
-// succeeded is the reply of a handler that returns nothing.
-const succeeded = `{"result":null}` + "\n"
+// send passes descriptors with a message, and waits if the parent is behind.
+func send(socket *os.File, message []byte, descriptors []int) (err error) {
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return err
+	}
+	waitErr := raw.Write(func(fd uintptr) bool {
+		err = syscall.Sendmsg(int(fd), message, syscall.UnixRights(descriptors...), nil, syscall.MSG_NOSIGNAL)
+		return !errors.Is(err, syscall.EAGAIN)
+	})
+	return cmp.Or(waitErr, err)
+}
 
-func (p *Parent) start(ctx context.Context, dir string) {
-	ours, theirs, err := socketPairs(1)
+func (i *Interpreter) startParent(ctx context.Context) {
+	ours, theirs, err := socketPairs(1, syscall.SOCK_SEQPACKET)
 	if err != nil {
 		return
 	}
-	c, err := startChild(ctx, dir, theirs...)
+	c, err := i.start(ctx, theirs...)
 	if closeAll(theirs); err != nil {
 		closeAll(ours)
 		return
 	}
-	defer context.AfterFunc(ctx, c.kill)()
-	reply, err := roundTrip(c, encoder{}, request("become_parent", *p.kadetFile.Load()))
-	if err != nil || !reply.Get("error").IsNull() || c.send(encoder{}, request("serve_forks")) != nil {
-		c.discard()
-		closeAll(ours)
-		return
-	}
-	p.process, p.requests = c, ours[0]
+	_, _ = io.WriteString(c.stdin, `{"call":"serve_forks"}`+"\n") // if it is gone, so is its socket
+	i.parent.process, i.parent.requests = c, ours[0]
 }
 
 // adopt returns the forked child at the far end of these files. Closing control kills it and its own children.
-func adopt(dir string, stdin, stdout, control, stderr *os.File) *child {
-	c := newChild(dir)
+func (i *Interpreter) adopt(stdin, stdout, control, stderr *os.File) *child {
+	c := i.newChild()
 	c.stdin, c.stdout, c.lines = stdin, stdout, bufio.NewReader(stdout)
 	c.kill = func() { control.Close() }
 	copied := make(chan struct{})
@@ -134,9 +142,9 @@ func readStatus(control io.Reader) error {
 }
 
 // socketPairs returns the ends of n connections. Ours have deadlines, and theirs block as Python expects.
-func socketPairs(n int) (ours, theirs []*os.File, err error) {
+func socketPairs(n, kind int) (ours, theirs []*os.File, err error) {
 	for range n {
-		pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+		pair, err := syscall.Socketpair(syscall.AF_UNIX, kind|syscall.SOCK_CLOEXEC, 0)
 		if err != nil {
 			closeAll(append(ours, theirs...))
 			return nil, nil, err

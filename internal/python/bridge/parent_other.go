@@ -2,17 +2,11 @@
 
 package bridge
 
-import (
-	"context"
-	"sync/atomic"
+import "context"
 
-	"github.com/purser-dev/purser/pkg/value"
-)
+// Nothing forks here: Windows cannot, and macOS's libraries may crash in a fork.
+type parent struct{}
 
-// A Parent forks nothing here: Windows cannot fork, and macOS's libraries may crash in a fork.
-type Parent struct{ kadetFile atomic.Pointer[value.Value] }
+func (*parent) close() {}
 
-// Close does nothing.
-func (*Parent) Close() {}
-
-func (*Parent) fork(context.Context, string) *child { return nil }
+func (*Interpreter) fork(context.Context, []byte) *child { return nil }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
@@ -18,9 +17,7 @@ import (
 const tagKey = "\x00"
 
 type encoder struct {
-	// markBare lets the number-like strings that had no quotes come back as such. It is for helm's
-	// output alone: the inventory's bare 1e3 is a string.
-	markBare bool
+	markBare bool // see Answer.KeepBare
 }
 
 // encode returns the line for a message.
@@ -48,8 +45,7 @@ func tagged(kind string, content value.Value) value.Value {
 func (enc encoder) tag(v value.Value) value.Value {
 	switch v.Kind() {
 	case value.String:
-		// Python shares strings of one character, so it could not tell those apart.
-		if text := v.Text(); enc.markBare && v.Style() == value.Bare && len(text) > 1 && strings.ContainsAny(text[:1], "+-.0123456789") {
+		if enc.markBare && v.Style() == value.Bare && codec.NeedsQuotes(v.Text()) {
 			return tagged("bare", v)
 		}
 	case value.Float:
@@ -136,25 +132,17 @@ func untagSpecial(kind string, content value.Value) (value.Value, error) {
 		pairs, err := untag(content)
 		var entries []value.Entry
 		for _, pair := range pairs.Items() {
-			entries = append(entries, value.Entry{Key: item(pair, 0), Value: item(pair, 1)})
+			entries = append(entries, value.Entry{Key: Item(pair, 0), Value: Item(pair, 1)})
 		}
 		return value.NewMap(entries...), err
 	}
 	return content, fmt.Errorf("unknown kind %q", kind)
 }
 
-// item returns an item of a list, or null.
-func item(list value.Value, index int) value.Value {
+// Item returns an item of a list, or null.
+func Item(list value.Value, index int) value.Value {
 	if items := list.Items(); index < len(items) {
 		return items[index]
 	}
 	return value.Value{}
-}
-
-func stringList(texts []string) value.Value {
-	items := make([]value.Value, len(texts))
-	for i, text := range texts {
-		items[i] = value.NewString(text)
-	}
-	return value.NewList(items...)
 }

@@ -42,7 +42,7 @@ func randomValue(random *rand.Rand, depth int) value.Value {
 }
 
 func TestValuesCrossUnchanged(t *testing.T) {
-	_, _, run := component(t, "def main(value): return [value, repr(value)]")
+	_, run := component(t, "def main(value): return [value, repr(value)]")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		sent := randomValue(random, 4)
@@ -51,14 +51,14 @@ func TestValuesCrossUnchanged(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := pyfmt.Repr(sent)
-		if back, seen := pyfmt.Repr(item(got, 0)), item(got, 1).Text(); back != want || seen != want {
+		if back, seen := pyfmt.Repr(Item(got, 0)), Item(got, 1).Text(); back != want || seen != want {
 			t.Fatalf("sent %s\nPython saw %s\nand returned %s", want, seen, back)
 		}
 	}
 }
 
 func TestPythonValues(t *testing.T) {
-	_, _, run := component(t, `
+	_, run := component(t, `
 import collections, enum
 class Colour(str, enum.Enum):
     RED = "red"

@@ -9,6 +9,7 @@ from typing import Any
 
 from kapitan.utils import render_jinja2_file
 from purser_bridge.channel import call
+from purser_bridge.observe import seen
 
 
 def inventory(search_paths: Sequence[str] | None = None, target_name: str | None = None) -> Any:
@@ -34,5 +35,5 @@ def _find(search_paths: Sequence[str], name: str) -> str:
     for folder in search_paths:
         path = os.path.join(folder, name)
         if os.path.exists(path):
-            return os.path.abspath(path)
+            return seen.lend(path)
     raise FileNotFoundError(f"no search path has {name}")

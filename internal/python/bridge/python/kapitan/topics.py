@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from contextvars import ContextVar
 from typing import Any
 
+from purser_bridge import target
 from purser_bridge.channel import call
 
-current_target: ContextVar[str] = ContextVar("current_target")
+current_target = target.Asked("current_target", lambda: target.current().name)
 
 
 def topics(name: str | None = None) -> Any:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from purser_bridge.channel import call
+from purser_bridge.observe import seen
 
 
 def prune_empty(value: Any) -> Any:
@@ -31,5 +32,5 @@ def render_jinja2_file(
     places = (os.path.join(folder, os.path.basename(name)) for folder in folders)
     path = next(filter(os.path.isfile, places), name)
     filter_file = jinja2_filters and os.path.abspath(jinja2_filters)
-    text: str = call("render", os.path.abspath(path), context, filter_file, folders if search_paths else [])
+    text: str = call("render", seen.lend(path), context, filter_file, folders if search_paths else [])
     return text

@@ -26,6 +26,31 @@ _outgoing = os.fdopen(os.dup(1), "wb")
 _turn = threading.RLock()
 
 
+def _nothing() -> None:
+    pass
+
+
+# Runs before each message, and may exchange messages of its own.
+before_sending: Callable[[], None] = _nothing
+_claim: Callable[[], None] | None = None
+
+
+def on_claim(action: Callable[[], None] | None) -> None:
+    """Says how this process, which serves no one target yet, becomes one that does. None says that it has."""
+    global _claim
+    _claim = action
+
+
+def claim() -> None:
+    """Must come before anything that can differ between targets. See fork.py."""
+    if _claim:
+        _claim()
+
+
+def is_claimed() -> bool:
+    return _claim is None
+
+
 def connect() -> None:
     """Gives the standard streams to the user's code, and tells purser to begin."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -33,6 +58,10 @@ def connect() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    greet()
+
+
+def greet() -> None:
     _send(GREETING)
 
 
@@ -48,9 +77,17 @@ def reconnect(stdin: int, stdout: int, stderr: int) -> None:
 
 def call(name: str, *args: object, raises: type[Exception] = CompileError) -> Any:
     """Calls purser, and returns its result."""
-    request = wire.dumps({"call": name, "args": [wire.tag(arg) for arg in args]})
+    tagged = [wire.tag(arg) for arg in args]
+    claim()
     with _turn:
-        _send(request)
+        before_sending()
+        return exchange(name, *tagged, raises=raises)
+
+
+def exchange(name: str, *args: object, raises: type[Exception] = CompileError) -> Any:
+    """Is call for arguments that are JSON data already, in a process that is claimed."""
+    with _turn:
+        _send(wire.dumps({"call": name, "args": args}))
         reply = serve()
     if reply is None:
         os._exit(1)  # purser is gone, and the user's code must not carry on without it.
@@ -61,14 +98,22 @@ def call(name: str, *args: object, raises: type[Exception] = CompileError) -> An
     return reply["result"]
 
 
-def serve() -> dict[str, Any] | None:
-    """Answers purser's calls until it sends a reply, which is returned, or hangs up."""
-    while line := _incoming.readline():
+def serve(line: bytes = b"") -> dict[str, Any] | None:
+    """Answers line and purser's further calls until it sends a reply, which is returned, or hangs up."""
+    while line := line or _incoming.readline():
         message: dict[str, Any] = wire.loads(line)
         if "call" not in message:
             return message
-        _send(_answer(message["call"], message["args"]))
+        answer, line = _answer(message["call"], message["args"]), b""
+        claim()
+        with _turn:
+            before_sending()
+            _send(answer)
     return None
+
+
+def receive() -> bytes:
+    return _incoming.readline()
 
 
 def _answer(name: str, args: list[Any]) -> bytes:

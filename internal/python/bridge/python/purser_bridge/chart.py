@@ -1,6 +1,5 @@
 """HelmChart. It has a module of its own because defining it imports kadet."""
 
-import os
 from typing import Any, Optional
 
 from kadet import BaseModel, BaseObj
@@ -8,6 +7,7 @@ from kadet import BaseModel, BaseObj
 from kapitan.errors import HelmTemplateError
 
 from .channel import call
+from .observe import seen
 
 
 class HelmChart(BaseModel):  # type: ignore[misc]
@@ -24,6 +24,6 @@ class HelmChart(BaseModel):  # type: ignore[misc]
             self.root[f"{document['metadata']['name']}-{kind}".lower()] = BaseObj.from_dict(document)
 
     def load_chart(self) -> list[Any]:
-        chart = (os.path.abspath(self.chart_dir), self.helm_params, self.helm_values, self.helm_path)
+        chart = (seen.lend(self.chart_dir), self.helm_params, self.helm_values, self.helm_path)
         documents: list[Any] = call("helm_template", *chart, raises=HelmTemplateError)
         return documents

@@ -78,7 +78,7 @@ def _hint(error: BaseException) -> str:
     is_missing = isinstance(error, ModuleNotFoundError) and package == error.name
     if not is_missing or package.startswith("kadet_component_"):
         return ""
-    command = f"{sys.executable} -m pip install {_PIP_NAMES.get(package, package)}"
-    if package == "kadet" or package in _PIP_NAMES:
-        return f"install it: {command}"
-    return f"install the package that provides it, which may be: {command}"
+    name = _PIP_NAMES.get(package, package)
+    command = f"{sys.executable} -m pip install {name}"
+    what = "it" if package == "kadet" or package in _PIP_NAMES else "the package that provides it, which may be"
+    return f"list it in the python-requirements of .kapitan and pass --fetch, or install {what}: {command}"

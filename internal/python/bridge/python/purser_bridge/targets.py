@@ -6,6 +6,7 @@ converting all targets each time would make a compile quadratic in their number.
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any, Callable
 
 from kadet import Dict
@@ -39,6 +40,7 @@ class NotReadYet:
         self.name, self.lazy = name, lazy
 
 
+@cache
 def _unread(name: str, lazy: bool) -> UnreadTarget:
     target = dict.__new__(UnreadTarget)
     dict.__setitem__(target, "parameters", NotReadYet(name, lazy))
@@ -70,6 +72,12 @@ class AllTargets(Dict):  # type: ignore[misc]
         return super().values()
 
 
+def one_target(name: str, lazy: bool) -> Any:
+    """Returns the same object as all_targets holds, without depending on which other targets there are."""
+    return _read(_unread(name, lazy))
+
+
+@cache
 def all_targets(lazy: bool) -> AllTargets:
     names = call("target_names")
     targets = AllTargets(dict.fromkeys(names), default_box=lazy)

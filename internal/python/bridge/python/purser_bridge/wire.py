@@ -17,6 +17,11 @@ _bare: dict[int, str] = {}
 
 
 def _remember_bare(text: str) -> str:
+    if len(text) == 1:
+        # Python keeps one object for each character, but a change of case makes a new one.
+        shared, text = text, text.swapcase().swapcase()
+        if text is shared:
+            return text
     return _bare.setdefault(id(text), text)
 
 
@@ -67,13 +72,13 @@ def tag(value: object) -> object:
 
 
 def _tag(value: Any) -> object:
-    if id(value) in _bare:
-        return {TAG: ["bare", value]}
-    if value is None or isinstance(value, (str, int)):
+    if isinstance(value, str):
+        return {TAG: ["bare", value]} if _bare and id(value) in _bare else value
+    if value is None or isinstance(value, int):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else {TAG: ["float", str(value)]}
-    if isinstance(value, Mapping):
+    if isinstance(value, (dict, Mapping)):
         return _tag_mapping(value)
     if isinstance(value, (list, tuple, MappingView, Iterator)):
         return [_tag_child(index, item) for index, item in enumerate(value)]  # type: ignore[arg-type]

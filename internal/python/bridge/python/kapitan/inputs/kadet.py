@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from contextvars import ContextVar
+from collections.abc import Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from kapitan.errors import CompileError
 from kapitan.topics import current_target
 from kapitan.topics import topics as _plain_topics
+from purser_bridge import target
 from purser_bridge.modules import load_component
 
 if TYPE_CHECKING:
@@ -28,9 +29,7 @@ __all__ = [
     "topics",
 ]
 
-search_paths: ContextVar[list[str]] = ContextVar("search_paths")
-
-_inventories: dict[bool, Any] = {}
+search_paths = target.Asked("search_paths", lambda: [*target.project.search_paths, target.current().staging])
 
 
 def __getattr__(name: str) -> Any:
@@ -45,13 +44,13 @@ def inventory_global(lazy: bool = False) -> Any:
     """Returns all targets by name. If lazy, a missing key is an empty Dict."""
     from purser_bridge.targets import all_targets
 
-    if lazy not in _inventories:
-        _inventories[lazy] = all_targets(lazy)
-    return _inventories[lazy]
+    return all_targets(bool(lazy))
 
 
 def inventory(lazy: bool = False) -> Any:
-    return inventory_global(lazy)[current_target.get()]
+    from purser_bridge.targets import one_target
+
+    return one_target(current_target.get(), bool(lazy))
 
 
 def topics(name: str | None = None, lazy: bool = False) -> Any:
@@ -62,8 +61,15 @@ def topics(name: str | None = None, lazy: bool = False) -> Any:
 
 def load_from_search_paths(module_name: str) -> ModuleType:
     """Runs the first package of that name in the search paths, afresh."""
-    for path in search_paths.get():
+    for path in _search_paths():
         folder = os.path.join(path, module_name)
         if os.path.isfile(os.path.join(folder, "__init__.py")):
             return load_component(folder, register=False)
     raise ModuleNotFoundError(f"no search path has {module_name}/__init__.py")
+
+
+def _search_paths() -> Iterator[str]:
+    """Asks for the target's own folder only if the search gets that far."""
+    if search_paths.is_untouched():
+        yield from target.project.search_paths
+    yield from search_paths.get()

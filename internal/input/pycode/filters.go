@@ -1,4 +1,4 @@
-package bridge
+package pycode
 
 import (
 	"cmp"
@@ -14,17 +14,16 @@ import (
 
 const defaultFilterFile = "lib/jinja2_filters.py"
 
-// Filters are the functions of the project's Python filter file, for one target.
+// Filters are the functions of the project's Python filter file, for one step.
 type Filters struct {
-	bridge   *Bridge
+	session  *Session
 	bindings *bindings       // nil until the file is read
 	names    map[string]bool // nil until the file has run
-	loadedIn *child
 }
 
-// NewFilters returns Filters. It reads nothing and starts nothing.
-func NewFilters(host input.Host) *Filters {
-	return &Filters{bridge: &Bridge{host: host, purpose: "a Python filter file"}}
+// Filters returns those of the host's filter file. It reads nothing and starts nothing.
+func (r *Runtime) Filters(host input.Host) *Filters {
+	return &Filters{session: &Session{runtime: r, host: host, purpose: "a Python filter file"}}
 }
 
 // Has reports whether the file defines that filter. It starts Python only if the file's text might.
@@ -47,19 +46,20 @@ func (f *Filters) Call(ctx context.Context, name string, args []value.Value, key
 	if err := f.load(ctx); err != nil {
 		return value.Value{}, err
 	}
-	return f.bridge.call(ctx, "apply_filter", value.NewString(name), value.NewList(args...), keywords)
+	f.session.host.Depend(f.session.opened...) // a secret that it read for one file may reach the next
+	return f.session.bridge.Call(ctx, "apply_filter", value.NewString(name), value.NewList(args...), keywords)
 }
 
 // Close ends the child, if there is one.
-func (f *Filters) Close() error { return f.bridge.Close() }
+func (f *Filters) Close() error { return f.session.Close() }
 
 func (f *Filters) scan() error {
-	host := f.bridge.host
+	host := f.session.host
 	path, isDefault := filterPath(host.Settings())
 	text, err := host.ReadFile(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && !isDefault:
-		return diag.Errorf(diag.Pos{}, "the filter file %s does not exist", host.Display(path)).
+		return diag.Newf("the filter file %s does not exist", host.Display(path)).
 			WithHint("--jinja2-filters is relative to the project folder")
 	case err != nil && !missing:
 		return err
@@ -70,15 +70,16 @@ func (f *Filters) scan() error {
 
 // load runs the file, unless the current child already has.
 func (f *Filters) load(ctx context.Context) error {
-	if f.loadedIn != nil && f.loadedIn == f.bridge.child {
+	if f.names != nil && f.session.bridge.IsRunning() {
 		return nil
 	}
-	path, _ := filterPath(f.bridge.host.Settings())
-	names, err := f.bridge.call(ctx, "load_filters", value.NewString(path))
+	path, _ := filterPath(f.session.host.Settings())
+	f.names = nil
+	names, err := f.session.load(ctx, "load_filters", path)
 	if err != nil {
 		return err
 	}
-	f.names, f.loadedIn = map[string]bool{}, f.bridge.child
+	f.names = map[string]bool{}
 	for _, name := range names.Items() {
 		f.names[name.Text()] = true
 	}

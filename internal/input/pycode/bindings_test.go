@@ -1,11 +1,8 @@
-package bridge
+package pycode
 
 import (
 	"strings"
 	"testing"
-
-	"github.com/purser-dev/purser/internal/proc/proctest"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 const filterSource = `"""def upper(x): it's a docstring"""
@@ -62,35 +59,4 @@ func FuzzBindings(f *testing.F) {
 			t.Error("a function on the first line was missed")
 		}
 	})
-}
-
-func TestHasStartsPythonOnlyForALikelyName(t *testing.T) {
-	proctest.Need(t, "python3")
-	filters := NewFilters(newHost(t, map[string]string{defaultFilterFile: "from os import sep\ndef pad(s, n=1): return s.center(n)"}))
-	defer filters.Close()
-	for _, step := range []struct {
-		name         string
-		has, started bool
-	}{{"center", false, false}, {"sep", false, true}, {"pad", true, true}} {
-		has, err := filters.Has(t.Context(), step.name)
-		if started := filters.bridge.child != nil; err != nil || has != step.has || started != step.started {
-			t.Errorf("%s: has %v, started %v, error %v", step.name, has, started, err)
-		}
-	}
-	got, err := filters.Call(t.Context(), "pad", []value.Value{value.NewString("x")}, value.NewMap(value.Field("n", value.NewInt(3))))
-	if err != nil || got.Text() != " x " {
-		t.Errorf("got %q, %v", got.Text(), err)
-	}
-}
-
-func TestFiltersWorkAgainAfterTheChildDied(t *testing.T) {
-	proctest.Need(t, "python3")
-	filters := NewFilters(newHost(t, map[string]string{defaultFilterFile: "import os\ndef die(): os._exit(1)\ndef live(): return True"}))
-	defer filters.Close()
-	if _, err := filters.Call(t.Context(), "die", nil, value.Value{}); err == nil {
-		t.Fatal("no error")
-	}
-	if got, err := filters.Call(t.Context(), "live", nil, value.Value{}); err != nil || !got.Bool() {
-		t.Errorf("got %v, %v", got.Bool(), err)
-	}
 }

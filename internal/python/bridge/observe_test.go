@@ -1,0 +1,182 @@
+//go:build unix
+
+package bridge
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+const observedComponent = `
+import datetime, glob, hashlib, importlib.metadata, json, logging, os, pathlib, random, secrets, shutil
+import socket, sqlite3, subprocess, sys, tempfile, threading, time, uuid, warnings
+from kapitan.inputs.kadet import load_from_search_paths
+Path = pathlib.Path
+def main(code): exec(code)
+`
+
+func observedRun(t *testing.T) testRun {
+	r := newRun(t, observedComponent, "data/a.txt", "a", "data/sub/b.txt", "b", "lib/helper/__init__.py", "", "c/part.py", "")
+	if err := os.Symlink("data", filepath.Join(r.Dir, "current")); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// readsOf returns what code reads, but of installed files only those of PyYAML.
+func (r testRun) readsOf(code string) []string {
+	r.t.Helper()
+	target := r.target("a")
+	defer target.Close()
+	if _, err := target.run(r.t.Context(), value.NewString(code)); err != nil {
+		r.t.Errorf("%s: %v", code, err)
+	}
+	return slices.DeleteFunc(target.reads, func(read string) bool {
+		return strings.HasPrefix(read, "installed ") && !strings.Contains(read, "/yaml/")
+	})
+}
+
+func unknowns(reads []string) []string {
+	return slices.DeleteFunc(slices.Clone(reads), func(read string) bool { return !strings.HasPrefix(read, "unknown ") })
+}
+
+func TestReadsAreSeen(t *testing.T) {
+	t.Parallel()
+	r := observedRun(t)
+	for code, want := range map[string]string{
+		`pass`:                                           "content c/__init__.py",
+		`open("data/a.txt").read()`:                      "content data/a.txt",
+		`os.chdir("data"); open("a.txt")`:                "content data/a.txt",
+		`os.open(b"data/a.txt", 0)`:                      "content data/a.txt",
+		`Path("data/a.txt").read_text()`:                 "content data/a.txt",
+		"try: open('no')\nexcept OSError: 1":             "content no",
+		`os.path.exists("no")`:                           "existence no",
+		`Path("no").is_file()`:                           "existence no",
+		`os.access("no", os.X_OK)`:                       "existence no",
+		`os.path.getsize("data/a.txt")`:                  "size data/a.txt",
+		`Path("data/a.txt").stat()[6]`:                   "size data/a.txt",
+		`[e.stat().st_size for e in os.scandir("data")]`: "size data/a.txt",
+		`Path("current").resolve()`:                      "link current",
+		`os.listdir("data")`:                             "listing data",
+		`list(os.walk("data"))`:                          "listing data/sub",
+		`list(Path("data").rglob("*.txt"))`:              "listing data/sub",
+		`glob.glob("data/**", recursive=True)`:           "listing data/sub",
+		`glob.glob("data/*.txt")`:                        "matches data/*.txt",
+		`os.getenv("REGION")`:                            "variable REGION",
+		`"REGION" in os.environ`:                         "variable REGION",
+		`os.path.expandvars("$REGION")`:                  "variable REGION",
+		`dict(os.environ)`:                               "variable *",
+		`from . import part`:                             "content c/part.py",
+		`load_from_search_paths("lib/helper")`:           "content lib/helper/__init__.py",
+		`sys.path.append("lib"); import helper`:          "content lib/helper/__init__.py",
+		`sys.path.insert(0, "lib"); import this`:         "existence lib/this.py",
+		`sys.path.insert(0, "no"); import this`:          "existence no",
+		`open("staging/earlier", "a").write("x")`:        "content staging/earlier",
+		`shutil.copy2("data/a.txt", "staging/copy")`:     "content data/a.txt",
+		`shutil.copytree("data", "staging/tree")`:        "content data/sub/b.txt",
+		`t = threading.Thread(target=os.listdir, args=["data"]); t.start(); t.join()`: "listing data",
+	} {
+		if reads := r.readsOf(code); !slices.Contains(reads, want) || len(unknowns(reads)) > 0 {
+			t.Errorf("%s: want %s, got %q", code, want, reads)
+		}
+	}
+}
+
+func TestAPackageIsSeenAsInstalled(t *testing.T) {
+	t.Parallel()
+	reads := observedRun(t).readsOf("import yaml")
+	isYAML := func(read string) bool { return strings.HasSuffix(read, "/yaml/loader.py") }
+	if i := slices.IndexFunc(reads, isYAML); i < 0 || !strings.HasPrefix(reads[i], "installed ") {
+		t.Errorf("got %q", reads)
+	}
+}
+
+func TestNothingIsSeenThatWasNotRead(t *testing.T) {
+	t.Parallel()
+	r := observedRun(t)
+	for code, unwanted := range map[string]string{
+		`from . import part`:           "listing c",
+		`os.path.isfile("data/a.txt")`: "size data/a.txt",
+		`glob.glob("data/*.txt")`:      "listing data",
+		`sys.path.append("lib"); list(importlib.metadata.distributions())`: "listing lib",
+		`import pydantic, box, typeguard`:                                  "variable *",
+	} {
+		if reads := r.readsOf(code); slices.Contains(reads, unwanted) {
+			t.Errorf("%s: got %s", code, unwanted)
+		}
+	}
+}
+
+func TestWhatCannotBeRepeatedIsNamed(t *testing.T) {
+	t.Parallel()
+	r := observedRun(t)
+	for want, codes := range map[string][]string{
+		"the clock": {
+			"time.time()", "time.monotonic_ns()", "time.strftime('%Y')", "time.gmtime()", "uuid.uuid1()",
+			"datetime.datetime.now()", "datetime.datetime.now(tz=datetime.timezone.utc)", "datetime.datetime.today()", "datetime.date.today()",
+		},
+		"unseeded randomness": {
+			"random.choice('ab')", "random.Random().random()", "random.seed(1); random.seed(); random.random()",
+			"random.random(); random.seed(1)", "os.urandom(1)", "uuid.uuid4()", "secrets.token_hex()",
+		},
+		"a child process":            {"subprocess.run(['true'])", "os.system('true')", "os.popen('true').read()"},
+		"a socket":                   {"socket.socket().close()"},
+		"a database":                 {"sqlite3.connect('staging/db')"},
+		"a device or a pipe":         {"open('/dev/urandom', 'rb').read(1)"},
+		"the time of a file":         {"os.path.getmtime('data/a.txt')"},
+		"a write outside its output": {"open('log', 'a')", "os.mkdir('made')", "open('staging/../log', 'w')"},
+	} {
+		for _, code := range codes {
+			if got := unknowns(r.readsOf(code)); !slices.Contains(got, "unknown "+want) {
+				t.Errorf("%s: want %s, got %q", code, want, got)
+			}
+		}
+	}
+}
+
+func TestHarmlessThingsRaiseNoAlarm(t *testing.T) {
+	t.Parallel()
+	r := observedRun(t)
+	for _, code := range []string{
+		`logging.basicConfig(format="%(asctime)s %(process)d"); logging.warning("x"); warnings.warn("x")`,
+		`import asyncio, ctypes, email.utils, http.client, multiprocessing, platform, ssl, urllib.request, xml.etree.ElementTree, zoneinfo`,
+		`import box, pydantic, typeguard, yaml; pydantic.create_model("M", at=(datetime.date, ...))(at="2024-01-02")`,
+		`random.seed("a"); random.shuffle([1, 2]); random.Random(0).random(); uuid.uuid5(uuid.NAMESPACE_DNS, "a")`,
+		`time.gmtime(0); time.sleep(0); datetime.datetime.strptime("2024", "%Y").strftime("%y"); datetime.date.fromtimestamp(0)`,
+		"with tempfile.TemporaryDirectory() as d: os.mkdir(d + '/s'); Path(d, 's/x').write_text('x'); Path(d, 's/x').read_text()",
+		"with tempfile.NamedTemporaryFile() as f: open(f.name).read(); tempfile.TemporaryFile().close()",
+		`os.makedirs("staging/a/b"); os.makedirs("data", exist_ok=True); open("staging/a/b/x", "w"); os.chmod("staging/a/b/x", 0o755)`,
+		`os.mkdir("staging/gone"); open("staging/gone/x", "w"); shutil.rmtree("staging/gone"); open(os.devnull, "w")`,
+		`from concurrent.futures import ThreadPoolExecutor; list(ThreadPoolExecutor(2).map(str, "ab", timeout=60))`,
+	} {
+		if got := unknowns(r.readsOf(code)); len(got) > 0 {
+			t.Errorf("%s: got %q", code, got)
+		}
+	}
+}
+
+func TestAFileThatChangesBehindPythonsBackIsNotVouchedFor(t *testing.T) {
+	t.Parallel()
+	reads := observedRun(t).readsOf(`open("data/a.txt").read()
+with sys.modules["purser_bridge.observe.seen"].unwatched(): Path("data/a.txt").write_text("other")`)
+	if !slices.Contains(reads, "unknown a file that changed while Python read it") {
+		t.Errorf("got %q", reads)
+	}
+}
+
+func TestARefusedEffectDoesNotHappen(t *testing.T) {
+	t.Parallel()
+	r, refusal := observedRun(t), errors.New("refused")
+	target := r.target("a")
+	target.refusal = Abort{refusal}
+	_, err := target.run(t.Context(), value.NewString("try: os.system('touch ran')\nfinally: os.mkdir('ran')"))
+	if _, statErr := os.Stat(filepath.Join(r.Dir, "ran")); !errors.Is(err, refusal) || statErr == nil {
+		t.Errorf("got %v, and the file: %v", err, statErr)
+	}
+}

@@ -1,0 +1,60 @@
+"""Whose a path or a piece of running code is: the installation's, or the project's."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+from collections.abc import Iterator
+from types import FrameType
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+
+
+def _holds_installed_code(folder: str) -> bool:
+    beside_standard_library = os.path.dirname(folder) == os.path.dirname(_STANDARD_LIBRARY)
+    return beside_standard_library or os.path.basename(folder) in (*_PACKAGE_FOLDERS, "lib-dynload")
+
+
+# Other entries of sys.path, such as those of PYTHONPATH, hold code that people edit.
+INSTALLED_FOLDERS = [path for path in (*sys.path, site.USER_SITE) if path and _holds_installed_code(path)]
+_INSTALLED = tuple(folder + os.sep for folder in INSTALLED_FOLDERS)
+
+
+def is_installed(path: str) -> bool:
+    return (path + os.sep).startswith(_INSTALLED)
+
+
+def is_standard_library(path: str) -> bool:
+    return is_installed(path) and not any(folder in path for folder in _PACKAGE_FOLDERS)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return (os.path.normpath(path) + os.sep).startswith(folder + os.sep)
+
+
+def absolute(path: str | bytes | os.PathLike[str]) -> str:
+    """Unlike abspath, this keeps the meaning of link/../x."""
+    return os.path.join(os.getcwd(), os.fsdecode(path))
+
+
+def _frames() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        if not frame.f_code.co_filename.startswith("<purser>"):
+            yield frame
+        frame = frame.f_back
+
+
+def caller(*, behind: str = "") -> str:
+    """Returns the package that called the observed function, looking past the one named behind."""
+    packages = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame in _frames())
+    return next((package for package in packages if package != behind), "")
+
+
+def is_importing_library() -> bool:
+    """Reports whether the innermost import under way is that of an installed module."""
+    files = (frame.f_code.co_filename for frame in _frames() if frame.f_code.co_name == "<module>")
+    file = next((file for file in files if file != "<string>"), "")
+    return is_installed(file) or file.startswith("<frozen ")
