@@ -59,6 +59,7 @@ func compileOnce(ctx context.Context, in *invocation, project compiler, c *confi
 	}
 	result, err := project.Compile(ctx, options)
 	progress.stop()
+	in.sayChanges(result.NewRefs, false) // even under --quiet: with a wrong --refs-path, every password is new
 	if err == nil && options.Check {
 		err = reportDrift(in, result)
 	}

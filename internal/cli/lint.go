@@ -28,8 +28,8 @@ func lintCommand() command {
 			{Name: "fail-on-warning", Into: config.Switch(&c.failOnWarning), Usage: "exit 1 if there is a warning"},
 			{Name: "skip-yamllint", Into: config.Switch(&c.options.SkipFiles), Usage: "do not check the text of inventory files"},
 			{Name: "skip-class-checks", Into: config.Switch(&c.options.SkipClasses), Usage: "do not look for unused classes"},
-			{Name: "search-secrets", Into: config.Switch(&c.options.SearchSecrets), Usage: "also look for refs that no compiled file names"},
-			{Name: "compiled-path", Into: config.Text(&c.options.CompiledPath), Meta: "DIR", Preset: config.Preset("./compiled"), Usage: "the output that --search-secrets reads"},
+			{Name: "search-secrets", Into: config.Switch(&c.options.SearchSecrets), Usage: "also look for refs that no target uses"},
+			config.Ignored("compiled-path", config.TextKind),
 			c.project.InventoryPathFlag(), c.project.RefsPathFlag(), composeFlag, backendFlag,
 		},
 		project: &c.project,
@@ -40,6 +40,9 @@ func lintCommand() command {
 func (c *lintFlags) run(ctx context.Context, in *invocation) error {
 	opened, err := in.openProject()
 	if err != nil {
+		return err
+	}
+	if c.options.Evaluation, err = in.evaluation(); err != nil {
 		return err
 	}
 	found, err := opened.Lint(ctx, c.options)

@@ -1,157 +1,198 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"os"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/internal/refs/admin"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/project"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 type refsFlags struct {
 	commonFlags
-	keys                                                  admin.Keys
-	write, update, file, refFile, tag                     string
-	writeGiven, reveal, revealGiven, list, updateGiven    bool
-	validate, validateGiven, rekey, rekeyGiven, fileGiven bool
-	refFileGiven, tagGiven, base64, binary, json          bool
+	write, update, file, refFile, tag      textFlag
+	reveal, list, validate, rekey          bool
+	prune                                  bool
+	revealTyped, validateTyped, rekeyTyped bool // and not only set in .kapitan
+	rotate                                 []string
+
+	target, outputPath string
+	keys               refs.Keys
+	base64, binary     bool
+	json, applyOrder   bool
+	force, dryRun      bool
+}
+
+// A textFlag may be given with an empty value.
+type textFlag struct {
+	text  string
+	given bool
+}
+
+func (t *textFlag) flag(name, short, meta, usage string) config.Flag {
+	return config.Flag{Name: name, Short: short, Into: config.Text(&t.text), Given: &t.given, Meta: meta, LineOnly: true, Usage: usage}
 }
 
 func refsCommand() command {
 	c := &refsFlags{}
 	return command{
 		name: "refs", alias: "r",
-		summary: "write, reveal, list and re-encrypt refs",
+		summary: "write, reveal, list, rotate, re-encrypt and prune refs",
 		examples: []string{
 			"printf %s \"$PASSWORD\" | purser refs --write base64:db/password -f -",
-			"purser refs --reveal -f compiled/prod",
+			"purser refs --reveal -f compiled/prod --apply-order",
 			"purser refs --list -t prod",
+			"purser refs --rotate db/password --dry-run",
 		},
-		flags: slices.Concat(
-			[]config.Flag{
-				{Name: "write", Short: "w", Into: config.Text(&c.write), Given: &c.writeGiven, Meta: "TYPE:PATH", LineOnly: true, Usage: "store the content of -f as this ref"},
-				{Name: "reveal", Short: "r", Into: config.Switch(&c.reveal), Given: &c.revealGiven, Usage: "print -f, --ref-file or --tag with the values filled in"},
-				{Name: "list", Into: config.Switch(&c.list), Own: true, LineOnly: true, Usage: "list the refs that the inventory names or the refs folder holds"},
-				{Name: "update", Into: config.Text(&c.update), Given: &c.updateGiven, Meta: "TYPE:PATH", LineOnly: true, Usage: "encrypt this gpg, age or KMS ref again, with other keys"},
-				{Name: "validate-targets", Into: config.Switch(&c.validate), Given: &c.validateGiven, Usage: "fail if a ref in a target's folder has other keys than that target"},
-				{Name: "update-targets", Into: config.Switch(&c.rekey), Given: &c.rekeyGiven, Usage: "encrypt such refs again, with their target's keys"},
-				{Name: "file", Short: "f", Into: config.Text(&c.file), Given: &c.fileGiven, Meta: "PATH", LineOnly: true, Usage: "a file, - for standard input, or for --reveal a folder"},
-				{Name: "ref-file", Short: "rf", Into: config.Text(&c.refFile), Given: &c.refFileGiven, Meta: "FILE", LineOnly: true, Usage: "a ref file to reveal, or - for standard input"},
-				{Name: "tag", Into: config.Text(&c.tag), Given: &c.tagGiven, Meta: "TEXT", LineOnly: true, Usage: "text with tags to reveal"},
-				{Name: "base64", Short: "b64", Into: config.Switch(&c.base64), Usage: "store the value as base64 text, which is also how it reveals"},
-				{Name: "binary", Into: config.Switch(&c.binary), Usage: "accept a value that is not UTF-8"},
-				{Name: "target-name", Short: "t", Into: config.Text(&c.keys.Target), Meta: "NAME", LineOnly: true, Usage: "take keys from this target; for --list, only its refs"},
-				{Name: "recipients", Short: "R", Into: config.List(&c.keys.Recipients), Meta: "NAME", Usage: "gpg names or age keys, unless the target has some"},
-				{Name: "key", Short: "K", Into: config.Text(&c.keys.Key), Meta: "KEY", Usage: "the KMS key, instead of the target's"},
-				{Name: "vault-auth", Into: config.Text(&c.keys.VaultAuth), Meta: "METHOD", Usage: "token, userpass, approle, ldap or github"},
-				{Name: "vault-mount", Into: config.Text(&c.keys.VaultMount), Meta: "MOUNT", Usage: "where the kv engine is mounted (default the target's, or secret)"},
-				{Name: "vault-path", Into: config.Text(&c.keys.VaultPath), Meta: "PATH", Usage: "the secret in Vault (default the ref's path)"},
-				{Name: "vault-key", Into: config.Text(&c.keys.VaultKey), Meta: "KEY", Usage: "the key in that secret"},
-				jsonFlag(&c.json),
-				c.quotingFlag(),
-			},
-			c.project.RefsFlags(), c.inventoryFlags(),
-		),
+		flags:   slices.Concat(c.actionFlags(), c.optionFlags(), c.keyFlags(), c.project.RevealFlags(), c.inventoryFlags()),
 		project: &c.project,
 		run:     c.run,
 	}
 }
 
-func (c *refsFlags) run(ctx context.Context, in *invocation) error {
-	project, err := in.openProject()
-	if err != nil {
-		return err
+func (c *refsFlags) actionFlags() []config.Flag {
+	return []config.Flag{
+		c.write.flag("write", "w", "TYPE:PATH", "store the content of -f as this ref; without -f, point it at a key that Vault holds"),
+		{Name: "reveal", Short: "r", Into: config.Switch(&c.reveal), Given: &c.revealTyped, Usage: "print -f, --ref-file or --tag with the values filled in"},
+		{Name: "list", Into: config.Switch(&c.list), Own: true, LineOnly: true, Usage: "list the refs that targets use or the refs folder holds, and who can read them"},
+		{Name: "rotate", Into: config.List(&c.rotate), Meta: "PATH", Own: true, LineOnly: true, Usage: "generate these refs anew, and what derives from them"},
+		c.update.flag("update", "", "TYPE:PATH", "encrypt this ref again, or convert it to this type"),
+		{Name: "validate-targets", Into: config.Switch(&c.validate), Given: &c.validateTyped, Usage: "fail if a ref has other settings than the targets that use it"},
+		{Name: "update-targets", Into: config.Switch(&c.rekey), Given: &c.rekeyTyped, Usage: "encrypt such refs again, with their targets' settings"},
+		{Name: "prune", Into: config.Switch(&c.prune), Own: true, LineOnly: true, Usage: "delete the refs that no target uses"},
 	}
-	manager := admin.Admin{Refs: project.Refs(), Inventory: project.Inventory, Report: in.report}
-	if c.json && !c.list {
-		return config.UsageErrorf("--json is for --list")
+}
+
+func (c *refsFlags) optionFlags() []config.Flag {
+	return []config.Flag{
+		c.file.flag("file", "f", "PATH", "a file, - for standard input, or for --reveal a folder"),
+		c.refFile.flag("ref-file", "rf", "FILE", "a ref file to reveal, or - for standard input"),
+		c.tag.flag("tag", "", "TEXT", "text with tags to reveal"),
+		{Name: "apply-order", Into: config.Switch(&c.applyOrder), Own: true, LineOnly: true, Usage: "reveal namespaces and CRDs before what needs them"},
+		{Name: "output-path", Into: config.Text(&c.outputPath), Meta: "DIR", Own: true, LineOnly: true, Usage: "write the revealed files into this folder"},
+		{Name: "base64", Short: "b64", Into: config.Switch(&c.base64), Usage: "store the value as base64 text, which is also how it reveals"},
+		{Name: "binary", Into: config.Switch(&c.binary), Usage: "accept a value that is not UTF-8"},
+		{Name: "force", Into: config.Switch(&c.force), Own: true, LineOnly: true, Usage: "let empty input replace a ref; make --update-targets encrypt every ref again"},
+		{Name: "dry-run", Into: config.Switch(&c.dryRun), Own: true, LineOnly: true, Usage: "say what would change, and change nothing"},
+		{Name: "target-name", Short: "t", Into: config.Text(&c.target), Meta: "NAME", LineOnly: true, Usage: "take settings from this target; for --list, only its refs"},
+		jsonFlag(&c.json),
+		c.quotingFlag(),
 	}
-	// Kapitan's actions have an order of precedence. --list is not one of them.
-	for _, action := range []struct {
-		name  string
+}
+
+func (c *refsFlags) keyFlags() []config.Flag {
+	return []config.Flag{
+		{Name: "recipients", Short: "R", Into: config.List(&c.keys.Recipients), Meta: "NAME", Usage: "gpg names or age keys, unless the target has some"},
+		{Name: "key", Short: "K", Into: config.Text(&c.keys.Key), Meta: "KEY", Usage: "the KMS key, instead of the target's"},
+		{Name: "vault-auth", Into: config.Text(&c.keys.VaultAuth), Meta: "METHOD", Usage: "token, userpass, approle, ldap or github"},
+		{Name: "vault-mount", Into: config.Text(&c.keys.VaultMount), Meta: "MOUNT", Usage: "where the kv engine is mounted (default the target's, or secret)"},
+		{Name: "vault-path", Into: config.Text(&c.keys.VaultPath), Meta: "PATH", Usage: "the secret in Vault (default the ref's path)"},
+		{Name: "vault-key", Into: config.Text(&c.keys.VaultKey), Meta: "KEY", Usage: "the key in that secret"},
+	}
+}
+
+// A refsAction is one thing that the command can do.
+type refsAction struct {
+	flag    string
+	chosen  bool
+	own     bool     // it combines with no other. Of Kapitan's, the first wins
+	options []string // those that it takes, of the ones that only some actions do
+	run     func(*refsRun, context.Context) error
+}
+
+func (c *refsFlags) action() (refsAction, error) {
+	chosen := slices.DeleteFunc([]refsAction{
+		{"list", c.list, true, []string{"json"}, (*refsRun).listRefs},
+		{"rotate", c.rotate != nil, true, []string{"dry-run"}, (*refsRun).rotateRefs},
+		{"prune", c.prune, true, []string{"dry-run"}, (*refsRun).pruneRefs},
+		{"write", c.write.given, false, []string{"dry-run", "force"}, (*refsRun).writeRef},
+		{"reveal", c.reveal, false, []string{"apply-order", "output-path"}, (*refsRun).revealRefs},
+		{"update", c.update.given, false, []string{"dry-run", "force"}, (*refsRun).updateRef},
+		{"validate-targets", c.validate, false, []string{"dry-run"}, (*refsRun).validateTargets},
+		{"update-targets", c.rekey, false, []string{"dry-run", "force"}, (*refsRun).updateTargets},
+	}, func(a refsAction) bool { return !a.chosen })
+	if len(chosen) == 0 {
+		return refsAction{}, config.UsageErrorf("refs needs one of --write, --reveal, --list, --rotate, --update, --validate-targets, --update-targets and --prune")
+	}
+	action := chosen[0]
+	preset := map[string]bool{"reveal": !c.revealTyped, "validate-targets": !c.validateTyped, "update-targets": !c.rekeyTyped}
+	for _, other := range chosen[1:] {
+		if action.own && !preset[other.flag] {
+			return action, config.UsageErrorf("--%s cannot be combined with --%s", action.flag, other.flag)
+		}
+	}
+	for _, option := range []struct {
+		flag  string
 		given bool
-	}{{"write", c.writeGiven}, {"reveal", c.revealGiven}, {"update", c.updateGiven}, {"validate-targets", c.validateGiven}, {"update-targets", c.rekeyGiven}} {
-		if c.list && action.given {
-			return config.UsageErrorf("--list cannot be combined with --%s", action.name)
+	}{{"json", c.json}, {"dry-run", c.dryRun}, {"force", c.force}, {"apply-order", c.applyOrder}, {"output-path", c.outputPath != ""}} {
+		if option.given && !slices.Contains(action.options, option.flag) {
+			return action, config.UsageErrorf("--%s is not for --%s", option.flag, action.flag)
 		}
 	}
-	switch {
-	case c.writeGiven:
-		return c.writeRef(ctx, in, manager)
-	case c.list:
-		return c.listRefs(in, manager)
-	case c.reveal:
-		return c.revealRefs(ctx, in, manager)
-	case c.updateGiven:
-		return manager.Update(ctx, c.update, c.keys)
-	case c.validate, c.rekey:
-		if c.keys.Target != "" {
-			in.report(diag.Warningf(diag.Pos{}, "-t is ignored: the refs of every target are checked"))
-		}
-		return manager.CheckTargets(ctx, !c.validate)
-	}
-	return config.UsageErrorf("refs needs one of --write, --reveal, --list, --update, --validate-targets and --update-targets")
+	return action, nil
 }
 
-func (in *invocation) refInput(name string) admin.Input {
-	return admin.Input{Name: name, Stdin: in.In}
+// A refsRun is the command with its project opened.
+type refsRun struct {
+	*refsFlags
+	in         *invocation
+	opened     *project.Project
+	evaluation refs.Evaluation
 }
 
-func (c *refsFlags) writeRef(ctx context.Context, in *invocation, manager admin.Admin) error {
-	if !c.fileGiven {
-		return diag.Newf("--write needs the value to store").WithHint("pass -f FILE, or -f - to read standard input")
-	}
-	secret := admin.Secret{Input: in.refInput(c.file), Base64: c.base64, Binary: c.binary}
-	return manager.Write(ctx, c.write, secret, c.keys)
-}
-
-func (c *refsFlags) revealRefs(ctx context.Context, in *invocation, manager admin.Admin) (err error) {
-	var out []byte
-	switch {
-	case c.fileGiven:
-		out, err = manager.Reveal(ctx, in.refInput(c.file), c.quoting())
-	case c.refFileGiven:
-		out, err = manager.RevealRefFile(ctx, in.refInput(c.refFile))
-	case c.tagGiven:
-		out, err = manager.RevealText(ctx, c.tag)
-	default:
-		err = diag.Newf("--reveal needs something to reveal").WithHint("pass -f FILE, -f FOLDER, -f -, --ref-file FILE or --tag TEXT")
-	}
-	if err == nil {
-		_, err = in.Out.Write(out)
-	}
-	return err
-}
-
-func (c *refsFlags) listRefs(in *invocation, manager admin.Admin) error {
-	entries, err := manager.List(c.keys.Target)
+func (c *refsFlags) run(ctx context.Context, in *invocation) error {
+	action, err := c.action()
 	if err != nil {
 		return err
 	}
-	if c.json {
-		encoder := json.NewEncoder(in.Out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(append([]admin.Entry{}, entries...))
+	r := &refsRun{refsFlags: c, in: in}
+	if r.opened, err = in.openProject(); err != nil {
+		return err
 	}
-	var text bytes.Buffer
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TYPE\tPATH\tSTATUS\tVARIABLE\tSOURCE\tTARGETS")
-	for _, e := range entries {
-		source := cmp.Or(e.EnvFile, e.Source)
-		if source == "" && e.Generator {
-			source = "generator"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.Type, e.Path, e.Status,
-			cmp.Or(e.Variable, "-"), cmp.Or(source, "-"), cmp.Or(strings.Join(e.Targets, ","), "-"))
+	if r.evaluation, err = in.evaluation(); err != nil {
+		return err
 	}
-	_ = table.Flush() // it writes to memory
-	_, err = text.WriteTo(in.Out)
+	return action.run(r, ctx)
+}
+
+// evaluation lets another command find the files that compile would.
+func (in *invocation) evaluation() (refs.Evaluation, error) {
+	o, err := in.settings.Complete(compile.Options{}, os.LookupEnv)
+	return refs.Evaluation{SearchPaths: o.SearchPaths, OutputPath: o.OutputPath, Jinja2Filters: o.Jinja2Filters}, err
+}
+
+func (r *refsRun) input(flag textFlag) refs.Input {
+	if flag.text == "-" {
+		return refs.Input{Reader: r.in.In}
+	}
+	return refs.Input{Path: flag.text}
+}
+
+func (r *refsRun) revealRefs(ctx context.Context) (err error) {
+	var revealed *refs.Revealed
+	switch {
+	case r.file.given:
+		revealed, err = r.opened.Reveal(ctx, refs.RevealOptions{Input: r.input(r.file), ApplyOrder: r.applyOrder, OutputPath: r.outputPath})
+	case r.applyOrder || r.outputPath != "":
+		return config.UsageErrorf("--apply-order and --output-path need -f")
+	case r.refFile.given:
+		revealed, err = r.opened.RevealRefFile(ctx, r.input(r.refFile))
+	case r.tag.given:
+		revealed, err = r.opened.RevealText(ctx, r.tag.text)
+	default:
+		return diag.Newf("--reveal needs something to reveal").WithHint("pass -f FILE, -f FOLDER, -f -, --ref-file FILE or --tag TEXT")
+	}
+	r.in.report(revealed.Warnings...)
+	if err != nil {
+		return err
+	}
+	if r.outputPath != "" {
+		r.in.say("revealed %s into %s", count(len(revealed.Files), "file"), r.outputPath)
+	}
+	_, err = r.in.Out.Write(revealed.Data)
 	return err
 }

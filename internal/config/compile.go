@@ -35,6 +35,7 @@ func (c *Compile) Command() Command {
 			{Name: "watch", Into: Switch(&c.Watch), Own: true, LineOnly: true, Usage: "compile again whenever something that was read changes"},
 			{Name: "reveal", Into: Switch(&c.Reveal), Given: &c.revealGiven, Negatable: true, Usage: "write the values of all refs, secrets included"},
 			{Name: "reveal-env", Into: Not(&c.NoRevealEnv), Given: &c.revealEnvGiven, Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
+			c.generateFlag(),
 			{Name: "embed-refs", Into: Switch(&c.EmbedRefs), Usage: "put each secret's ref file into its tag"},
 			{Name: "fetch", Into: Switch(&c.Fetch), Usage: "fetch dependencies as purser.lock pins them"},
 			{Name: "force-fetch", Into: Switch(&c.ForceFetch), Usage: "resolve dependencies again, overwrite their files and update purser.lock"},
@@ -65,6 +66,12 @@ func (c *Compile) refsFlags() []Flag {
 	flags := c.Project.RefsFlags()
 	flags[slices.IndexFunc(flags, func(f Flag) bool { return f.Name == "strict-env" })].Given = &c.strictEnvGiven
 	return flags
+}
+
+func (c *Compile) generateFlag() Flag {
+	choices := map[string]compile.Generating{"true": compile.GenerateAlways, "false": compile.GenerateNever}
+	return Flag{Name: "generate", Into: bind(SwitchKind, &c.Generate, func(text string) compile.Generating { return choices[text] }),
+		Negatable: true, Own: true, Usage: "create the absent refs whose tags have a generator (default on, but off under --strict-env)"}
 }
 
 // SelectionFlags are -t and -l.

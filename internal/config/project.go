@@ -1,5 +1,7 @@
 package config
 
+import "slices"
+
 // Project is project.Options, which converts to it, as the destination of flags.
 type Project struct {
 	Dir               string
@@ -14,6 +16,8 @@ type Project struct {
 	FileRefsPath string
 	EnvFiles     []string
 	StrictEnv    bool
+	PublicEnv    []string
+	SecretEnv    []string
 
 	LookupEnv      func(name string) (string, bool)
 	IgnoreSettings bool
@@ -64,7 +68,20 @@ func (p *Project) RefsFlags() []Flag {
 		{Name: "file-refs-path", Into: Text(&p.FileRefsPath), Meta: "DIR", Preset: Preset("./secrets"), Own: true, Usage: "the folder that file refs read"},
 		{Name: "env-file", Into: List(&p.EnvFiles), Meta: "FILE", Own: true, Usage: "read KAPITAN_VAR_ variables from these files; a later one wins (default .env, if it exists)"},
 		{Name: "strict-env", Into: Switch(&p.StrictEnv), Env: "PURSER_STRICT_ENV", Own: true, Usage: "an env ref that is empty or has only a stored default is an error"},
+		{Name: "public-env", Into: List(&p.PublicEnv), Meta: "PATTERN", Own: true, Usage: "env refs that are not secret, whatever they look like"},
+		{Name: "secret-env", Into: List(&p.SecretEnv), Meta: "PATTERN", Own: true, Usage: "env refs that are secret, and stay tags until refs --reveal"},
 	}
+}
+
+// RevealFlags are RefsFlags for `purser refs`. It finishes what a compile began, so it also takes compile's settings for env refs.
+func (p *Project) RevealFlags() []Flag {
+	flags := p.RefsFlags()
+	for i, f := range flags {
+		if slices.Contains([]string{"env-file", "strict-env", "public-env", "secret-env"}, f.Name) {
+			flags[i].Keys = []string{"refs." + f.Name, "global." + f.Name, "compile." + f.Name}
+		}
+	}
+	return flags
 }
 
 // QuotingFlag is for every command that prints YAML.

@@ -22,6 +22,7 @@ type Options struct {
 	Reveal      bool // write the values of all refs
 	NoRevealEnv bool // leave env refs as tags, unless Reveal is set
 	EmbedRefs   bool
+	Generate    Generating
 
 	KapitanQuoting bool   // quote only what Kapitan quotes
 	Indent         int    // 2 if zero; JSON is not indented if it is negative
@@ -41,6 +42,16 @@ type Options struct {
 	OnTarget   func(Progress)
 	OnDownload func(source string, done, total int64)
 }
+
+// Generating says whether a compile creates the absent refs whose tags have a generator. If not, they are errors.
+type Generating uint8
+
+// The choices of Generating.
+const (
+	GenerateUnlessStrict Generating = iota // a project with StrictEnv is a deploy job, whose new password would be lost
+	GenerateAlways
+	GenerateNever
+)
 
 // Progress says that one more target is done.
 type Progress struct {

@@ -4,14 +4,16 @@ import (
 	"io/fs"
 
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // A Result is what a compile did. After a failure it still holds the warnings.
 type Result struct {
-	Targets     []string // the selected ones, sorted
-	Skipped     []string // those of them for which nothing had changed
-	Changes     []Change // the files that changed, or under Check would change, sorted
-	MissingRefs []string // under Check, the refs that a compile would generate
+	Targets     []string      // the selected ones, sorted
+	Skipped     []string      // those of them for which nothing had changed
+	Changes     []Change      // the files that changed, or under Check would change, sorted
+	MissingRefs []string      // under Check, the refs that a compile would generate
+	NewRefs     []refs.Change // the refs that it generated, which stay after a failure too
 	Warnings    []*diag.Diagnostic
 }
 

@@ -8,10 +8,10 @@ import (
 	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/lint"
 	"github.com/purser-dev/purser/internal/inventory/model"
-	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -30,24 +30,24 @@ func (p *Project) Search(ctx context.Context, pattern string) ([]inventory.Match
 
 // LintOptions choose the checks of Lint. The zero value checks files and classes.
 type LintOptions struct {
-	SkipFiles     bool   // do not check the text of inventory files
-	SkipClasses   bool   // do not look for unused classes
-	SearchSecrets bool   // look for refs that no compiled file names
-	CompiledPath  string // ./compiled if empty
+	SkipFiles     bool            // do not check the text of inventory files
+	SkipClasses   bool            // do not look for unused classes
+	SearchSecrets bool            // look for the refs that ListRefs calls unused
+	Evaluation    refs.Evaluation // for SearchSecrets
 }
 
 // Lint is `purser lint`. It returns notes, and then warnings by file and line. The error is for a check that could not run.
 func (p *Project) Lint(ctx context.Context, o LintOptions) ([]*diag.Diagnostic, error) {
 	inv := p.engine.Inventory
+	var unusedRefs func(context.Context) ([]*diag.Diagnostic, error)
+	if o.SearchSecrets {
+		unusedRefs = p.admin(o.Evaluation).Unused
+	}
 	return lint.Run(ctx, lint.Options{
 		FS: cmp.Or[files.FS](inv.Files, files.Disk{}), Dir: inv.Dir,
 		Backend:       backend.Options{Name: string(inv.Backend), Options: model.Options{ComposeTargetName: inv.ComposeTargetName}},
-		InventoryPath: inv.Path, RefsPath: p.engine.Refs.RefsPath, CompiledPath: cmp.Or(o.CompiledPath, "./compiled"),
-		Files: !o.SkipFiles, Classes: !o.SkipClasses, Secrets: o.SearchSecrets,
+		InventoryPath: inv.Path,
+		Files:         !o.SkipFiles, Classes: !o.SkipClasses, UnusedRefs: unusedRefs,
 		NearTags: session.NewStore(p.engine.Refs).NewSession(value.Value{}, nil).NearTags,
-		IsEnvDefault: func(data []byte) bool {
-			file, err := reffile.Parse("", data)
-			return err == nil && file.Type == "env"
-		},
 	})
 }

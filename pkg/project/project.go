@@ -40,6 +40,8 @@ type Options struct {
 	FileRefsPath string   // ./secrets if empty
 	EnvFiles     []string // .env, if it exists, when empty
 	StrictEnv    bool
+	PublicEnv    []string // patterns of the env refs that are not secret
+	SecretEnv    []string // patterns of the env refs that a compile leaves as tags
 
 	// LookupEnv supplies KAPITAN_VAR_ variables and backends' settings. It is os.LookupEnv if nil.
 	LookupEnv func(name string) (string, bool)
@@ -93,6 +95,7 @@ func newEngine(dir string, o Options) engine.Project {
 		},
 		Refs: session.Options{
 			Registry: registry, Dir: dir, LookupEnv: o.LookupEnv, EnvFiles: o.EnvFiles, StrictEnv: o.StrictEnv,
+			PublicEnv: o.PublicEnv, SecretEnv: o.SecretEnv,
 			RefsPath: cmp.Or(o.RefsPath, "./refs"), FileRefsPath: cmp.Or(o.FileRefsPath, "./secrets"),
 		},
 	}

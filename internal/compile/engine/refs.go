@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 // forRefs adds what a run decides about refs to the project's options.
@@ -16,12 +17,13 @@ func (o options) forRefs(refs session.Options, mode host.Mode) session.Options {
 	if o.EmbedRefs {
 		refs.Form = session.Embedded
 	}
-	switch mode {
-	case host.Survey:
+	switch {
+	case mode == host.Survey:
 		refs.Mode = session.Survey
-	case host.Check:
+	case o.Generate == compile.GenerateNever, o.Generate == compile.GenerateUnlessStrict && refs.StrictEnv:
+		refs.Mode = session.NoGenerate
+	case mode == host.Check:
 		refs.Mode = session.ReadOnly
-	case host.Build:
 	}
 	return refs
 }

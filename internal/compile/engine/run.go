@@ -91,7 +91,9 @@ func (p Project) compileOnce(ctx context.Context, options compile.Options, watch
 	})
 	if errors.Is(err, stage.ErrOvertaken) {
 		options.NoCache = true
-		return p.compileOnce(ctx, options, watch)
+		created := result.NewRefs
+		result, behind, err = p.compileOnce(ctx, options, watch)
+		result.NewRefs = append(created, result.NewRefs...)
 	}
 	return result, behind, err
 }
@@ -103,6 +105,7 @@ func addEarlier(result, earlier *compile.Result) {
 	slices.SortStableFunc(result.Changes, byPath)
 	result.Changes = slices.CompactFunc(result.Changes, func(a, b compile.Change) bool { return a.Path == b.Path })
 	result.Skipped = slices.DeleteFunc(result.Skipped, func(name string) bool { return !slices.Contains(earlier.Skipped, name) })
+	result.NewRefs = append(earlier.NewRefs, result.NewRefs...)
 	result.Warnings = diag.Merge(append(earlier.Warnings, result.Warnings...))
 }
 
@@ -139,7 +142,8 @@ func (r *run) finish() *compile.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.over = true
-	r.result.Warnings = diag.Merge(r.result.Warnings)
+	created, stale := r.shared.Refs.Created()
+	r.result.NewRefs, r.result.Warnings = created, diag.Merge(append(r.result.Warnings, stale...))
 	return r.result
 }
 

@@ -1,4 +1,4 @@
-// Package lint finds likely mistakes in an inventory and unused files, without compiling anything.
+// Package lint finds likely mistakes in an inventory and unused files.
 package lint
 
 import (
@@ -16,16 +16,16 @@ import (
 
 // Options choose the checks. Relative paths start at Dir, which is absolute.
 type Options struct {
-	FS                                    files.FS
-	Dir                                   string
-	Backend                               backend.Options
-	InventoryPath, RefsPath, CompiledPath string
+	FS            files.FS
+	Dir           string
+	Backend       backend.Options
+	InventoryPath string
 
-	Files, Classes, Secrets bool
+	Files, Classes bool
 	// NearTags returns warnings for text that is almost a ref tag.
 	NearTags func(text string) []*diag.Diagnostic
-	// IsEnvDefault reports whether a ref file holds the default of an env ref.
-	IsEnvDefault func(file []byte) bool
+	// UnusedRefs returns warnings for the refs that no target uses. If it is nil, they are not looked for.
+	UnusedRefs func(context.Context) ([]*diag.Diagnostic, error)
 }
 
 type linter struct {
@@ -38,7 +38,7 @@ type linter struct {
 
 // Run returns notes, and then warnings by file and line. The error is for a check that could not run.
 func Run(ctx context.Context, o Options) ([]*diag.Diagnostic, error) {
-	if !o.Files && !o.Classes && !o.Secrets {
+	if !o.Files && !o.Classes && o.UnusedRefs == nil {
 		return nil, diag.Newf("there is nothing to check").WithHint("remove one of the --skip flags, or add --search-secrets")
 	}
 	l := linter{Options: o, tree: files.NewTreeOn(o.FS, o.Dir)}
@@ -46,8 +46,9 @@ func Run(ctx context.Context, o Options) ([]*diag.Diagnostic, error) {
 	if o.Files || o.Classes {
 		errs = append(errs, l.checkInventory(ctx))
 	}
-	if o.Secrets {
-		errs = append(errs, l.checkSecrets())
+	if o.UnusedRefs != nil {
+		unused, err := o.UnusedRefs(ctx)
+		l.found, errs = append(l.found, unused...), append(errs, err)
 	}
 	slices.SortStableFunc(l.found, folder.ByPosition)
 	return diag.Merge(l.found), errors.Join(errs...)

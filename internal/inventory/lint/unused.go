@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -44,42 +43,6 @@ func (l *linter) checkClasses() error {
 			WithHint("remove it, unless a relative name, a wildcard or a reference includes it"))
 	}
 	return err
-}
-
-func (l *linter) checkSecrets() error {
-	refsDir := l.tree.Abs(l.RefsPath)
-	paths, refsErr := l.filesBelow(refsDir)
-	var refs []candidate
-	for _, path := range paths {
-		name, _ := files.Below(refsDir, path)
-		refs = append(refs, candidate{[]byte(filepath.ToSlash(name)), path})
-	}
-	compiled, compiledErr := l.filesBelow(l.tree.Abs(l.CompiledPath))
-	refs = unmentioned(refs, compiled, l.FS.ReadFile)
-	inventory, _ := l.filesBelow(l.tree.Abs(l.InventoryPath)) // the other checks report an inventory that cannot be read
-	for _, ref := range l.withoutUsedDefaults(refs, inventory) {
-		warning := diag.Warningf(diag.Pos{File: l.tree.Display(ref.path)}, "no compiled file names the ref %s", ref.name)
-		warning.Private = true
-		l.found = append(l.found, warning.WithHint("a ref that is embedded or revealed at compile leaves no name; purser refs --list says what the inventory uses"))
-	}
-	return errors.Join(refsErr, compiledErr)
-}
-
-// withoutUsedDefaults drops the env refs that the inventory names: a plain compile reveals them, so no output can.
-func (l *linter) withoutUsedDefaults(refs []candidate, inventory []string) []candidate {
-	var others, defaults []candidate
-	for _, ref := range refs {
-		data, _ := l.FS.ReadFile(ref.path) // one that cannot be read has no type
-		if l.IsEnvDefault(data) {
-			defaults = append(defaults, candidate{append([]byte("env:"), ref.name...), ref.path})
-		} else {
-			others = append(others, ref)
-		}
-	}
-	for _, ref := range unmentioned(defaults, inventory, l.FS.ReadFile) {
-		others = append(others, candidate{ref.name[len("env:"):], ref.path})
-	}
-	return others
 }
 
 // unmentioned returns the candidates whose name is in none of the files. One that cannot be read holds none.

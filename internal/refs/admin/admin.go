@@ -1,106 +1,108 @@
-// Package admin does the work of the refs command: writing, revealing, re-encrypting and listing refs.
+// Package admin looks after refs once they exist: it writes, lists, re-encrypts, converts, rotates and prunes them.
 package admin
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"runtime"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/purser-dev/purser/internal/files"
-	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
-// An Admin works on the refs of one project.
+// An Admin works on the refs of one project. Its results are never nil.
 type Admin struct {
-	Refs      session.Options // with Registry, Dir and LookupEnv set
-	Inventory func() (*inventory.Inventory, error)
-	Report    func(...*diag.Diagnostic) // receives notes and warnings
+	Refs session.Options // with Registry and Dir set
+	// Load returns the named targets, or all if there are no names. An error leaves out the targets that it is about.
+	Load func(ctx context.Context, names []string) ([]*Target, error)
+	// Evaluate fills in the targets' Tags and Gap.
+	Evaluate func(ctx context.Context, targets []*Target) error
 }
 
-func (a Admin) backend(typ string) (refs.Backend, bool) {
-	t, _ := a.Refs.Registry.Lookup(typ)
-	return t.Backend, t.Backend != nil
+// A Target is what admin needs to know of one.
+type Target struct {
+	Name    string
+	Secrets value.Value   // parameters.kapitan.secrets
+	Named   []session.Tag // in its parameters
+	Tags    []session.Tag // in its output, as they were written
+	Gap     error         // why Tags may lack some
 }
 
-func (a Admin) folder() reffile.Folder {
-	return reffile.NewFolder(a.Refs.Dir, cmp.Or(a.Refs.RefsPath, reffile.DefaultRefsPath))
+// A run is one call of an Admin's method.
+type run struct {
+	Admin
+	store  *session.Store
+	folder reffile.Folder
+	dryRun bool
+	report *refs.Report
+
+	resealed map[reffile.Origin]reffile.Origin // the old and new hash of each file that kept its value
+	exposed  []exposure
 }
 
-func (a Admin) environment() (*envref.Environment, error) {
-	sources := &envref.Sources{Dir: a.Refs.Dir, Files: a.Refs.EnvFiles, LookupEnv: a.Refs.LookupEnv, Strict: a.Refs.StrictEnv}
-	env, err := sources.Load(os.ReadFile)
-	if err == nil {
-		a.Report(env.Warnings...)
+func (a Admin) begin(dryRun bool) *run {
+	store := session.NewStore(a.Refs)
+	return &run{
+		Admin: a, store: store, folder: store.Folder(refs.Type{}), dryRun: dryRun,
+		report: &refs.Report{}, resealed: map[reffile.Origin]reffile.Origin{},
 	}
-	return env, err
 }
 
-func (a Admin) read(path string) (reffile.File, error) {
-	folder := a.folder()
-	if _, err := folder.Resolve(path); err != nil {
-		return reffile.File{}, err
+func (r *run) warn(warnings ...*diag.Diagnostic) {
+	r.report.Warnings = append(r.report.Warnings, warnings...)
+}
+
+// passes turns err into warnings, since one bad ref should not hide the others.
+func (r *run) passes(err error) bool {
+	for _, d := range diag.All(err) {
+		d.Severity = diag.Warning
+		r.warn(d)
 	}
-	data, err := os.ReadFile(folder.Abs(path))
-	if err != nil {
-		return reffile.File{}, cannotRead(folder.Display(path), err)
-	}
-	return reffile.Parse(folder.Display(path), data)
+	return err == nil
 }
 
-func cannotRead(name string, err error) error {
-	return fmt.Errorf("cannot read %s: %w", name, files.Cause(err))
+func (r *run) changed(action refs.Action, typ, path, reason string) {
+	r.report.Changes = append(r.report.Changes, refs.Change{Action: action, Type: typ, Path: path, Reason: reason})
 }
 
-func recordOf(file reffile.File) refs.Record {
-	return refs.Record{Data: file.Data, Base64: file.Base64, Fields: file.Fields}
+// typeNamed returns a Type with only a name if none is registered.
+func (r *run) typeNamed(name string) refs.Type {
+	t, _ := r.Refs.Registry.Lookup(name)
+	t.Name = name
+	return t
 }
 
-func parseToken(token string) (typ, path string, err error) {
-	typ, path, ok := strings.Cut(token, ":")
-	if !ok || typ == "" || strings.Contains(path, ":") || strings.ContainsAny(token, "?|") {
+func (r *run) parseToken(token string) (t refs.Type, path string, err error) {
+	name, path, ok := strings.Cut(token, ":")
+	if !ok || name == "" || strings.Contains(path, ":") && !r.typeNamed(name).FreePaths || strings.ContainsAny(token, "?|") {
 		// The token is not repeated: it may be a whole tag, with a password among its arguments.
-		return "", "", diag.Newf("a ref is named as TYPE:PATH, with exactly one colon").
+		return t, "", diag.Newf("a ref is named as TYPE:PATH, with exactly one colon").
 			WithHint("write for example base64:db/password, without ?{ }, a hash or functions")
 	}
-	return typ, path, nil
+	t, err = r.Refs.Registry.Find(name)
+	return t, path, err
 }
 
-// eachTarget loads targets concurrently, and returns all failures in the order of names.
-func eachTarget(inv *inventory.Inventory, names []string, visit func(i int, target *inventory.Target)) error {
-	failures := make([]error, len(names))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		group.Go(func() error {
-			target, err := inv.Load(context.TODO(), name)
-			if failures[i] = inTarget(name, err); err == nil {
-				visit(i, target)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	return errors.Join(failures...)
-}
-
-// inTarget names the target in each message of err that is about a file.
-func inTarget(name string, err error) error {
-	return diag.Map(err, func(d *diag.Diagnostic) {
-		if d.Pos.File != "" {
-			d.Targets = []string{name}
+// draft returns what a backend is given for a ref: a target's settings, and the flags that add to them.
+func (r *run) draft(ctx context.Context, t refs.Type, path, target string, keys refs.Keys) (refs.Draft, error) {
+	draft := refs.Draft{Path: path}
+	if target != "" {
+		targets, err := r.Load(ctx, []string{target})
+		if err != nil {
+			return draft, err
 		}
-	})
+		draft.Settings = targets[0].Secrets.Get(t.Name)
+	}
+	if taker, ok := t.Backend.(refs.KeyTaker); ok {
+		if warning := taker.TakeKeys(&draft, keys); warning != nil {
+			r.warn(warning)
+		}
+	} else if keys.Key != "" {
+		draft.Settings = draft.Settings.With("key", value.NewString(keys.Key))
+	}
+	return draft, nil
 }
 
 // about puts what was being done before each message of err.

@@ -5,30 +5,30 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/purser-dev/purser/internal/compile/wiring"
-	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// keyed stands for every remote type. Its data is the key, a slash and the value.
+// keyed stands for every remote type. Its data is the key, a slash and the value. The key "void" keeps nothing.
 type keyed struct{ last refs.Draft }
 
-func keyIn(settings value.Value) string {
-	return settings.Get("key").Text() + settings.Get("crypto_key").Text()
-}
+func keyIn(settings value.Value) string { return settings.Get("key").Text() }
 
 func (k *keyed) Seal(_ context.Context, draft refs.Draft) (refs.Record, error) {
 	k.last = draft
 	key := keyIn(draft.Settings)
-	if key == "revoked" {
+	switch key {
+	case "revoked", "":
 		return refs.Record{}, errors.New("the key is revoked")
+	case "void":
+		draft.Value = nil
 	}
 	return refs.Record{Data: key + "/" + string(draft.Value), Base64: draft.Base64, Fields: value.NewMap(value.Field("key", value.NewString(key)))}, nil
 }
@@ -45,131 +45,158 @@ func (*keyed) Mismatch(_ context.Context, record refs.Record, settings value.Val
 	if keyIn(record.Fields) == keyIn(settings) {
 		return "", nil
 	}
-	return "its key is " + keyIn(record.Fields), nil
+	return keyIn(record.Fields) + " is not " + keyIn(settings), nil
 }
 
-const prodTarget = `parameters: {kapitan: {secrets: {
-  gpg: {recipients: [{name: ops}]}, gkms: {key: new}, azkms: {key: new},
-  vaultkv: {auth: approle}, vaulttransit: {auth: approle, crypto_key: new}}}}`
+func (*keyed) Readers(record refs.Record) []string { return []string{keyIn(record.Fields)} }
 
-func newAdmin(t *testing.T, files map[string]string) (Admin, *keyed) {
-	t.Helper()
-	dir, backend, registry := t.TempDir(), &keyed{}, refs.NewRegistry()
-	files["inventory/targets/prod.yml"] = prodTarget
-	for name, text := range files {
-		name = filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, typ := range []string{"gpg", "age", "awskms", "gkms", "azkms", "vaultkv", "vaulttransit"} {
-		if err := registry.Register(typ, backend); err != nil {
-			t.Fatal(err)
-		}
-	}
-	noVariables := func(string) (string, bool) { return "", false }
-	return Admin{
-		Refs:   session.Options{Dir: dir, Registry: registry, LookupEnv: noVariables},
-		Report: func(...*diag.Diagnostic) {},
-		Inventory: func() (*inventory.Inventory, error) {
-			return inventory.Open(inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(wiring.Registry(dir, noVariables))})
-		},
-	}, backend
+type fixture struct {
+	Admin
+	backend *keyed
+	files   map[string]string
 }
 
-func (a Admin) expectFile(t *testing.T, path, want string) {
+// newFixture takes ref files by path, and targets as YAML with the keys secrets and tags.
+func newFixture(t *testing.T, files, targets map[string]string) fixture {
 	t.Helper()
-	if got, err := os.ReadFile(a.folder().Abs(path)); err != nil || string(got) != want {
+	f, registry := fixture{backend: &keyed{}, files: files}, refs.NewRegistry()
+	f.Refs = session.Options{Dir: t.TempDir(), Registry: registry, LookupEnv: func(string) (string, bool) { return "", false }}
+	err := errors.Join(registry.Register("gpg", f.backend), registry.Register("kms", f.backend))
+	for path, text := range files {
+		name := filepath.Join(f.Refs.Dir, "refs", path)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666))
+	}
+	var all []*Target
+	for name, text := range targets {
+		document, readErr := codec.ReadYAML([]byte(text), codec.ReadOptions{})
+		err = errors.Join(err, readErr)
+		all = append(all, &Target{Name: name, Secrets: document.Get("secrets"), Tags: session.TagsIn(registry, document.Get("tags"))})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.SortFunc(all, func(a, b *Target) int { return strings.Compare(a.Name, b.Name) })
+	f.Load = func(_ context.Context, names []string) ([]*Target, error) {
+		return slices.DeleteFunc(slices.Clone(all), func(t *Target) bool { return names != nil && !slices.Contains(names, t.Name) }), nil
+	}
+	f.Evaluate = func(context.Context, []*Target) error { return nil }
+	return f
+}
+
+func (f fixture) expectFile(t *testing.T, path, want string) {
+	t.Helper()
+	if got, err := os.ReadFile(filepath.Join(f.Refs.Dir, "refs", path)); err != nil || string(got) != want {
 		t.Errorf("%s holds %q, %v; want %q", path, got, err, want)
 	}
 }
 
-func TestFlagsAndTheTargetMakeTheSettings(t *testing.T) {
-	admin, backend := newAdmin(t, map[string]string{})
-	flags := Keys{Target: "prod", Recipients: []string{"ann"}, Key: "flag", VaultAuth: "token", VaultPath: "p", VaultKey: "k"}
-	withoutTarget := flags
-	withoutTarget.Target = ""
-	for _, c := range []struct {
-		typ         string
-		keys        Keys
-		field, want string
-	}{
-		{"gpg", flags, "recipients", "[{'name': 'ops'}]"},
-		{"gpg", withoutTarget, "recipients", "[{'name': 'ann'}]"},
-		{"age", flags, "recipients", "['ann']"},
-		{"gkms", flags, "key", "flag"},
-		{"gkms", Keys{Target: "prod"}, "key", "new"},
-		{"vaulttransit", flags, "auth", "token"},
-		{"vaulttransit", flags, "key", "None"},
-		{"vaultkv", Keys{Target: "prod"}, "auth", "approle"},
-		{"vaultkv", flags, "auth", "token"},
-	} {
-		err := admin.Write(t.Context(), c.typ+":a", Secret{Input: Input{"-", strings.NewReader("v")}, Base64: true}, c.keys)
-		if got := pyfmt.Str(backend.last.Settings.Get(c.field)); err != nil || got != c.want {
-			t.Errorf("%s with %+v: %s is %s, %v; want %s", c.typ, c.keys, c.field, got, err, c.want)
+func (f fixture) expectUntouched(t *testing.T, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
+		f.expectFile(t, path, f.files[path])
+	}
+}
+
+func expectSaid(t *testing.T, all []*diag.Diagnostic, wants ...string) {
+	t.Helper()
+	if len(all) != len(wants) {
+		t.Fatalf("got %v, want %q", all, wants)
+	}
+	for i, d := range all {
+		if !strings.Contains(d.Message+"\n"+d.Detail, wants[i]) {
+			t.Errorf("got %q and %q, want %q", d.Message, d.Detail, wants[i])
 		}
 	}
-	if d := backend.last; strings.Join(d.Location, ":") != ":p:k" || string(d.Value) != "dg==" || !d.Base64 || d.Generated {
-		t.Errorf("got %+v", d)
+}
+
+const (
+	oldKMS = "{data: old/v, key: old, type: kms}"
+	newKMS = "data: new/v\nencoding: original\nkey: new\ntype: kms\n"
+)
+
+func TestTheKeyFlagBeatsTheTarget(t *testing.T) {
+	f := newFixture(t, nil, map[string]string{"prod": "secrets: {kms: {key: new}}"})
+	for flag, want := range map[string]string{"flag": "flag", "": "new"} {
+		_, err := f.Write(t.Context(), refs.WriteOptions{
+			Ref: "kms:a", Value: refs.Input{Reader: strings.NewReader("v")}, Base64: true, Target: "prod", Keys: refs.Keys{Key: flag},
+		})
+		if d := f.backend.last; err != nil || keyIn(d.Settings) != want || string(d.Value) != "dg==" || !d.Base64 || d.Generated {
+			t.Errorf("got %+v, %v", d, err)
+		}
 	}
 }
 
 func TestUpdateKeepsTheValueAndItsEncoding(t *testing.T) {
-	const old = "{data: old/dg==, encoding: base64, key: old, type: gkms}"
-	admin, _ := newAdmin(t, map[string]string{"refs/token": old})
-	for token, want := range map[string]string{"gkms:token": "revoked", "gkms:tokn": "no file refs/tokn", "base64:token": "is for gpg", "gkms:../token": "leaves"} {
-		if err := admin.Update(t.Context(), token, Keys{Key: "revoked"}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gives %v, want %q", token, err, want)
+	f := newFixture(t, map[string]string{"token": "{data: old/dg==, encoding: base64, key: old, type: kms}", "open": "{data: v, type: plain}"},
+		map[string]string{"prod": "{secrets: {kms: {key: new}}, tags: '?{kms:open}'}"})
+	for _, c := range [][3]string{
+		{"kms:token", "revoked", "revoked"}, {"kms:tokn", "a", "no file refs/tokn"}, {"plain:open", "", "has that type already"},
+		{"kms:../token", "a", "leaves"}, {"gpg:token", "void", "would be lost"}, {"file:token", "", "has no ref file"},
+	} {
+		_, err := f.Update(t.Context(), refs.UpdateOptions{Ref: c[0], Keys: refs.Keys{Key: c[1]}})
+		expectSaid(t, diag.All(err), c[2])
+	}
+	f.expectUntouched(t, "token", "open")
+
+	for _, o := range []refs.UpdateOptions{{Ref: "kms:token", Target: "prod"}, {Ref: "kms:open"}} {
+		if _, err := f.Update(t.Context(), o); err != nil {
+			t.Fatal(err)
 		}
 	}
-	admin.expectFile(t, "token", old)
-	if err := admin.Update(t.Context(), "gkms:token", Keys{Target: "prod"}); err != nil {
-		t.Fatal(err)
-	}
-	admin.expectFile(t, "token", "data: new/dg==\nencoding: base64\nkey: new\ntype: gkms\n")
+	f.expectFile(t, "token", "data: new/dg==\nencoding: base64\nkey: new\ntype: kms\n")
+	f.expectFile(t, "open", newKMS)
+
+	report, err := f.Update(t.Context(), refs.UpdateOptions{Ref: "base64:open"})
+	expectSaid(t, append(report.Warnings, diag.All(err)...), "refs/open is not encrypted any more")
+	f.expectFile(t, "open", "data: dg==\nencoding: original\ntype: base64\n")
 }
 
 func TestValidateAndUpdateTargets(t *testing.T) {
-	untouched := map[string]string{
-		"prod/agrees":      "{data: new/v, key: new, type: gkms}",
-		"prod/no-settings": "{data: old/v, key: old, type: awskms}",
-		"prod/plain":       "{data: v, type: plain}",
-		"shared/a":         "{data: old/v, key: old, type: gkms}",
-		"prod/0-lost":      "{data: other/v, key: old, type: gkms}",
+	f := newFixture(t, map[string]string{
+		"prod/agrees": newKMS, "prod/plain": "{data: v, type: plain}", "prod/0-lost": "{data: other/v, key: old, type: kms}",
+		"prod/deep/a": oldKMS, "shared/a": oldKMS, "targets/prod/a": oldKMS, "nobodys": oldKMS, "contested": oldKMS,
+		"prod/untyped": "{data: old/v, key: old}", "README": "Refs live here.",
+	}, map[string]string{
+		"prod":  "{secrets: {kms: {key: new}}, tags: '?{kms:shared/a||random} ?{kms:targets/prod/a} ?{kms:contested}'}",
+		"prod2": "{secrets: {kms: {key: new, spare: 1}}, tags: '?{kms:shared/a}'}",
+		"dev":   "{secrets: {kms: {key: dev}}, tags: '?{kms:targets/prod/a} ?{kms:prod/deep/a} ?{kms:contested}'}",
+	})
+	const contested, untyped = "the targets dev and prod use it", "cannot check gpg:prod/untyped: type mismatch"
+	report, err := f.ValidateTargets(t.Context())
+	expectSaid(t, diag.All(err), contested, "prod/0-lost does not match", "prod/deep/a does not match", untyped, "shared/a does not", "targets/prod/a does not")
+	expectSaid(t, report.Warnings, "refs/nobodys")
+	if report, _ := f.UpdateTargets(t.Context(), refs.UpdateTargetsOptions{Force: true, DryRun: true}); len(report.Changes) != 5 || report.Checked != 7 {
+		t.Errorf("got %+v", report)
 	}
-	files := map[string]string{"inventory/targets/broken.yml": "classes: [absent]"}
-	for path, text := range untouched {
-		files["refs/"+path] = text
-	}
-	stale := []string{"gkms", "azkms", "vaulttransit"}
-	for _, typ := range stale {
-		files["refs/prod/deep/"+typ] = "{data: old/v, key: old, type: " + typ + "}"
-	}
-	admin, _ := newAdmin(t, files)
-	if found := diag.All(admin.CheckTargets(t.Context(), false)); len(found) != 4 {
-		t.Errorf("validating finds %v", found)
-	}
-	admin.expectFile(t, "prod/deep/gkms", files["refs/prod/deep/gkms"])
+	f.expectUntouched(t, "prod/deep/a", "shared/a")
 
-	if failed := diag.All(admin.CheckTargets(t.Context(), true)); len(failed) != 1 || failed[0].Message != "cannot update gkms:prod/0-lost: wrong key" {
-		t.Errorf("updating gives %v", failed)
+	report, err = f.UpdateTargets(t.Context(), refs.UpdateTargetsOptions{})
+	expectSaid(t, diag.All(err), contested, "cannot update kms:prod/0-lost: wrong key", untyped)
+	expectSaid(t, report.Warnings, "refs/nobodys", "which old can open, so rotate these refs:\npurser refs --rotate shared/a\n")
+	for _, path := range []string{"prod/deep/a", "shared/a", "targets/prod/a"} {
+		f.expectFile(t, path, newKMS)
 	}
-	for _, typ := range stale {
-		admin.expectFile(t, "prod/deep/"+typ, "data: new/v\nencoding: original\nkey: new\ntype: "+typ+"\n")
-	}
-	for path, text := range untouched {
-		admin.expectFile(t, path, text)
-	}
+	f.expectUntouched(t, "prod/plain", "prod/0-lost", "nobodys", "contested", "prod/untyped")
 }
 
-func TestATargetWithRefsNeedsSecretsAndAnUntypedFileIsGPGs(t *testing.T) {
-	admin, _ := newAdmin(t, map[string]string{
-		"inventory/targets/dev.yml": "parameters: {}", "refs/dev/a": "{data: v, type: plain}", "refs/prod/old": "{data: old/v, key: old}",
+func TestATargetWithAFolderOfRefsNeedsSecrets(t *testing.T) {
+	_, err := newFixture(t, map[string]string{"dev/a": "{data: v, type: plain}"}, map[string]string{"dev": "{}"}).ValidateTargets(t.Context())
+	expectSaid(t, diag.All(err), "dev has refs in refs/dev but no parameters.kapitan.secrets")
+}
+
+func TestARotationThatCannotFinishChangesNothing(t *testing.T) {
+	f := newFixture(t, map[string]string{"key": "{data: YQ==, type: base64}", "sum": oldKMS, "a": "data: a", "b": "data: b", "two": "data: c"}, map[string]string{
+		"prod": "{secrets: {kms: {key: revoked}}, tags: '?{base64:key||random} ?{kms:sum||reveal:key|sha256} ?{plain:a||reveal:b} ?{plain:b||reveal:a} ?{plain:two||rsa}'}",
+		"dev":  "{tags: '?{plain:two||basicauth:a}'}",
 	})
-	err := admin.CheckTargets(t.Context(), false)
-	for _, want := range []string{"dev has refs in refs/dev but no parameters.kapitan.secrets", "gpg:prod/old does not match"} {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+	for path, want := range map[string]string{"key": "cannot rotate sum: the key is revoked", "a": "cycle", "two": "different generators, in dev and prod"} {
+		report, err := f.Rotate(t.Context(), refs.RotateOptions{Paths: []string{path}})
+		if expectSaid(t, diag.All(err), want); len(report.Changes) > 0 {
+			t.Errorf("changed %v", report.Changes)
 		}
+	}
+	f.expectUntouched(t, "key", "sum", "a", "b", "two")
+	if report, err := f.Rotate(t.Context(), refs.RotateOptions{Paths: []string{"two"}, Target: "dev"}); err != nil || len(report.Changes) != 1 {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }

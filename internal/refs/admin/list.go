@@ -2,208 +2,177 @@ package admin
 
 import (
 	"cmp"
+	"context"
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/reffile"
-	"github.com/purser-dev/purser/internal/refs/refgen"
-	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// The statuses of an Entry.
 const (
-	present   = "present"
-	missing   = "missing"
-	unused    = "unused"    // the folder holds it, and no target's parameters name it
-	unchecked = "unchecked" // only a plugin could tell
+	anyone      = "anyone"
+	unknownType = "unknown"
 )
 
-// An Entry describes a ref. It never holds a value.
-type Entry struct {
-	Type      string   `json:"type"`
-	Path      string   `json:"path"`
-	Status    string   `json:"status"`
-	Targets   []string `json:"targets"`
-	Generator bool     `json:"generator"` // some tag would generate it
-
-	// For an env ref.
-	Variable string `json:"variable,omitempty"`
-	Source   string `json:"source,omitempty"` // environment, env-file, default or none
-	EnvFile  string `json:"env_file,omitempty"`
-}
-
-// A mention is a ref that a target's parameters name.
-type mention struct {
-	typ, path string
-	generator bool
-	source    bool // of a reveal function, so the file's type wins
-}
-
-// List returns the refs that the inventory names and the refs folder holds, by path.
-// With a target, it returns only those which that target names.
-func (a Admin) List(target string) ([]Entry, error) {
-	entries, err := a.named(target)
+// List returns the refs that targets use and the refs folder holds. With a target, it returns only that target's.
+func (a Admin) List(ctx context.Context, target string) (*refs.Listing, error) {
+	r := a.begin(false)
+	entries, err := r.list(ctx, target)
 	if err != nil {
-		return nil, err
+		entries = nil
 	}
-	if target == "" {
-		if entries, err = a.withUnused(entries); err != nil {
-			return nil, err
-		}
-	}
-	environment := sync.OnceValues(a.environment)
-	for i := range entries {
-		if entries[i].Type != "env" {
-			continue
-		}
-		env, err := environment()
-		if err != nil {
-			return nil, err
-		}
-		a.describeEnv(&entries[i], env)
-	}
-	slices.SortFunc(entries, func(x, y Entry) int { return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Type, y.Type)) })
-	return entries, nil
+	slices.SortFunc(entries, func(x, y refs.Entry) int { return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Type, y.Type)) })
+	return &refs.Listing{Entries: entries, Warnings: r.report.Warnings}, err
 }
 
-func (a Admin) named(target string) ([]Entry, error) {
-	inv, err := a.Inventory()
-	if err != nil {
-		return nil, err
-	}
-	names := inv.Names()
+func (r *run) list(ctx context.Context, target string) (entries []refs.Entry, err error) {
+	var names []string
 	if target != "" {
 		names = []string{target}
 	}
-	scanner := session.NewStore(a.Refs).NewSession(value.Value{}, nil)
-	mentions := make([][]mention, len(names))
-	err = eachTarget(inv, names, func(i int, target *inventory.Target) {
-		found := map[mention]bool{}
-		collect(scanner, target.Document.Get("parameters"), found)
-		mentions[i] = slices.Collect(maps.Keys(found))
-	})
-	var entries []Entry
-	index := map[[2]string]int{}
-	for i, name := range names {
-		for _, m := range mentions[i] {
-			key := [2]string{a.typeOf(m), m.path}
-			if _, ok := index[key]; !ok {
-				index[key] = len(entries)
-				entries = append(entries, Entry{Type: key[0], Path: m.path, Status: a.status(key[0], m.path)})
-			}
-			entry := &entries[index[key]]
-			entry.Generator = entry.Generator || m.generator
-			if n := len(entry.Targets); n == 0 || entry.Targets[n-1] != name {
-				entry.Targets = append(entry.Targets, name)
-			}
+	u, err := r.survey(ctx, names...)
+	if err != nil {
+		return nil, err
+	}
+	r.warn(u.gaps...)
+	for _, ref := range slices.SortedFunc(maps.Keys(u.uses), id.compare) {
+		entries = append(entries, r.usedEntries(ref, u.uses[ref])...)
+	}
+	if target == "" {
+		unused, err := r.unusedEntries(u)
+		if entries = append(entries, unused...); err != nil {
+			return nil, err
 		}
 	}
-	return entries, err
+	return entries, r.describeEnv(entries)
 }
 
-func collect(scanner *session.Session, v value.Value, found map[mention]bool) {
-	for _, item := range v.Items() {
-		collect(scanner, item, found)
-	}
-	for _, entry := range v.Entries() {
-		collect(scanner, entry.Key, found)
-		collect(scanner, entry.Value, found)
-	}
-	for _, tag := range scanner.Tags(v.Text()) {
-		// A tag that carries its ref names no path, and what is not safe to show is not listed.
-		if tag.Path == "" || !strings.Contains(tag.String(), tag.Path) {
-			continue
-		}
-		_, functions, generator := strings.Cut(v.Text()[tag.Start:tag.End-1], "||")
-		found[mention{typ: tag.Type, path: path.Clean(tag.Path), generator: generator}] = true
-		for _, source := range refgen.Sources(functions) {
-			source, _, _ = strings.Cut(source, "@")
-			found[mention{typ: tag.Type, path: path.Clean(source), source: true}] = true
+// usedEntries returns an entry for each type that tags give to a ref.
+func (r *run) usedEntries(ref id, uses []use) []refs.Entry {
+	var file *reffile.File
+	if ref.store == "" && r.folder.Has(ref.path) {
+		if read, err := r.folder.Read(ref.path); r.passes(err) {
+			file = &read
 		}
 	}
-}
-
-func (a Admin) hasFiles(typ string) bool {
-	_, ok := a.backend(typ)
-	return ok
-}
-
-func (a Admin) typeOf(m mention) string {
-	if m.source && a.hasFiles(m.typ) {
-		if file, err := a.read(m.path); err == nil && a.hasFiles(file.Type) {
-			return file.Type
+	byType := map[string][]use{}
+	for _, one := range uses {
+		name := one.tag.Type
+		if one.rank == asSource && file != nil && r.typeNamed(file.Type).Backend != nil {
+			name = file.Type
+		} else if direct := surest(uses, isDirect); one.rank == asSource && len(direct) > 0 {
+			name = direct[0].tag.Type
 		}
+		byType[name] = append(byType[name], one)
 	}
-	return m.typ
-}
-
-func (a Admin) status(typ, path string) string {
-	folder := a.folder()
-	if typ == "file" {
-		folder = reffile.NewFolder(a.Refs.Dir, cmp.Or(a.Refs.FileRefsPath, reffile.DefaultFileRefsPath))
-	} else if !a.hasFiles(typ) {
-		return unchecked
-	}
-	if _, err := folder.Resolve(path); a.passes(err) && folder.Has(path) {
-		return present
-	}
-	return missing
-}
-
-// passes reports err as a warning, since one bad ref should not hide the list.
-func (a Admin) passes(err error) bool {
-	for _, d := range diag.All(err) {
-		d.Severity = diag.Warning
-		a.Report(d)
-	}
-	return err == nil
-}
-
-func (a Admin) withUnused(entries []Entry) ([]Entry, error) {
-	folder, used := a.folder(), map[string]bool{}
-	for _, entry := range entries {
-		if entry.Status == present && a.hasFiles(entry.Type) {
-			target, _ := folder.Resolve(entry.Path)
-			used[entry.Path], used[filepath.ToSlash(target)] = true, true
+	var entries []refs.Entry
+	for name, uses := range byType {
+		t := r.typeNamed(name)
+		entry := refs.Entry{
+			Type: name, Path: ref.path, Status: r.status(t, ref.path, file),
+			Targets: namesOf(targetsOf(uses)), Generator: slices.ContainsFunc(uses, hasGenerator),
 		}
+		if file != nil {
+			entry.Readers = readers(r.typeNamed(cmp.Or(file.Type, name)), *file)
+		}
+		entries = append(entries, entry)
 	}
-	paths, err := folder.Paths(".")
+	return entries
+}
+
+func (r *run) status(t refs.Type, path string, file *reffile.File) refs.Status {
+	if t.Backend == nil && t.Source != refs.Mounted {
+		return refs.Unchecked
+	}
+	folder := r.store.Folder(t)
+	switch _, err := folder.Resolve(path); {
+	case !r.passes(err) || !folder.Has(path):
+		return refs.Missing
+	case file != nil && !canRead(t, r.typeNamed(file.Type)):
+		return refs.Mismatched
+	}
+	return refs.Present
+}
+
+// canRead reports whether a tag's type suits a file's. The unencrypted types read each other's files, as in Kapitan.
+func canRead(tag, file refs.Type) bool {
+	return file.Backend == nil || tag.Name == file.Name || tag.Secrecy != refs.Encrypted && file.Secrecy != refs.Encrypted
+}
+
+func readers(t refs.Type, file reffile.File) []string {
+	if auditor, ok := t.Backend.(refs.Auditor); ok {
+		return auditor.Readers(file.Record())
+	}
+	if t.Secrecy != refs.Encrypted {
+		return []string{anyone}
+	}
+	return nil
+}
+
+func (r *run) unusedEntries(u *usage) (entries []refs.Entry, err error) {
+	paths, err := r.unused(u)
 	for _, path := range paths {
-		if used[path] {
-			continue
+		entry := refs.Entry{Type: unknownType, Path: path, Status: refs.Unused, Targets: []string{}}
+		if len(u.gaps) > 0 {
+			entry.Status = refs.Unchecked
 		}
-		file, err := a.read(path)
-		if !a.passes(err) || !a.hasFiles(file.Type) {
-			file.Type = "unknown"
+		if file, err := r.folder.Read(path); r.passes(err) && r.typeNamed(file.Type).Backend != nil {
+			entry.Type, entry.Readers = file.Type, readers(r.typeNamed(file.Type), file)
 		}
-		entries = append(entries, Entry{Type: file.Type, Path: path, Status: unused, Targets: []string{}})
+		entries = append(entries, entry)
 	}
 	return entries, err
 }
 
-func (a Admin) describeEnv(entry *Entry, env *envref.Environment) {
-	var stored *string
-	if entry.Status != missing {
-		if file, err := a.read(entry.Path); a.passes(err) {
+func (r *run) describeEnv(entries []refs.Entry) error {
+	s := r.store.NewSession(value.Value{}, nil)
+	defer func() { r.warn(s.Usage().Notes...) }()
+	for i := range entries {
+		entry := &entries[i]
+		if r.typeNamed(entry.Type).Source != refs.Environment || entry.Status == refs.Mismatched {
+			continue
+		}
+		env, err := s.Environment()
+		if err != nil {
+			return err
+		}
+		var stored *string
+		if file, err := r.folder.Read(entry.Path); err == nil {
 			stored = &file.Data
 		}
+		answer := env.Lookup(entry.Path, stored)
+		entry.Variable, entry.EnvFile = answer.Variable, answer.File
+		entry.Source = [...]string{envref.Nowhere: "none", envref.Process: "environment", envref.File: "env-file", envref.Default: "default"}[answer.Origin]
+		switch {
+		case len(entry.Targets) == 0:
+		case answer.Found():
+			entry.Status = refs.Present
+		default:
+			entry.Status = refs.Missing
+		}
 	}
-	answer := env.Lookup(entry.Path, stored)
-	entry.Variable, entry.EnvFile = answer.Variable, answer.File
-	entry.Source = [...]string{envref.Nowhere: "none", envref.Process: "environment", envref.File: "env-file", envref.Default: "default"}[answer.Origin]
-	switch {
-	case entry.Status == unused:
-	case answer.Found():
-		entry.Status = present
-	default:
-		entry.Status = missing
+	return nil
+}
+
+// Unused returns a warning for each file that List calls unused, or a note for each reason why it cannot tell.
+func (a Admin) Unused(ctx context.Context) ([]*diag.Diagnostic, error) {
+	r := a.begin(false)
+	u, err := r.survey(ctx)
+	if err != nil || len(u.gaps) > 0 {
+		for _, gap := range u.gaps {
+			gap.Severity = diag.Note
+		}
+		return u.gaps, err
 	}
+	paths, err := r.unused(u)
+	for _, path := range paths {
+		warning := diag.Warningf(diag.Pos{File: r.folder.Display(path)}, "no target uses the ref %s", path)
+		warning.Private = true
+		r.warn(warning.WithHint("purser refs --prune deletes such refs"))
+	}
+	return r.report.Warnings, err
 }

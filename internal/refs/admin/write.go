@@ -3,141 +3,105 @@ package admin
 import (
 	"context"
 	"encoding/base64"
-	"io"
-	"os"
+	"errors"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Keys say what a ref is encrypted with: a target's settings, and the flags that add to them.
-type Keys struct {
-	Target     string
-	Recipients []string
-	Key        string
-
-	VaultAuth, VaultMount, VaultPath, VaultKey string
-}
-
-// An Input is a file, or Stdin if its name is "-".
-type Input struct {
-	Name  string
-	Stdin io.Reader
-}
-
-func (in Input) String() string {
-	if in.Name == "-" {
-		return "standard input"
-	}
-	return in.Name
-}
-
-// read gives up when ctx ends, since a terminal or a pipe may never end.
-func (in Input) read(ctx context.Context) ([]byte, error) {
-	var (
-		data []byte
-		err  error
-	)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if in.Name == "-" {
-			data, err = io.ReadAll(in.Stdin)
-		} else {
-			data, err = os.ReadFile(in.Name)
-		}
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-done:
-	}
+// Write stores a ref, or points one at a value that its store holds.
+func (a Admin) Write(ctx context.Context, o refs.WriteOptions) (*refs.Report, error) {
+	r := a.begin(o.DryRun)
+	t, path, err := r.parseToken(o.Ref)
 	if err != nil {
-		return nil, cannotRead(in.String(), err)
+		return r.report, err
 	}
-	return data, nil
-}
-
-// A Secret is what to store.
-type Secret struct {
-	Input
-	Base64 bool // store its base64 text
-	Binary bool // it need not be UTF-8
-}
-
-// Write stores secret as the ref that token, TYPE:PATH, names.
-func (a Admin) Write(ctx context.Context, token string, secret Secret, keys Keys) error {
-	typ, path, err := parseToken(token)
+	draft, err := r.draft(ctx, t, path, o.Target, o.Keys)
 	if err != nil {
-		return err
+		return r.report, err
 	}
-	draft := refs.Draft{Path: path, Base64: secret.Base64}
-	if draft.Settings, err = a.settings(typ, keys); err != nil {
-		return err
+	if err := r.store.CheckWritable(t, path); err != nil {
+		return r.report, about("cannot store "+o.Ref, err)
 	}
-	if typ == "vaultkv" {
-		draft.Location = []string{keys.VaultMount, keys.VaultPath, keys.VaultKey}
+	if o.Value.Path == "" && o.Value.Reader == nil {
+		return r.report, r.adopt(ctx, t, draft)
 	}
-	if draft.Value, err = secret.read(ctx); err != nil {
-		return err
+	if draft.Value, err = reffile.ReadInput(ctx, r.Refs.Dir, o.Value); err != nil {
+		return r.report, err
 	}
-	if !secret.Binary && !utf8.Valid(draft.Value) {
-		return diag.Newf("%s is not UTF-8 text", secret.Input).WithHint("pass --binary to store its bytes")
+	if !o.Binary && !utf8.Valid(draft.Value) {
+		return r.report, diag.Newf("%s is not UTF-8 text", o.Value).WithHint("pass --binary to store its bytes")
 	}
-	if secret.Base64 {
+	return r.report, about("cannot store "+o.Ref, r.write(ctx, t, draft, o))
+}
+
+func (r *run) write(ctx context.Context, t refs.Type, draft refs.Draft, o refs.WriteOptions) error {
+	action := refs.Written
+	if t.Getter == nil && r.store.Folder(t).Has(draft.Path) {
+		action = refs.Replaced
+	}
+	// What echo makes of an unset variable is empty too.
+	if strings.Trim(string(draft.Value), "\r\n") == "" && !o.Force && (action == refs.Replaced || isKept(ctx, t, draft.Path)) {
+		return diag.Newf("%s is empty, and would replace the ref's value", o.Value).WithHint("pass --force if that is meant")
+	}
+	if draft.Base64 = o.Base64; o.Base64 {
 		draft.Value = base64.StdEncoding.AppendEncode(nil, draft.Value)
 	}
-	return about("cannot store "+token, session.NewStore(a.Refs).Write(ctx, typ, draft))
+	old, oldErr := r.folder.Read(draft.Path)
+	if !r.dryRun {
+		if err := r.store.Write(ctx, t.Name, draft); err != nil {
+			return err
+		}
+	}
+	reason := ""
+	if oldErr == nil && t.Backend != nil {
+		if old.Type != "" && old.Type != t.Name {
+			reason = "it had the type " + old.Type
+		}
+		r.outdate(ctx, t, draft.Path, old)
+	}
+	r.changed(action, t.Name, draft.Path, reason)
+	return nil
 }
 
-// settings returns what the backend of typ is given.
-func (a Admin) settings(typ string, keys Keys) (settings value.Value, err error) {
-	if keys.Target != "" {
-		inv, err := a.Inventory()
-		if err != nil {
-			return settings, err
-		}
-		target, err := inv.Load(context.TODO(), keys.Target)
-		if err != nil {
-			return settings, inTarget(keys.Target, err)
-		}
-		settings = target.Settings.Secrets.Get(typ)
+// isKept counts a store that does not answer as one that has the secret.
+func isKept(ctx context.Context, t refs.Type, path string) bool {
+	if t.Getter == nil {
+		return false
 	}
-	switch typ {
-	case "gpg", "age":
-		return a.withRecipients(settings, typ, keys), nil
-	case "vaultkv", "vaulttransit":
-		return withText(settings, "auth", keys.VaultAuth), nil
-	}
-	return withText(settings, "key", keys.Key), nil
+	_, err := t.Getter.Get(ctx, path)
+	return !errors.Is(err, refs.ErrNotFound)
 }
 
-func (a Admin) withRecipients(settings value.Value, typ string, keys Keys) value.Value {
-	if len(keys.Recipients) == 0 {
-		return settings
+// outdate warns of the refs that derive from a replaced one. It looks only at parameters, since a write runs no code.
+func (r *run) outdate(ctx context.Context, t refs.Type, path string, old reffile.File) {
+	if now, err := r.folder.Read(path); !r.dryRun && err == nil && t.Secrecy != refs.Encrypted && now.Data == old.Data {
+		return
 	}
-	if settings.Get("recipients").Len() > 0 {
-		a.Report(diag.Warningf(diag.Pos{}, "--recipients is ignored, because the target %s has %s recipients", keys.Target, typ).
-			WithHint("leave out -t to use the flag"))
-		return settings
+	targets, _ := r.Load(ctx, nil) // a ref can be written without an inventory
+	u, source := r.index(targets), idOf(t, path)
+	if derived := r.derivedFrom(u, source); len(derived) > 0 {
+		r.passes(r.stamp(ctx, derived, t, source.path, old))
+		paths := strings.Join(pathsOf(derived), " ")
+		r.warn(diag.Warningf(diag.Pos{}, "what derives from %s must be renewed: %s", source.path, paths).WithHint("purser refs --rotate " + paths))
 	}
-	var recipients []value.Value
-	for _, name := range keys.Recipients {
-		recipient := value.NewString(name)
-		if typ == "gpg" {
-			recipient = value.NewMap(value.Field("name", recipient))
-		}
-		recipients = append(recipients, recipient)
-	}
-	return settings.With("recipients", value.NewList(recipients...))
 }
 
-func withText(settings value.Value, key, text string) value.Value {
-	if text == "" {
-		return settings
+func (r *run) adopt(ctx context.Context, t refs.Type, draft refs.Draft) error {
+	adopter, ok := t.Backend.(refs.Adopter)
+	if !ok {
+		return diag.Newf("--write needs the value to store").WithHint("pass -f FILE, or -f - to read standard input")
 	}
-	return settings.With(key, value.NewString(text))
+	record, err := adopter.Adopt(ctx, draft)
+	if err == nil && !r.dryRun {
+		err = r.folder.Save(ctx, draft.Path, session.AccessOf(t, draft), session.FileOf(t, record))
+	}
+	if err == nil {
+		r.changed(refs.Adopted, t.Name, draft.Path, "")
+	}
+	return about("cannot point "+t.Name+":"+draft.Path+" at a stored value", err)
 }

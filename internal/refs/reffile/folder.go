@@ -61,6 +61,13 @@ func (f Folder) Has(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
+// Same reports whether two paths lead to one file.
+func (f Folder) Same(a, b string) bool {
+	infoA, errA := os.Stat(f.Abs(a))
+	infoB, errB := os.Stat(f.Abs(b))
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
 // CheckPath refuses a path that is absolute or climbs out with "..".
 func CheckPath(path string) error {
 	if filepath.IsLocal(path) && filepath.Clean(path) != "." && !strings.HasSuffix(path, "/") {
@@ -100,6 +107,14 @@ func (f Folder) hasLink(path string) bool {
 		}
 	}
 	return false
+}
+
+// Follow is follow for a caller that will meet a loop of links by itself.
+func Follow(path string) string {
+	if resolved, ok := follow(path, maxLinks); ok {
+		return resolved
+	}
+	return path
 }
 
 // follow resolves the links in an absolute path whose end need not exist.

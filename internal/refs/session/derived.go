@@ -73,7 +73,7 @@ func (s *Session) warnIfStale(ctx context.Context, tag Tag, t refs.Type, ref *st
 	}
 	warning := diag.Warningf(diag.Pos{File: s.store.refs.Display(refPath)}, "%s is out of date: it derives from %s, which has changed", refPath, d.sourcePath).
 		WithHint("renew it with: purser refs --rotate " + refPath)
-	warning.Private = true
+	warning.Private, warning.Urgent = true, true
 	if d.source == nil {
 		s.store.orphans.Store(orphan{refPath, d.sourcePath}, warning)
 		return

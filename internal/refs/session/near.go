@@ -30,7 +30,7 @@ func (s *Session) NearTags(text string) []*diag.Diagnostic {
 		if slices.ContainsFunc(warnings, func(w *diag.Diagnostic) bool { return w.Message == warning.Message }) {
 			continue
 		}
-		for holder := range Candidates(s.parameters) {
+		for holder := range mayHoldTags(s.parameters) {
 			if holder.Pos().File != "" && strings.Contains(holder.Text(), near.found) {
 				placeAt(warning, holder)
 				break

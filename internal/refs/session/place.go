@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -52,7 +53,7 @@ func placeAt(d *diag.Diagnostic, holder value.Value) {
 // findHolders maps each tag's text to the first string of the parameters that has a position and holds it.
 func (s *Session) findHolders() map[string]value.Value {
 	holders := map[string]value.Value{}
-	for holder := range Candidates(s.parameters) {
+	for holder := range mayHoldTags(s.parameters) {
 		for _, tag := range s.Tags(holder.Text()) {
 			if _, known := holders[tag.text]; !known && holder.Pos().File != "" {
 				holders[tag.text] = holder
@@ -62,8 +63,21 @@ func (s *Session) findHolders() map[string]value.Value {
 	return holders
 }
 
-// Candidates yields the keys and strings of v that may hold a tag.
-func Candidates(v value.Value) iter.Seq[value.Value] {
+// TagsIn returns the different tags in the keys and strings of v.
+func TagsIn(registry *refs.Registry, v value.Value) (tags []Tag) {
+	seen := map[string]bool{}
+	for holder := range mayHoldTags(v) {
+		for tag, fits := range candidates(holder.Text(), registry) {
+			if fits && !seen[tag.text] {
+				seen[tag.text], tags = true, append(tags, tag)
+			}
+		}
+	}
+	return tags
+}
+
+// mayHoldTags yields the keys and strings of v that may hold a tag.
+func mayHoldTags(v value.Value) iter.Seq[value.Value] {
 	return func(yield func(value.Value) bool) { walk(v, yield) }
 }
 

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -82,6 +81,13 @@ func (s *Session) Reveals(tag Tag) bool {
 	return s.RevealsAll() || o.Reveal == RevealEnv && tag.IsEnv() && !o.SecretEnv.Match(path.Clean(tag.Path))
 }
 
+// Environment returns the variables and env files that env refs are looked up in.
+func (s *Session) Environment() (*envref.Environment, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.env()
+}
+
 // RevealsAll reports whether this run reveals every tag.
 func (s *Session) RevealsAll() bool { return s.store.options.Reveal == RevealAll }
 
@@ -150,7 +156,7 @@ func (s *Session) load(ctx context.Context, refPath string) (*stored, error) {
 func (s *Session) read(folder reffile.Folder, path string) (data []byte, found bool, err error) {
 	data, err = s.reader.ReadFile(folder.Abs(path))
 	if err != nil && !folder.IsAbsent(path, err) {
-		return nil, false, fmt.Errorf("cannot read %s: %w", folder.Display(path), files.Cause(err))
+		return nil, false, reffile.CannotRead(folder.Display(path), err)
 	}
 	return data, err == nil, nil
 }

@@ -76,7 +76,9 @@ type sealed struct {
 func (r *stored) key(typ string) sealed { return sealed{typ, r.content, r.embedded} }
 
 func (r *stored) record() refs.Record {
-	return refs.Record{Data: r.Data, Base64: r.Base64, Fields: r.Fields, Embedded: r.embedded}
+	record := r.Record()
+	record.Embedded = r.embedded
+	return record
 }
 
 // NewStore returns a Store. It reads nothing yet.

@@ -1,0 +1,281 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// A recipe is how one ref gets its new value, and then the result.
+type recipe struct {
+	ref     id
+	typ     refs.Type
+	chain   *refgen.Chain
+	secrets value.Value // of the target whose tag it is
+	draft   refs.Draft
+
+	value refgen.Secret
+	file  reffile.File
+}
+
+// A rotation is the recipes of one call, each after that of its source.
+type rotation struct {
+	*run
+	*usage
+	target  string
+	recipes map[id]*recipe
+	order   []*recipe
+}
+
+// Rotate gives refs new values from their tags' generators, and renews what derives from them.
+func (a Admin) Rotate(ctx context.Context, o refs.RotateOptions) (*refs.Report, error) {
+	r := a.begin(o.DryRun)
+	if o.Target != "" {
+		if _, err := r.Load(ctx, []string{o.Target}); err != nil {
+			return r.report, err
+		}
+	}
+	u, err := r.survey(ctx)
+	if err != nil && len(u.targets) == 0 {
+		return r.report, err
+	}
+	r.passes(err)
+	r.warn(u.gaps...)
+	plan := &rotation{run: r, usage: u, target: o.Target, recipes: map[id]*recipe{}}
+	var failures []error
+	for _, name := range o.Paths {
+		failures = append(failures, plan.addNamed(ctx, name))
+	}
+	if err = errors.Join(failures...); err == nil {
+		err = plan.sort()
+	}
+	if err != nil {
+		return r.report, err
+	}
+	return r.report, plan.carryOut(ctx)
+}
+
+// addNamed takes a PATH, or a TYPE:PATH.
+func (p *rotation) addNamed(ctx context.Context, name string) error {
+	ref := id{path: path.Clean(name)}
+	if strings.ContainsAny(name, ":?|") {
+		t, refPath, err := p.parseToken(name)
+		if err != nil {
+			return err
+		}
+		ref = idOf(t, refPath)
+	} else if len(p.uses[ref]) == 0 {
+		for _, other := range slices.SortedFunc(maps.Keys(p.uses), id.compare) {
+			if other.path == ref.path {
+				ref = other
+			}
+		}
+	}
+	return p.add(ctx, ref)
+}
+
+// add plans a ref and all that derives from it.
+func (p *rotation) add(ctx context.Context, ref id) error {
+	if p.recipes[ref] != nil {
+		return nil
+	}
+	made, err := p.recipeFor(ctx, ref)
+	if err != nil {
+		return about("cannot rotate "+ref.path, err)
+	}
+	p.recipes[ref] = made
+	for _, derived := range p.derivedFrom(p.usage, ref) {
+		err = errors.Join(err, p.add(ctx, derived))
+	}
+	return err
+}
+
+func (p *rotation) recipeFor(ctx context.Context, ref id) (*recipe, error) {
+	one, err := p.generatorOf(ref)
+	if err != nil {
+		return nil, err
+	}
+	made := &recipe{ref: ref, secrets: one.target.Secrets}
+	if made.typ, err = p.Refs.Registry.Find(one.tag.Type); err != nil {
+		return nil, err
+	}
+	if made.chain, err = refgen.Parse(one.tag.Functions()); err != nil {
+		return nil, err
+	}
+	if made.chain.Fixed || made.typ.Source == refs.Mounted {
+		return nil, diag.Newf("its tag cannot give it another value").WithHint("store one with: " + p.store.WriteCommand(made.typ, ref.path))
+	}
+	if err := p.store.CheckWritable(made.typ, ref.path); err != nil {
+		return nil, err
+	}
+	holders := p.holders(ref)
+	if one.target.Name == p.target {
+		holders = []*Target{one.target}
+	}
+	var old *reffile.File
+	if file, err := p.folder.Read(ref.path); err == nil {
+		old = &file
+	}
+	made.draft = refs.Draft{Path: ref.path, Location: one.tag.Location(), Generated: true, Rotated: true}
+	made.draft.Settings, err = settingsOf(ctx, made.typ, ref, old, holders)
+	return made, err
+}
+
+// generatorOf returns the use whose tag says how to make a ref.
+func (p *rotation) generatorOf(ref id) (use, error) {
+	uses := surest(p.uses[ref], func(one use) bool { return hasGenerator(one) && one.target.Name == p.target })
+	if len(uses) == 0 {
+		uses = surest(p.uses[ref], hasGenerator)
+	}
+	if len(uses) == 0 {
+		return use{}, p.noGenerator(ref)
+	}
+	first := uses[0]
+	for _, other := range uses {
+		if other.tag.Type != first.tag.Type || other.tag.Functions() != first.tag.Functions() || !slices.Equal(other.tag.Location(), first.tag.Location()) {
+			return first, diag.Newf("its tags name different generators, in %s", strings.Join(namesOf(targetsOf([]use{first, other})), " and ")).
+				WithHint("make them the same, or choose a target with -t")
+		}
+	}
+	return first, nil
+}
+
+func (p *rotation) noGenerator(ref id) error {
+	file, err := p.existing(ref.path)
+	t := p.typeNamed(file.Type)
+	if direct := surest(p.uses[ref], isDirect); len(direct) > 0 {
+		t = p.typeNamed(direct[0].tag.Type)
+	} else if err != nil {
+		return err
+	}
+	if err := p.store.CheckWritable(t, ref.path); err != nil {
+		return err
+	}
+	return diag.Newf("no tag names a generator for it").
+		WithHint(fmt.Sprintf("add one to its tag, as in ?{%s:%s||random:str}, or store a new value with: %s", t.Name, ref.path, p.store.WriteCommand(t, ref.path)))
+}
+
+// sourceOf returns the recipe of the ref that made derives from, if that is rotated too.
+func (p *rotation) sourceOf(made *recipe) *recipe {
+	if made.chain.Origin == "" {
+		return nil
+	}
+	return p.recipes[idOf(made.typ, refgen.SourcePath(made.chain.Origin))]
+}
+
+func (p *rotation) sort() error {
+	depths := map[*recipe]int{}
+	for _, ref := range slices.SortedFunc(maps.Keys(p.recipes), id.compare) {
+		made := p.recipes[ref]
+		for source := p.sourceOf(made); source != nil; source = p.sourceOf(source) {
+			if depths[made]++; depths[made] > len(p.recipes) {
+				return diag.Newf("cannot rotate %s: the reveal functions form a cycle", ref.path)
+			}
+		}
+		p.order = append(p.order, made)
+	}
+	slices.SortStableFunc(p.order, func(a, b *recipe) int { return depths[a] - depths[b] })
+	return nil
+}
+
+// carryOut computes every value, then encrypts every value, and only then replaces files, so that a failure leaves a key with its public key.
+func (p *rotation) carryOut(ctx context.Context) error {
+	if p.dryRun {
+		for _, made := range p.order {
+			p.done(made)
+		}
+		return nil
+	}
+	for _, made := range p.order {
+		if err := p.compute(ctx, made); err != nil {
+			return about("cannot rotate "+made.ref.path, err)
+		}
+	}
+	ready, err := p.order, error(nil)
+	for i, made := range p.order {
+		if err = about("cannot rotate "+made.ref.path, p.seal(ctx, made)); err != nil {
+			// Sealing has already replaced a value that lives in a store.
+			ready = slices.DeleteFunc(ready[:i], func(made *recipe) bool { _, points := made.typ.Backend.(refs.Adopter); return !points })
+			break
+		}
+	}
+	for _, made := range ready {
+		if saveErr := p.save(context.WithoutCancel(ctx), made); saveErr != nil {
+			return errors.Join(err, about("cannot rotate "+made.ref.path, saveErr))
+		}
+		p.done(made)
+	}
+	return err
+}
+
+func (p *rotation) compute(ctx context.Context, made *recipe) (err error) {
+	sources := map[string]refgen.Secret{}
+	if name := made.chain.Origin; name != "" {
+		if source := p.sourceOf(made); source != nil {
+			_, subvariable, _ := strings.Cut(name, "@")
+			sources[name], err = source.value.Pick(subvariable)
+		} else {
+			sources[name], err = p.store.NewSession(made.secrets, nil).Source(ctx, made.typ, name)
+		}
+		if sourceType, _, ok := p.originOf(made); ok && err == nil {
+			err = session.CheckCopy(made.chain, made.typ, sourceType)
+		}
+	}
+	if err == nil {
+		made.value, err = made.chain.Run(ctx, sources)
+	}
+	made.draft.Value, made.draft.Base64 = []byte(made.value.Text), made.value.Base64
+	return err
+}
+
+// originOf returns the ref file that made derives from, as it will be.
+func (p *rotation) originOf(made *recipe) (refs.Type, reffile.File, bool) {
+	if made.chain.Origin == "" || made.typ.Backend == nil {
+		return refs.Type{}, reffile.File{}, false
+	}
+	if source := p.sourceOf(made); source != nil {
+		return source.typ, source.file, true
+	}
+	file, err := p.folder.Read(refgen.SourcePath(made.chain.Origin))
+	if file.Type == "" {
+		return made.typ, file, err == nil
+	}
+	return p.typeNamed(file.Type), file, err == nil
+}
+
+func (p *rotation) seal(ctx context.Context, made *recipe) (err error) {
+	if made.typ.Backend == nil {
+		return nil
+	}
+	made.file, err = session.Seal(ctx, made.typ, made.draft)
+	if sourceType, source, ok := p.originOf(made); ok {
+		made.file.Origin = session.Stamp(made.typ, sourceType, refgen.SourcePath(made.chain.Origin), source)
+	}
+	return err
+}
+
+func (p *rotation) save(ctx context.Context, made *recipe) error {
+	if made.typ.Backend == nil {
+		return p.store.Write(ctx, made.typ.Name, made.draft)
+	}
+	return p.folder.Save(ctx, made.ref.path, session.AccessOf(made.typ, made.draft), made.file)
+}
+
+func (p *rotation) done(made *recipe) {
+	if made.chain.Origin == "" {
+		p.changed(refs.Rotated, made.typ.Name, made.ref.path, "")
+	} else {
+		p.changed(refs.Renewed, made.typ.Name, made.ref.path, "it derives from "+refgen.SourcePath(made.chain.Origin))
+	}
+}
