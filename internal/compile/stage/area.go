@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,6 +27,8 @@ type Area struct {
 	dir     string
 	unlock  func()
 	folders atomic.Int64
+	// Staging folders with just an empty compiled/. To rename one costs far less than to make and remove two folders.
+	spare chan string
 
 	janitor        sync.Once
 	dismissJanitor func()
@@ -45,7 +48,7 @@ func NewArea() (*Area, error) {
 	}
 	sweep(temp)
 	for range attempts {
-		area := &Area{}
+		area := &Area{spare: make(chan string, runtime.GOMAXPROCS(0))}
 		if area.dir, err = os.MkdirTemp(temp, areaPrefix); err != nil {
 			break
 		}
@@ -106,15 +109,22 @@ func (a *Area) startJanitor() {
 	a.janitor.Do(func() { a.dismissJanitor = proc.RemoveAtDeath(a.dir) })
 }
 
-// NewFolder makes an empty staging folder for one target.
+// NewFolder makes a staging folder for one target. It holds no file, and its path has never been used.
 func (a *Area) NewFolder() (*Folder, error) {
 	a.startJanitor()
-	dir := filepath.Join(a.dir, strconv.FormatInt(a.folders.Add(1), 10))
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		return nil, err
+	f := &Folder{Dir: a.newPath(), area: a, written: map[string]*File{}, labels: map[string]string{}}
+	select {
+	case spare := <-a.spare:
+		if os.Rename(spare, f.Dir) == nil {
+			f.written[Compiled] = &File{Mode: fs.ModeDir}
+			return f, nil
+		}
+	default:
 	}
-	return &Folder{Dir: dir, area: a, written: map[string]*File{}, labels: map[string]string{}}, nil
+	return f, os.Mkdir(f.Dir, 0o700)
 }
+
+func (a *Area) newPath() string { return filepath.Join(a.dir, strconv.FormatInt(a.folders.Add(1), 10)) }
 
 // removeTree is os.RemoveAll for a tree that may be growing, or hold folders that a program made read-only.
 func removeTree(dir string) (err error) {

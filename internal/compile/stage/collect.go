@@ -7,14 +7,15 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/files"
 )
 
-// Collect lists the output, sorted by name. foreign is what to assume of the files that other programs wrote.
+// Collect lists the output, sorted by name; after it, only Close may be called.
+// foreign is what to assume of the files that other programs wrote.
 // A link becomes a copy of what it leads to, as it does in Kapitan.
 func (f *Folder) Collect(foreign Secrecy) ([]File, error) {
 	found := f.written
@@ -32,11 +33,14 @@ func (f *Folder) Collect(foreign Secrecy) ([]File, error) {
 		return !strings.HasPrefix(name, Compiled+"/")
 	})
 	slices.Sort(names)
-	output := make([]File, len(names))
+	output, staged := make([]File, len(names)), f.path
+	if moved := f.vacate(names); moved != "" {
+		staged = func(name string) string { return moved + filepath.FromSlash(name[len(names[0]):]) }
+	}
 	for i, name := range names {
 		file := f.named(name, *found[name])
 		if !f.shared { // a program may have left links and odd permissions, so its folders do not move whole
-			file.staged = f.path(name)
+			file.staged = staged(name)
 		}
 		if file.Secret && file.Mode != ownerOnly(file.Mode) {
 			if err := f.detach(&file, ownerOnly(file.Mode)); err != nil {
@@ -50,6 +54,22 @@ func (f *Folder) Collect(foreign Secrecy) ([]File, error) {
 		}
 	}
 	return output, nil
+}
+
+// vacate moves the output out, if it is one folder and all that there is, so that another target can have
+// the staging folder after Close. It returns the output's new path, or "".
+func (f *Folder) vacate(names []string) (moved string) {
+	if f.shared || len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !Within(name, names[0]) }) {
+		return ""
+	}
+	if entries, _ := os.ReadDir(f.Dir); len(entries) != 1 {
+		return ""
+	}
+	if moved = f.area.newPath(); os.Rename(f.path(names[0]), moved) != nil {
+		return ""
+	}
+	f.vacant = true
+	return moved
 }
 
 // Adopt takes in what other programs did to the folder, and returns the files and folders that are new or
@@ -80,9 +100,8 @@ func (f *Folder) Adopt(foreign Secrecy) (changed []string, plain bool, err error
 
 // detach gives a file a staged copy of its own, with that mode.
 func (f *Folder) detach(file *File, mode fs.FileMode) error {
-	f.copies++
 	from := file.staged
-	file.staged, file.Mode = f.path(".copy-"+strconv.Itoa(f.copies)), mode
+	file.staged, file.Mode = f.area.newPath(), mode
 	return copyFile(from, file.staged, mode)
 }
 

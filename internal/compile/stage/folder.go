@@ -26,7 +26,7 @@ type Folder struct {
 	labels  map[string]string
 	shared  bool // another program may have changed files
 	root    *os.Root
-	copies  int
+	vacant  bool // its output has moved out
 }
 
 // A Mode is how a file is written.
@@ -223,6 +223,13 @@ func (f *Folder) Share() { f.shared = true }
 
 // Close releases the folder. Its files stay until the area is closed.
 func (f *Folder) Close() error {
+	if f.vacant {
+		f.vacant = false
+		select {
+		case f.area.spare <- f.Dir:
+		default:
+		}
+	}
 	if f.root == nil {
 		return nil
 	}

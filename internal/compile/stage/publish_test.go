@@ -61,7 +61,7 @@ func readTree(t *testing.T, dir string) tree {
 }
 
 // publish stages the files, and publishes them. spoil may tamper with the staging folder in between.
-func publish(t *testing.T, p stage.Publication, files tree, spoil func(dir string)) error {
+func publish(t *testing.T, p stage.Publication, files tree, spoil func(map[string]stage.File)) error {
 	area, err := stage.NewArea()
 	must(t, err)
 	defer area.Close()
@@ -81,7 +81,7 @@ func publish(t *testing.T, p stage.Publication, files tree, spoil func(dir strin
 	for _, file := range staged {
 		p.Files[file.Name] = file
 	}
-	spoil(filepath.Join(folder.Dir, stage.Compiled))
+	spoil(p.Files)
 	_, err = area.Publish(t.Context(), p)
 	return err
 }
@@ -96,9 +96,9 @@ func TestPublishingReachesTheNewTreeOrKeepsTheOld(t *testing.T) {
 		if rng.IntN(4) == 0 {
 			p.Folders = []string{""}
 		}
-		err := publish(t, p, files, func(staged string) {
+		err := publish(t, p, files, func(staged map[string]stage.File) {
 			if names := slices.Sorted(maps.Keys(files)); rng.IntN(3) == 0 {
-				must(t, os.RemoveAll(filepath.Join(staged, names[rng.IntN(len(names))])))
+				must(t, os.RemoveAll(staged[names[rng.IntN(len(names))]].Path()))
 			}
 		})
 		if err == nil {
