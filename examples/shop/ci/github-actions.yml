@@ -34,8 +34,8 @@ jobs:
         run: |
           # Without a base, as on the first push, every target is affected.
           if git cat-file -e "$BASE^{commit}" 2>/dev/null; then
-            mapfile -d '' changed < <(git diff -z --name-only --no-renames --relative "$BASE" HEAD)
-            targets=$(purser targets --json --affected-by "${changed[@]/#/./}")
+            targets=$(git diff -z --name-only --no-renames --no-relative --line-prefix="$(git rev-parse --show-cdup)" \
+              "$BASE" HEAD | purser targets --json --affected-by -)
           else
             targets=$(purser targets --json)
           fi

@@ -19,10 +19,11 @@ plan:
     GIT_DEPTH: "0"
   script:
     - |
+      set -o pipefail
       # Without a base, as on the first push, every target is affected.
       if git cat-file -e "$CI_COMMIT_BEFORE_SHA^{commit}" 2>/dev/null; then
-        mapfile -d '' changed < <(git diff -z --name-only --no-renames --relative "$CI_COMMIT_BEFORE_SHA" HEAD)
-        targets=$(purser targets --json --affected-by "${changed[@]/#/./}")
+        targets=$(git diff -z --name-only --no-renames --no-relative --line-prefix="$(git rev-parse --show-cdup)" \
+          "$CI_COMMIT_BEFORE_SHA" HEAD | purser targets --json --affected-by -)
       else
         targets=$(purser targets --json)
       fi

@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	// ownerFile names a store's project. Its time is that of the store's last use, to within sweepEvery.
-	ownerFile  = "project"
+	// ownerFile names a store's compiled/ folder. Its time is that of the store's last use, to within sweepEvery.
+	ownerFile  = "output"
 	sweepEvery = 24 * time.Hour
 	unusedFor  = 30 * 24 * time.Hour
 )
 
 // Prune drops the records of all but those targets, which a partial run leaves to a full one. On a store's first use in a day, it also
-// drops the stores of projects that are gone, and those that have not been used for a month.
+// drops the stores whose output is gone, and those that have not been used for a month.
 func (s *Store) Prune(targets []string, partial bool) {
 	if !partial {
 		wanted := make(map[string]bool, len(targets))
@@ -27,7 +27,7 @@ func (s *Store) Prune(targets []string, partial bool) {
 		removeIf(s.dir, func(name string) bool { return !wanted[name] })
 	}
 	owner := filepath.Join(s.dir, ownerFile)
-	if info, err := os.Stat(owner); err == nil && time.Since(info.ModTime()) < sweepEvery || write(owner, []byte(s.project)) != nil {
+	if info, err := os.Stat(owner); err == nil && time.Since(info.ModTime()) < sweepEvery || write(owner, []byte(s.published)) != nil {
 		return
 	}
 	stores := filepath.Dir(s.dir)
@@ -46,10 +46,10 @@ func removeIf(dir string, unwanted func(name string) bool) {
 
 func isAbandoned(store string) bool {
 	lastUsed := filepath.Join(store, ownerFile)
-	project, err := os.ReadFile(lastUsed)
+	published, err := os.ReadFile(lastUsed)
 	if err != nil {
 		lastUsed = store
-	} else if _, err := os.Stat(string(project)); errors.Is(err, fs.ErrNotExist) {
+	} else if _, err := os.Stat(string(published)); errors.Is(err, fs.ErrNotExist) {
 		return true
 	}
 	info, err := os.Stat(lastUsed)

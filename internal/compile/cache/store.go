@@ -24,9 +24,9 @@ const (
 // Each record is encrypted, since a digest of a short secret can be guessed by trying values. The key
 // is kept apart from the cache, which people copy and upload. Encryption also exposes a torn write.
 type Store struct {
-	dir     string
-	project string
-	sealer  cipher.AEAD
+	dir       string
+	published string
+	sealer    cipher.AEAD
 }
 
 // Dir returns purser's part of the user's cache folder, or "" if there is none.
@@ -56,7 +56,19 @@ func Open(dir, project, published string) (*Store, error) {
 		return nil, err
 	}
 	sealer, err := cipher.NewGCMWithRandomNonce(block)
-	return &Store{filepath.Join(dir, NameDigest(project+"\x00"+published)), project, sealer}, err
+	return &Store{storeIn(dir, project, published), published, sealer}, err
+}
+
+func storeIn(dir, project, published string) string {
+	return filepath.Join(dir, NameDigest(project+"\x00"+published))
+}
+
+// LedgerOf returns the file, beside a store's records, in which publishing keeps its notes. It is "" without a cache folder.
+func LedgerOf(project, published string) string {
+	if dir := Dir(); dir != "" {
+		return filepath.Join(storeIn(dir, project, published), "ledger")
+	}
+	return ""
 }
 
 // keyIn returns the key in a folder, which it makes on first use. If two runs do so at once, one's records are lost.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -33,7 +34,7 @@ func (r *run) publish(ctx context.Context, jobs []*job) error {
 // replacement is the part of a publication that says which files go.
 func (r *run) replacement(ctx context.Context, jobs []*job) stage.Publication {
 	p := stage.Publication{
-		Dir: r.shared.Published, Folders: r.folders(jobs), Keep: r.options.Keep, Ledger: stage.LedgerOf(r.shared.Published),
+		Dir: r.shared.Published, Folders: r.folders(jobs), Keep: r.options.Keep, Ledger: cache.LedgerOf(r.project.Dir, r.shared.Published),
 		Spared: func() []string { return r.otherFolders(ctx) },
 	}
 	for _, j := range jobs {

@@ -110,7 +110,6 @@ func (h *host) claim(ctx context.Context, p place, dir, written string) error {
 	h.staging.Label(p.name, p.label)
 	h.labels = append(h.labels, p)
 	before, _, _ := strings.Cut(written, "?{")
-	before, _, _ = strings.Cut(before, redacted)
 	chosen := path.Join(dir, path.Dir(filepath.ToSlash(before)+"x"))
 	if stage.Within(chosen, projectFolder) && !stage.Within(p.name, chosen) {
 		return diag.Newf("the value of a ref in %q leads out of the folder that it is written in", written)

@@ -11,9 +11,6 @@ import (
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
-// redacted is what a hidden value becomes.
-const redacted = "[redacted]"
-
 func (h *host) Warn(d *diag.Diagnostic) {
 	own := *d
 	h.makePresentable(&own)

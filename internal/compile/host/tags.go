@@ -120,10 +120,10 @@ func (h *host) publishedSecrecy(name, path string) stage.Secrecy {
 	return secrecy
 }
 
-// withoutValues hides the values that the step computed with in a name that it made.
+// withoutValues writes a value that the step computed with, in a name that it made, as a tag.
 func (s *step) withoutValues(name string) string {
 	if len(s.computed) == 0 {
 		return name
 	}
-	return redact.Hide(name, s.computed...)
+	return strings.ReplaceAll(redact.Hide(name, s.computed...), "[redacted]", "?{…}")
 }

@@ -3,9 +3,7 @@ package stage
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -32,15 +30,6 @@ type labelPattern struct {
 }
 
 var anyTag = regexp.MustCompile(`\?\{[^}]*\}`)
-
-// LedgerOf returns where the ledger of an output folder is, or "" if the user has no cache folder.
-func LedgerOf(dir string) string {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(cache, "purser", "published", fmt.Sprintf("%.16x", sha256.Sum256([]byte(dir))))
-}
 
 func (p Publication) readLedger() *ledger {
 	l := &ledger{}
