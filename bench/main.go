@@ -1,5 +1,5 @@
-// Command bench times purser on the fleet beside stock go-jsonnet, and beside Kapitan
-// if the variable KAPITAN names that program.
+// Command bench times purser on the fleet, beside stock go-jsonnet, and on 100 Helm targets. Both run
+// beside Kapitan if the variable KAPITAN names that program.
 //
 //	go run ./bench -bin bin/purser
 //
@@ -26,6 +26,7 @@ func main() {
 	file := flag.String("jsonnet", "", "time the evaluation of this `file` instead of the fleet")
 	library := flag.String("J", ".", "the search `folder` for -jsonnet")
 	repository := flag.String("repository", "", "time the repository in this `folder` instead of the fleet")
+	helm := flag.Bool("helm", false, "time only the Helm targets")
 	stock := flag.String("stock", "", "run one `part` of the stock baseline (bench starts itself this way)")
 	flag.Parse()
 	log.SetFlags(0)
@@ -35,7 +36,7 @@ func main() {
 	if *stock != "" {
 		err = runStock(*stock, *file, *library)
 	} else {
-		err = run(*bin, *runs, *file, *library, *repository)
+		err = run(*bin, *runs, *file, *library, *repository, *helm)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -51,7 +52,7 @@ type bench struct {
 	runs    int
 }
 
-func run(bin string, runs int, file, library, repository string) error {
+func run(bin string, runs int, file, library, repository string, helm bool) error {
 	if runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
@@ -71,9 +72,12 @@ func run(bin string, runs int, file, library, repository string) error {
 	if file != "" {
 		return b.evaluation(file, library)
 	}
+	if helm {
+		return b.helm()
+	}
 	if repository == "" {
 		repository = os.Getenv("BENCH_REPOSITORY")
-		if err := b.fleet(); err != nil || repository == "" {
+		if err := errors.Join(b.fleet(), b.helm()); err != nil || repository == "" {
 			return err
 		}
 	}

@@ -27,8 +27,12 @@ func (b *bench) repository(source string) error {
 		unchanged = &job{name: "nothing changed", dir: ours, command: compile}
 		edited    = &job{name: "one target's file edited", dir: ours, command: compile, before: edit}
 	)
-	jobs := []*job{cold, unchanged, edited}
-	kapitan, err := b.kapitanFor(theirs, jobs)
+	return b.besideKapitan(filepath.Base(source), theirs, []*job{cold, unchanged, edited}, []float64{3, 30, 6})
+}
+
+// besideKapitan times the jobs, and if KAPITAN is set, says whether each is that many times as fast as Kapitan in dir.
+func (b *bench) besideKapitan(subject, dir string, jobs []*job, speeds []float64) error {
+	kapitan, err := b.kapitanFor(dir, jobs)
 	if err != nil {
 		return err
 	}
@@ -40,12 +44,12 @@ func (b *bench) repository(source string) error {
 	}
 	var goals []goal
 	if kapitan != nil {
-		for i, wanted := range []float64{3, 30, 6} {
+		for i, wanted := range speeds {
 			goals = append(goals,
 				atLeast(jobs[i].name+": speed, against Kapitan", ratio(kapitan.wall, jobs[i].wall), wanted, "x"),
 				atLeast(jobs[i].name+": speed by CPU", ratio(kapitan.cpu, jobs[i].cpu), wanted, "x"))
 		}
-		defer fmt.Printf("\nEvery compile of %s wrote Kapitan's bytes.\n", filepath.Base(source))
+		defer fmt.Printf("\nEvery compile of %s wrote Kapitan's bytes.\n", subject)
 	}
 	b.report(jobs, goals)
 	return nil

@@ -131,8 +131,7 @@ func (w twin) outcome(env map[string]string, options compile.Options) (text stri
 }
 
 func TestOutputThatChangesAfterItsTargetWasSkippedIsWrittenAgain(t *testing.T) {
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	isolateCache(t)
 	w := twin{t, t.TempDir()}
 	w.put("inventory/targets/app.yml", "parameters: {kapitan: {compile: [{input_type: copy, input_paths: [a], output_path: .}]}}")
 	w.put("a", "one")
@@ -142,7 +141,7 @@ func TestOutputThatChangesAfterItsTargetWasSkippedIsWrittenAgain(t *testing.T) {
 			w.put("compiled/app/a", "two")
 		}
 	}})
-	if !strings.HasPrefix(got, "[{app/a }]") || !strings.Contains(got, `"one"`) {
+	if !strings.HasPrefix(got, "[{app/a false }]") || !strings.Contains(got, `"one"`) {
 		t.Errorf("the changes and the output are:\n%s", got)
 	}
 }
@@ -157,6 +156,25 @@ type trial struct {
 	options       compile.Options
 
 	compiles, skipped int
+}
+
+func isolateCache(t testing.TB) {
+	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+}
+
+func newTrial(t *testing.T, source rand.Source) *trial {
+	isolateCache(t)
+	return &trial{T: t, rng: rand.New(source), cached: twin{t, t.TempDir()}, plain: twin{t, t.TempDir()}, env: map[string]string{}}
+}
+
+func (t *trial) shuffleAndCompare(changes []change) {
+	t.rng.Shuffle(len(changes), func(i, j int) { changes[i], changes[j] = changes[j], changes[i] })
+	for _, c := range changes {
+		c.make()
+		t.compare(c.name, t.options)
+	}
 }
 
 func (t *trial) put(name, text string) {
@@ -176,12 +194,8 @@ func (t *trial) compare(did string, options compile.Options) {
 
 // Each pass makes every change once, in a random order, and no change is idle.
 func TestSkippingEqualsNoCache(test *testing.T) {
-	test.Setenv("HOME", test.TempDir())
-	test.Setenv("XDG_CACHE_HOME", test.TempDir())
-	t := &trial{
-		T: test, rng: rand.New(rand.NewPCG(1, 7)), cached: twin{test, test.TempDir()}, plain: twin{test, test.TempDir()},
-		targets: slices.Sorted(maps.Keys(readers())), env: map[string]string{},
-	}
+	t := newTrial(test, rand.NewPCG(1, 7))
+	t.targets = slices.Sorted(maps.Keys(readers()))
 	for name, read := range readers() {
 		t.put("inventory/targets/"+name+".yml", "classes: [base]\nparameters: {kapitan: {compile: [{input_type: jsonnet, input_paths: [read/"+name+".jsonnet], output_path: .}]}}")
 		t.put("read/"+name+".jsonnet", "local kap = import 'lib/kapitan.libjsonnet'; {out: ["+read+"]}")
@@ -190,13 +204,9 @@ func TestSkippingEqualsNoCache(test *testing.T) {
 		t.put(e.file, e.contents[0])
 	}
 	t.compare("nothing", t.options)
-	changes := slices.Concat(t.fileChanges(), t.optionChanges(), t.mishaps())
+	changes := slices.Concat(t.fileChanges(edits()), t.modeAndEnvChanges(), t.optionChanges(), t.mishaps())
 	for range 3 {
-		t.rng.Shuffle(len(changes), func(i, j int) { changes[i], changes[j] = changes[j], changes[i] })
-		for _, c := range changes {
-			c.make()
-			t.compare(c.name, t.options)
-		}
+		t.shuffleAndCompare(changes)
 	}
 	if t.skipped < t.compiles*len(t.targets)/3 {
 		t.Errorf("only %d targets were skipped in %d compiles", t.skipped, t.compiles)
@@ -217,13 +227,18 @@ func cycle[T any](name string, set func(T), states ...T) change {
 	}}
 }
 
-func (t *trial) fileChanges() []change {
+func (t *trial) fileChanges(edits []edit) []change {
 	var all []change
-	for _, e := range edits() {
+	for _, e := range edits {
 		if len(e.contents) > 1 {
 			all = append(all, cycle(e.file, func(text string) { t.put(e.file, text) }, e.contents...))
 		}
 	}
+	return all
+}
+
+func (t *trial) modeAndEnvChanges() []change {
+	var all []change
 	for _, name := range []string{"data/a.txt", "templates/a"} {
 		all = append(all, change{"chmod " + name, func() { t.flipMode(name) }})
 	}
