@@ -4,13 +4,12 @@ package project_test
 
 import (
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 func steps(entries ...string) string {
@@ -48,13 +47,14 @@ func stepEdits() []edit {
 			{o: [kap.dir_files_read('raw/web/templates'), kap.dir_files_read('tmp'), importstr 'data/a.txt']}`}},
 		{"component/__init__.py", []string{`
 import glob, os
-from kapitan.inputs.kadet import inventory, load_from_search_paths
+from kapitan.inputs.kadet import load_from_search_paths
+from kapitan import cached
 helper = load_from_search_paths("helper")
 def main(params):
     os.calls = getattr(os, "calls", 0) + 1
     name = params.get("file", "data/a.txt")
     text = open(name).read() if os.path.exists(name) else None
-    return {"o": [os.calls, text, helper.N, sorted(glob.glob("data/*.yml")), os.environ.get("REGION"), inventory()["parameters"]["size"]]}`}},
+    return {"o": [os.calls, text, helper.N, sorted(glob.glob("data/*.yml")), os.environ.get("REGION"), cached.inv["python"]["parameters"]["size"]]}`}},
 		{"lib/helper/__init__.py", []string{"N = 1", "N = 2"}},
 		{"list.sh", []string{`ls "$1" data/*.txt | grep -v : > "$1/list"`, `cat data/*.txt > "$1/list"`}},
 		{"data/a.txt", []string{"one", "two"}},
@@ -79,9 +79,9 @@ func TestSkippingStepsOfProgramsEqualsNoCache(test *testing.T) {
 		change{"a removed output", func() { t.put("compiled/chart/web/templates/o.yaml", "") }},
 		change{"an edited output", func() { t.put("compiled/script/list", "edited") }},
 	)
-	t.compare("nothing", t.options)
-	if _, err := os.Stat(filepath.Join(t.cached.dir, "compiled/a-reader/list")); err != nil {
-		t.Fatalf("the project does not compile: %v", err)
+	t.plain.outcome(t.env, compile.Options{NoCache: true})
+	if text, _ := t.cached.outcome(t.env, t.options); !strings.Contains(text, "compiled/a-reader/list") {
+		t.Fatalf("the project does not compile:\n%s", text)
 	}
 	t.shuffleAndCompare(changes)
 	if t.skipped < t.compiles {

@@ -15,7 +15,7 @@ const (
 	// A container with this many members gets a digest of its own, which targets that share it work out once.
 	largeContainer = 256
 	// The last few are remembered, if each is under this size: remembering one keeps it in memory.
-	remembered, rememberedBytes = 16, 4 << 20
+	remembered, rememberedBytes = 16, 1 << 20
 	// About what a value takes in memory, without its text.
 	valueBytes = 48
 )
