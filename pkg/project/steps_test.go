@@ -48,15 +48,15 @@ func stepEdits() []edit {
 		{"component/__init__.py", []string{`
 import glob, os
 from kapitan.inputs.kadet import load_from_search_paths
-from kapitan import cached
+from kapitan.resources import inventory
 helper = load_from_search_paths("helper")
 def main(params):
     os.calls = getattr(os, "calls", 0) + 1
     name = params.get("file", "data/a.txt")
     text = open(name).read() if os.path.exists(name) else None
-    return {"o": [os.calls, text, helper.N, sorted(glob.glob("data/*.yml")), os.environ.get("REGION"), cached.inv["python"]["parameters"]["size"]]}`}},
+    return {"o": [os.calls, text, helper.N, sorted(glob.glob("data/*.yml")), os.environ.get("REGION"), inventory([], "python")["parameters"]["size"]]}`}},
 		{"lib/helper/__init__.py", []string{"N = 1", "N = 2"}},
-		{"list.sh", []string{`ls "$1" data/*.txt | grep -v : > "$1/list"`, `cat data/*.txt > "$1/list"`}},
+		{"list.sh", []string{`ls "$1" > "$1/list"; ls data/*.txt >> "$1/list"`, `cat data/*.txt > "$1/list"`}},
 		{"data/a.txt", []string{"one", "two"}},
 		{"data/b.txt", []string{"", "one", "two"}},
 		{"data/c.yml", []string{"", "a: 1"}},
