@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-jsonnet/ast"
 	"gopkg.in/yaml.v3"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/wiring"
-	engine "github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
@@ -60,7 +60,15 @@ func loadDocuments() ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		documents = append(documents, engine.ToJsonnet(target.Document))
+		var document any
+		text, err := codec.AppendJSON(nil, codec.JSONStyle{OneLine: true}, target.Document)
+		if err == nil {
+			err = json.Unmarshal(text, &document)
+		}
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
 	}
 	return documents, nil
 }

@@ -200,6 +200,9 @@ func (r *jsonReader) literal() (value.Value, error) {
 	if r.AllText && !v.IsNull() {
 		return value.NewString(word), nil
 	}
+	if r.Doubles && v.Kind() == value.Int {
+		v, _ = parseFloat(word)
+	}
 	return v, nil
 }
 

@@ -20,6 +20,7 @@ type ReadOptions struct {
 	File    string // the name in positions and messages
 	Private bool   // the text is secret: a message holds none of it
 	AllText bool   // every scalar but null is the string that was written
+	Doubles bool   // every number in JSON is a float, so -0 keeps its sign
 	Dialect Dialect
 	Warn    func(*diag.Diagnostic) // receives repeated keys and the like; may be nil
 }
@@ -34,6 +35,8 @@ const (
 	LenientPyYAML
 	// Kubectl gives values that mean to kubectl what the text did, once they are written with KeepBare.
 	Kubectl
+	// Untyped is LenientPyYAML in which every plain scalar, an empty one too, is a Bare string. Tags still give types.
+	Untyped
 )
 
 func (o ReadOptions) warn(d *diag.Diagnostic) {

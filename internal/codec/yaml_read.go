@@ -160,6 +160,8 @@ func (r *yamlReader) plainScalar(n *node, text string) (value.Value, *diag.Diagn
 	}
 	kind := plainKind(text)
 	switch {
+	case r.Dialect == Untyped:
+		return value.NewString(text).WithStyle(value.Bare), nil
 	case text == "=" || text == "<<":
 		return value.NewString(text), nil // PyYAML cannot read these bare
 	case kind != value.String && r.Dialect == Kubectl && !r.AllText:

@@ -21,30 +21,16 @@ type EvalOptions struct {
 // Eval is `purser eval`: it returns what one Jsonnet file gives, as text, and the warnings. It reveals no ref.
 func (p *Project) Eval(ctx context.Context, file string, o EvalOptions) (text []byte, warnings []*diag.Diagnostic, err error) {
 	options := compile.Options{SearchPaths: o.SearchPaths, KapitanQuoting: o.KapitanQuoting, NoRevealEnv: true}
-	warnings, err = p.wired().Lend(ctx, options, func(host input.Host) error {
-		// An evaluation cannot be cancelled, so a signal leaves it behind.
-		var printed []byte
-		done := make(chan error, 1)
-		go func() {
-			var err error
-			printed, err = evaluate(ctx, host, file, o)
-			done <- err
-		}()
-		select {
-		case err := <-done:
-			text = printed
-			return err
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	warnings, err = p.wired().Lend(ctx, options, func(host input.Host) (err error) {
+		text, err = evaluate(ctx, host, file, o)
+		return err
 	})
 	return text, warnings, err
 }
 
 func evaluate(ctx context.Context, host input.Host, file string, o EvalOptions) ([]byte, error) {
 	if o.JSON {
-		text, err := jsonnet.EvaluateJSON(ctx, host, file, o.Vars)
-		return []byte(text + "\n"), err
+		return jsonnet.EvaluateJSON(ctx, host, file, o.Vars)
 	}
 	result, err := jsonnet.Evaluate(ctx, host, file, o.Vars)
 	return codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: host.Settings().Quoting}, result), err

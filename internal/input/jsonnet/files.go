@@ -15,31 +15,31 @@ func (e *evaluation) find(name, what string) (string, error) {
 	if path, ok := e.host.Find(name); ok {
 		return path, nil
 	}
-	return "", diag.Errorf(diag.Pos{}, "cannot find the %s %q", what, name).WithHint(e.nearestFile(name, "under "))
+	return "", diag.Newf("cannot find the %s %q", what, name).WithHint(e.nearestFile(name, "under "))
 }
 
-func (e *evaluation) readText(path string) (any, error) {
+func (e *evaluation) readText(path string) (value.Value, error) {
 	content, err := e.host.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
-	return string(content), jsonnet.CheckUTF8(content, e.host.Display(path))
+	return value.NewString(string(content)), jsonnet.CheckUTF8(content, e.host.Display(path))
 }
 
-func (e *evaluation) fileRead(name string) (any, error) {
+func (e *evaluation) fileRead(name string) (value.Value, error) {
 	path, err := e.find(name, "file")
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
 	return e.readText(path)
 }
 
-func (e *evaluation) fileExists(name string) (any, error) {
+func (e *evaluation) fileExists(name string) (value.Value, error) {
 	path, ok := e.host.Find(name)
 	if !ok {
 		path = ""
 	}
-	return map[string]any{"exists": ok, "path": path}, nil
+	return value.NewMap(value.Field("exists", value.NewBool(ok)), value.Field("path", value.NewString(path))), nil
 }
 
 // filesIn returns the sorted names of the files in a folder, and of the links that lead to files.
@@ -54,64 +54,65 @@ func (e *evaluation) filesIn(dir string) ([]string, error) {
 	return names, err
 }
 
-func (e *evaluation) dirFilesList(name string) (any, error) {
+func (e *evaluation) dirFilesList(name string) (value.Value, error) {
 	dir, err := e.find(name, "folder")
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
 	names, err := e.filesIn(dir)
-	list := make([]any, len(names))
+	list := make([]value.Value, len(names))
 	for i, name := range names {
-		list[i] = name
+		list[i] = value.NewString(strings.ToValidUTF8(name, "\ufffd"))
 	}
-	return list, err
+	return value.NewList(list...), err
 }
 
-func (e *evaluation) dirFilesRead(name string) (any, error) {
+func (e *evaluation) dirFilesRead(name string) (value.Value, error) {
 	dir, ok := e.host.Find(name)
 	if !ok {
-		return nil, nil
+		return value.Value{}, nil
 	}
 	names, err := e.filesIn(dir)
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
-	texts := make(map[string]any, len(names))
-	for _, name := range names {
-		if texts[name], err = e.readText(filepath.Join(dir, name)); err != nil {
-			return nil, err
+	texts := make([]value.Entry, len(names))
+	for i, name := range names {
+		texts[i].Key = value.NewString(strings.ToValidUTF8(name, "\ufffd"))
+		if texts[i].Value, err = e.readText(filepath.Join(dir, name)); err != nil {
+			return value.Value{}, err
 		}
 	}
-	return texts, nil
+	return value.NewMap(texts...), nil
 }
 
-func (e *evaluation) yamlLoad(name string) (any, error) {
+func (e *evaluation) yamlLoad(name string) (value.Value, error) {
 	return e.yamlAsJSON(name, codec.ReadYAML)
 }
 
-func (e *evaluation) yamlLoadStream(name string) (any, error) {
+func (e *evaluation) yamlLoadStream(name string) (value.Value, error) {
 	return e.yamlAsJSON(name, func(data []byte, o codec.ReadOptions) (value.Value, error) {
 		documents, err := codec.ReadYAMLStream(data, o)
 		return value.NewList(documents...), err
 	})
 }
 
-func (e *evaluation) yamlAsJSON(name string, read func([]byte, codec.ReadOptions) (value.Value, error)) (any, error) {
+func (e *evaluation) yamlAsJSON(name string, read func([]byte, codec.ReadOptions) (value.Value, error)) (value.Value, error) {
 	if !strings.HasSuffix(name, ".yml") && !strings.HasSuffix(name, ".yaml") {
-		return nil, fmt.Errorf("cannot load %q as YAML: the name must end in .yml or .yaml", name)
+		return value.Value{}, fmt.Errorf("cannot load %q as YAML: the name must end in .yml or .yaml", name)
 	}
 	path, err := e.find(name, "file")
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
 	content, err := e.host.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
 	loaded, err := read(content, codec.ReadOptions{File: e.host.Display(path), Warn: e.host.Warn})
 	if err != nil {
-		return nil, err
+		return value.Value{}, err
 	}
 	text, err := codec.AppendJSON(nil, codec.JSONStyle{OneLine: true, KeepOrder: true}, loaded)
-	return string(text), err
+	return value.NewString(string(text)), err
 }

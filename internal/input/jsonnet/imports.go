@@ -18,10 +18,6 @@ var builtIn embed.FS
 
 // importFile tries beside the importing file, then the built-in libraries, then the search paths.
 func (e *evaluation) importFile(from, name string) (jsonnet.File, error) {
-	// The VM cannot be cancelled, but it can be refused its next file.
-	if err := e.ctx.Err(); err != nil {
-		return jsonnet.File{}, err
-	}
 	beside := name
 	if !filepath.IsAbs(name) {
 		beside = filepath.Join(filepath.Dir(from), name)
@@ -35,7 +31,7 @@ func (e *evaluation) importFile(from, name string) (jsonnet.File, error) {
 	if found, ok := e.host.Find(name); ok {
 		return e.load(found)
 	}
-	return jsonnet.File{}, diag.Errorf(diag.Pos{}, "cannot find %q to import", name).
+	return jsonnet.File{}, diag.Newf("cannot find %q to import", name).
 		WithHint(e.nearestFile(name, "beside the importing file and under ", filepath.Dir(from)))
 }
 

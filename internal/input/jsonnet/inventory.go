@@ -13,32 +13,23 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A data key names what inventory() returns. The two forms of a target differ in target_full_path.
-const (
-	allTargets   = "all"
-	askedTarget  = "asked:"
-	listedTarget = "listed:"
-)
-
-// inventoryKey returns the data key for the arguments of inventory().
-func (e *evaluation) inventoryKey(args []any) (string, error) {
+// inventory gives one target, or all of them by name. A target is loaded when it is first read.
+func (e *evaluation) inventory(args []value.Value) (*jsonnet.Data, error) {
 	name, nameErr := optionalText(args[0], "target")
 	path, pathErr := optionalText(args[1], "inv_path")
 	if err := errors.Join(nameErr, pathErr); err != nil {
-		return "", err
+		return nil, err
 	}
 	if path != "" && !e.isInventory(path) {
-		return "", diag.Errorf(diag.Pos{}, "inv_path %q is not this project's inventory", path).
+		return nil, diag.Newf("inv_path %q is not this project's inventory", path).
 			WithHint("a run reads one inventory, the one that --inventory-path names")
 	}
-	if name == "" {
-		return allTargets, nil
+	if known := e.inventories[name]; known != nil {
+		return known, nil
 	}
-	// The default argument is vars.target, which need not be a target's name.
-	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !slices.Contains(e.host.TargetNames(), name) {
-		name = own
-	}
-	return askedTarget + name, nil
+	data, err := e.loadInventory(name)
+	e.inventories[name] = data
+	return data, err
 }
 
 func (e *evaluation) isInventory(path string) bool {
@@ -49,34 +40,26 @@ func (e *evaluation) isInventory(path string) bool {
 	return ok && filepath.Clean(found) == e.settings.InventoryDir
 }
 
-// inventoryData keeps the target's own document for its later files. It does not keep others, which may be thousands.
-func (t *target) inventoryData(key string) (data *jsonnet.Data, err error) {
-	if key != askedTarget+t.settings.Target {
-		return t.loadData(key)
+func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
+	if name == "" {
+		// Every target may read every other, so these are checked only where they are read.
+		return &jsonnet.Data{Names: e.host.TargetNames(), Load: func(name string) (*jsonnet.Data, error) {
+			document, err := e.host.Document(name, input.Whole)
+			return &jsonnet.Data{Value: document}, err
+		}}, nil
 	}
-	if t.own == nil {
-		t.own, err = t.loadData(key)
+	// The default argument is vars.target, which need not be a target's name.
+	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !slices.Contains(e.host.TargetNames(), name) {
+		name = own
 	}
-	return t.own, err
-}
-
-func (t *target) loadData(key string) (*jsonnet.Data, error) {
-	if key == allTargets {
-		keys := map[string]string{}
-		for _, name := range t.host.TargetNames() {
-			keys[name] = listedTarget + name
-		}
-		return &jsonnet.Data{Keys: keys}, nil
+	document, err := e.host.Document(name, input.Whole)
+	if err == nil {
+		err = jsonnet.CheckData(document, "")
 	}
-	_, name, _ := strings.Cut(key, ":")
-	document, err := t.host.Document(name, input.Whole)
 	if err != nil {
 		return nil, err
 	}
-	if err := jsonnet.CheckData(document, ""); err != nil {
-		return nil, err
-	}
-	if strings.HasPrefix(key, askedTarget) && t.host.Selected(name) {
+	if e.host.Selected(name) {
 		document = withFullPath(document, name)
 	}
 	return &jsonnet.Data{Value: document}, nil
@@ -92,25 +75,7 @@ func withFullPath(document value.Value, name string) value.Value {
 	return document.With("parameters", parameters.With("kapitan", kapitan))
 }
 
-// wholeInventory serves a direct call of the native, whose result cannot be lazy.
-func (e *evaluation) wholeInventory(key string) (any, error) {
-	data, err := e.inventoryData(key)
-	if err != nil {
-		return nil, err
-	}
-	if data.Keys == nil {
-		return jsonnet.ToJsonnet(data.Value), nil
-	}
-	all := make(map[string]any, len(data.Keys))
-	for _, name := range e.host.TargetNames() {
-		if all[name], err = e.wholeInventory(data.Keys[name]); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
-func (e *evaluation) topics(args []any) (any, error) {
+func (e *evaluation) topics(args []value.Value) (*jsonnet.Data, error) {
 	name, err := optionalText(args[0], "name")
 	if err != nil {
 		return nil, err
@@ -119,13 +84,12 @@ func (e *evaluation) topics(args []any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsonnet.ToJsonnet(topics), jsonnet.CheckData(topics, name)
+	return &jsonnet.Data{Value: topics}, jsonnet.CheckData(topics, name)
 }
 
-func optionalText(arg any, parameter string) (string, error) {
-	text, ok := arg.(string)
-	if !ok && arg != nil {
-		return "", fmt.Errorf("%s must be a string or null, not %s", parameter, typeName(arg))
+func optionalText(arg value.Value, parameter string) (string, error) {
+	if arg.Kind() != value.String && !arg.IsNull() {
+		return "", fmt.Errorf("%s must be a string or null, not %s", parameter, jsonnet.TypeName(arg))
 	}
-	return text, nil
+	return arg.Text(), nil
 }

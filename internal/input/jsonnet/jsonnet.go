@@ -6,51 +6,48 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
+	"github.com/purser-dev/purser/internal/python/pyre"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// New returns the input type. The targets of a run share its parses and VMs.
+// New returns the input type. The targets of a run share the code that it compiles.
 func New() input.Type {
-	shared := new(jsonnet.Engine)
+	shared := new(shared)
 	return input.Type{
 		Name:   "jsonnet",
 		Traits: input.RunsCode,
 		Fields: []schema.Field{schema.Flag("prune", false)},
-		Start:  func(host input.Host) input.Input { return newTarget(shared, host) },
+		Start:  func(host input.Host) input.Input { return &stepInput{shared, host} },
 	}
 }
 
-type target struct {
-	engine   *jsonnet.Engine
-	host     input.Host
-	settings input.Settings
-	own      *jsonnet.Data
+type shared struct {
+	engine   jsonnet.Engine
+	patterns pyre.Cache
 }
 
-func newTarget(shared *jsonnet.Engine, host input.Host) *target {
-	return &target{engine: shared, host: host, settings: host.Settings()}
+type stepInput struct {
+	*shared
+	host input.Host
 }
 
 // Compile evaluates each input file and writes its result.
-func (t *target) Compile(ctx context.Context, step input.Step) error {
-	vars := map[string]string{"target": t.settings.Alias}
+func (s *stepInput) Compile(ctx context.Context, step input.Step) error {
+	e := newEvaluation(ctx, s.shared, s.host, map[string]string{"target": s.host.Settings().Alias})
 	return step.EachMatch(func(path string) error {
-		program, err := t.program(ctx, path, vars)
-		if err != nil {
-			return err
-		}
-		result, err := t.engine.Evaluate(program)
+		result, err := evaluate(e, path, e.engine.Evaluate)
 		if err != nil {
 			return err
 		}
 		if result.Kind() != value.Map {
 			result = value.NewMap(value.Field(stem(path), result))
 		}
-		return input.WriteEach(ctx, t.host, step, path, result, input.TreeOptions{})
+		return input.WriteEach(ctx, s.host, step, path, result, input.TreeOptions{})
 	})
 }
 
@@ -62,51 +59,44 @@ func stem(path string) string {
 
 // Evaluate returns the result of one file, with vars as its external variables.
 func Evaluate(ctx context.Context, host input.Host, path string, vars map[string]string) (value.Value, error) {
-	t := newTarget(new(jsonnet.Engine), host)
-	program, err := t.program(ctx, path, vars)
-	if err != nil {
-		return value.Value{}, err
-	}
-	return t.engine.Evaluate(program)
+	e := newEvaluation(ctx, new(shared), host, vars)
+	return evaluate(e, path, e.engine.Evaluate)
 }
 
 // EvaluateJSON is Evaluate with the result as the jsonnet command prints it.
-func EvaluateJSON(ctx context.Context, host input.Host, path string, vars map[string]string) (string, error) {
-	t := newTarget(new(jsonnet.Engine), host)
-	program, err := t.program(ctx, path, vars)
-	if err != nil {
-		return "", err
-	}
-	return t.engine.EvaluateJSON(program)
+func EvaluateJSON(ctx context.Context, host input.Host, path string, vars map[string]string) ([]byte, error) {
+	e := newEvaluation(ctx, new(shared), host, vars)
+	return evaluate(e, path, e.engine.EvaluateJSON)
 }
 
-// An evaluation answers the questions of one program.
+// An evaluation answers the questions of the programs of one step.
 type evaluation struct {
-	*target
-	ctx  context.Context
-	vars map[string]string
+	*shared
+	ctx         context.Context
+	host        input.Host
+	settings    input.Settings
+	vars        map[string]string
+	inventories map[string]*jsonnet.Data // by the target that was asked for; "" for all
 }
 
-func (t *target) program(ctx context.Context, path string, vars map[string]string) (*jsonnet.Program, error) {
-	e, host := &evaluation{t, ctx, vars}, t.host
+func newEvaluation(ctx context.Context, s *shared, host input.Host, vars map[string]string) *evaluation {
+	return &evaluation{s, ctx, host, host.Settings(), vars, map[string]*jsonnet.Data{}}
+}
+
+func evaluate[T any](e *evaluation, path string, run func(context.Context, *jsonnet.Program) (T, error)) (result T, err error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.settings.Dir, path)
 	}
-	if info, err := host.Stat(path); err == nil && info.IsDir() {
-		return nil, diag.Errorf(diag.Pos{}, "%s is a folder, not a Jsonnet file", host.Display(path)).
-			WithHint("name the files, as in " + host.Display(path) + "/*.jsonnet")
+	if info, err := e.host.Stat(path); err == nil && info.IsDir() {
+		return result, diag.Newf("%s is a folder, not a Jsonnet file", e.host.Display(path)).
+			WithHint("name the files, as in " + e.host.Display(path) + "/*.jsonnet")
 	}
-	main, err := e.load(path)
-	if err != nil {
-		return nil, err
+	program := &jsonnet.Program{Vars: e.vars, Import: e.importFile, Natives: e.natives(), Display: e.host.Display, Trace: e.host.Warn}
+	if e.settings.Quoting == codec.Kapitan {
+		program.Mode = jsonnet.CPP
 	}
-	return &jsonnet.Program{
-		Main:    main,
-		Vars:    vars,
-		Import:  e.importFile,
-		Natives: e.natives(),
-		Data:    e.inventoryData,
-		Display: host.Display,
-		Trace:   host.Warn,
-	}, nil
+	if program.Main, err = e.load(path); err != nil {
+		return result, err
+	}
+	return run(e.ctx, program)
 }

@@ -1,38 +1,35 @@
 package jsonnet
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/dlclark/regexp2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"github.com/purser-dev/purser/internal/python/pyre"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
-const (
-	schemaURL    = "purser:///schema"
-	patternLimit = 2 * time.Second
-)
+const schemaURL = "purser:///schema"
 
 // validate is the native jsonschema_validate.
-func validate(instanceText, schemaText string) (any, error) {
+func (e *evaluation) validate(instanceText, schemaText string) (value.Value, error) {
 	instance, err := jsonschema.UnmarshalJSON(strings.NewReader(instanceText))
 	if err != nil {
-		return nil, notJSON("jsonschema", err.Error())
+		return value.Value{}, notJSON("jsonschema", err.Error())
 	}
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(schemaText))
 	if err != nil {
-		return nil, notJSON("jsonschema", err.Error())
+		return value.Value{}, notJSON("jsonschema", err.Error())
 	}
-	var timedOut error
-	schema, err := compileSchema(document, &timedOut)
+	var stopped error
+	schema, err := e.compileSchema(document, &stopped)
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "the JSON Schema is not valid").WithDetail(strings.ReplaceAll(err.Error(), schemaURL, ""))
+		return value.Value{}, diag.Newf("the JSON Schema is not valid").WithDetail(strings.ReplaceAll(err.Error(), schemaURL, ""))
 	}
 	failure, failed := errors.AsType[*jsonschema.ValidationError](schema.Validate(instance))
 	var reasons []string
@@ -41,27 +38,19 @@ func validate(instanceText, schemaText string) (any, error) {
 		// The library walks Go maps, and a reason may end up in the output.
 		slices.Sort(reasons)
 	}
-	return map[string]any{"valid": !failed, "reason": strings.Join(reasons, "\n")}, timedOut
+	return value.NewMap(value.Field("valid", value.NewBool(!failed)), value.Field("reason", value.NewString(strings.Join(reasons, "\n")))), stopped
 }
 
-func compileSchema(document any, timedOut *error) (*jsonschema.Schema, error) {
+func (e *evaluation) compileSchema(document any, stopped *error) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.AssertFormat()
 	// No loader: a $ref to a file would be a read that the host does not see.
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	// Schemas written for Python use look-ahead, which package regexp lacks.
+	// Kapitan matches patterns with Python's re.
 	compiler.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) {
-		// The default dialect is the nearer to Python's, in $ and \w; only the other reads (?P<name>) and \_.
-		compiled, err := regexp2.Compile(source, regexp2.None)
-		if err != nil {
-			compiled, err = regexp2.Compile(source, regexp2.RE2)
-		}
-		if err != nil {
-			return nil, err
-		}
-		compiled.MatchTimeout = patternLimit
-		return pattern{compiled, timedOut}, nil
+		compiled, err := e.patterns.Compile(source, pyre.Flags{})
+		return pattern{e.ctx, source, compiled, stopped}, err
 	})
 	compiler.RegisterFormat(&jsonschema.Format{Name: "email", Validate: checkEmail})
 	if err := compiler.AddResource(schemaURL, document); err != nil {
@@ -92,18 +81,25 @@ func leafReasons(failure *jsonschema.ValidationError) []string {
 	return reasons
 }
 
+// A pattern keeps the first error of a match, for which the library has no place.
 type pattern struct {
-	*regexp2.Regexp
-	timedOut *error
+	ctx      context.Context
+	source   string
+	compiled *pyre.Pattern
+	stopped  *error
 }
 
+func (p pattern) String() string { return p.source }
+
 func (p pattern) MatchString(s string) bool {
-	if *p.timedOut != nil {
+	if *p.stopped != nil {
 		return false
 	}
-	matched, err := p.Regexp.MatchString(s)
-	if err != nil {
-		*p.timedOut = fmt.Errorf("the schema's pattern %q takes more than %v to match", p, patternLimit)
+	for _, err := range p.compiled.Matches(p.ctx, []rune(s)) {
+		if err != nil {
+			*p.stopped = diag.Newf("the schema's pattern %q: %w", p.source, err)
+		}
+		return err == nil
 	}
-	return matched
+	return false
 }

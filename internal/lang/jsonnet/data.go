@@ -1,93 +1,177 @@
 package jsonnet
 
 import (
+	"cmp"
+	"math"
 	"slices"
-	"sync"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 
-	"github.com/google/go-jsonnet/ast"
-
+	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// partSize returns how many values a mapping with that many fields may hold and still be converted in one go.
-// Of a larger one, only the fields that are read are converted. Such a field costs as much as several values.
-func partSize(fields int) int { return 64 + 8*fields }
-
-// Data is a value that enters Jsonnet piece by piece, as it is read. It keeps what was
-// converted, so evaluations that follow one another may share it under one key.
+// Data is the result of a native. It is converted piece by piece, as it is read, and once in an evaluation
+// however often the same Data is returned. Numbers become doubles, and dates and keys become strings.
 type Data struct {
-	Value value.Value // it has passed CheckData
-	// If Keys is not nil, the value is instead an object with these fields, each the Data of a further key.
-	Keys map[string]string
-
-	converted *module
+	Value value.Value
+	// If Load is set, the result is instead an object with these fields, each loaded when it is read.
+	Names []string
+	Load  func(name string) (*Data, error)
+	// OnRead, if it is set, gets the keys that lead to each entry of a mapping whose value is read or written out.
+	// A list counts as one value. The slice may be kept.
+	OnRead func(keys []string)
 }
 
-func (d *Data) module(name string) module {
-	if d.converted == nil {
-		d.converted = &module{name: name}
-		d.converted.tree = d.converted.dataTree(d)
+func (e *evaluation) convertData(d *Data) val {
+	if e.converted[d] != nil {
+		return e.converted[d]
 	}
-	return *d.converted
-}
-
-// A module is what a link leads to. Data is cheaper as the result of a native than as a tree,
-// so a tree may fetch parts by number.
-type module struct {
-	name  string // what the VM calls it
-	tree  ast.Node
-	parts []func() any
-}
-
-func (m *module) part(convert func() any) ast.Node {
-	m.parts = append(m.parts, convert)
-	return call(link(nativeLink, "$part"), text(m.name), number(float64(len(m.parts)-1)))
-}
-
-func (m *module) dataTree(data *Data) ast.Node {
-	if data.Keys == nil {
-		return m.valueTree(data.Value)
+	switch {
+	case d.Load != nil:
+		e.converted[d] = loadedObject(d)
+	case d.OnRead != nil:
+		e.converted[d] = convert(&d.Value, &readPath{report: d.OnRead})
+	case d.Value.Kind() == value.Map:
+		e.converted[d] = convert(&d.Value, nil)
+	default:
+		return convert(&d.Value, nil)
 	}
-	fields := make([]ast.DesugaredObjectField, 0, len(data.Keys))
-	for name, key := range data.Keys {
-		fields = append(fields, field(name, link(dataLink, key)))
-	}
-	return &ast.DesugaredObject{Fields: fields}
+	return e.converted[d]
 }
 
-func (m *module) valueTree(v value.Value) ast.Node {
-	if v.Kind() == value.String {
-		return text(v.Text())
+func loadedObject(d *Data) val {
+	var loaded objectBuilder
+	for _, name := range slices.Sorted(slices.Values(d.Names)) {
+		loaded.add(&member{name: name}, later(func(e *evaluation) val {
+			data, err := d.Load(name)
+			if err != nil {
+				panic(&failure{err: err})
+			}
+			return e.convertData(data)
+		}))
 	}
+	return loaded.object(nil)
+}
+
+// A readPath is where a mapping stands in Data that has OnRead.
+type readPath struct {
+	keys   []string
+	report func(keys []string)
+}
+
+func convertMember(m *member, reads *readPath) val {
+	if reads != nil {
+		reads = &readPath{append(slices.Clip(reads.keys), m.name), reads.report}
+		reads.report(reads.keys)
+	}
+	return convert(m.datum, reads)
+}
+
+// convert leaves the values of a mapping to convertMember.
+func convert(v mark, reads *readPath) val {
+	if !fits(v) {
+		panic(&failure{err: CheckData(*v, "this value")})
+	}
+	switch v.Kind() {
+	case value.Null:
+		return &null{v}
+	case value.Bool:
+		return &boolean{v.Bool(), v}
+	case value.Int, value.Float:
+		return &number{v.Float(), v}
+	case value.List:
+		items := v.Items()
+		converted := arrayOf(len(items), func(i int) val { return convert(&items[i], nil) })
+		converted.from = v
+		return converted
+	case value.Map:
+		return convertMapping(v, reads)
+	}
+	return &text{flat: cmp.Or(v.Spelling(), v.Text()), from: v}
+}
+
+func convertMapping(v mark, reads *readPath) val {
 	entries := v.Entries()
-	if v.Kind() != value.Map || spend(partSize(len(entries)), v) >= 0 || slices.ContainsFunc(entries, hasOtherKey) {
-		return m.part(sync.OnceValue(func() any { return ToJsonnet(v) }))
+	members := make([]member, len(entries))
+	for i := range entries {
+		members[i] = member{name: keyText(&entries[i].Key), key: &entries[i].Key, datum: &entries[i].Value}
 	}
-	fields := make([]ast.DesugaredObjectField, len(entries))
-	for i, entry := range entries {
-		fields[i] = field(entry.Key.Text(), m.valueTree(entry.Value))
+	if sortMembers(members) != nil {
+		// Keys such as 80 and "80" have one name, and the last wins.
+		slices.Reverse(members)
+		members = slices.CompactFunc(members, func(a, b member) bool { return a.name == b.name })
+		slices.Reverse(members)
 	}
-	return &ast.DesugaredObject{Fields: fields}
+	o := plainObject(v, members, make([]val, len(members)))
+	o.own[0].shape.reads = reads
+	return o
 }
 
-// Two keys that are not both strings may have one name in Jsonnet, which an object expression refuses.
-func hasOtherKey(entry value.Entry) bool { return entry.Key.Kind() != value.String }
+func keyText(key mark) string {
+	switch key.Kind() {
+	case value.Null:
+		return "null"
+	case value.Bool:
+		return strconv.FormatBool(key.Bool())
+	case value.Int, value.Float:
+		return pyfmt.Str(*key)
+	}
+	return key.Text()
+}
 
-// spend returns the budget less the number of values in v, or something negative.
-func spend(budget int, v value.Value) int {
-	if v.Kind() < value.List {
-		return budget
+// fits reports whether Jsonnet has a value for a scalar.
+func fits(v mark) bool {
+	switch v.Kind() {
+	case value.Int, value.Float:
+		return !math.IsInf(v.Float(), 0) && !math.IsNaN(v.Float())
+	case value.Bytes:
+		return utf8.ValidString(v.Text())
 	}
-	budget -= v.Len()
-	for _, item := range v.Items() {
-		if budget >= 0 {
-			budget = spend(budget, item)
+	return true
+}
+
+// CheckData refuses what Jsonnet has no value for, wherever it is in v. The message names the key, starting with name.
+func CheckData(v value.Value, name string) error {
+	misfit, path := findMisfit(&v)
+	if misfit == nil {
+		return nil
+	}
+	slices.Reverse(path)
+	key := strings.TrimPrefix(name+strings.Join(path, ""), ".")
+	if misfit.Kind() == value.Bytes {
+		return diag.Errorf(misfit.Pos(), "%s is a binary value, which Jsonnet cannot hold", key).
+			WithHint("remove !!binary to pass the base64 text")
+	}
+	return diag.Errorf(misfit.Pos(), "%s is %s, and a number in Jsonnet must be finite", key, pyfmt.Float(misfit.Float())).
+		WithHint("put it in quotes to pass it as a string")
+}
+
+// findMisfit also returns the steps to the value, in reverse.
+func findMisfit(v mark) (mark, []string) {
+	if !fits(v) {
+		return v, nil
+	}
+	items, entries := v.Items(), v.Entries()
+	for i := range items {
+		if misfit, path := findMisfit(&items[i]); misfit != nil {
+			return misfit, append(path, "["+strconv.Itoa(i)+"]")
 		}
 	}
-	for _, entry := range v.Entries() {
-		if budget >= 0 {
-			budget = spend(budget, entry.Value)
+	for i := range entries {
+		if misfit, path := findMisfit(&entries[i].Value); misfit != nil {
+			return misfit, append(path, "."+keyText(&entries[i].Key))
 		}
 	}
-	return budget
+	return nil, nil
+}
+
+// TypeName returns the Jsonnet type of a native's argument for a message, as in "an array".
+func TypeName(v value.Value) string {
+	kinds := map[value.Kind]kind{
+		value.Null: nullKind, value.Bool: booleanKind, value.Int: numberKind, value.Float: numberKind, value.List: arrayKind, value.Map: objectKind,
+	}
+	return cmp.Or(kinds[v.Kind()], stringKind).withArticle()
 }

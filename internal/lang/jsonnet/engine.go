@@ -1,111 +1,97 @@
-// Package jsonnet evaluates Jsonnet on unforked go-jsonnet, several times faster than its own entry points.
+// Package jsonnet evaluates Jsonnet, with the results of go-jsonnet or of C++ Jsonnet.
 //
-// It parses each file once, rewrites the syntax tree into one that is cheaper to interpret
-// (tune.go, format.go, capture.go), and hands that tree to any number of VMs (machine.go).
-// Nothing that go-jsonnet shares between VMs is changed.
+// A file is parsed once (package syntax) and compiled into Go closures (compile*.go). Variables become
+// slots of frames, and literals become constants. Code and constants never change, so all evaluations of an
+// Engine share them; everything else belongs to one evaluation, which runs on one goroutine and needs no locks.
 //
-// A rewrite must give the stock result where the stock code succeeds, and fail where it fails.
-// It need not fail with the same words: a failed evaluation is run again without rewrites,
-// and that is the error which the user sees.
+// Values (value.go, text.go, array.go, object.go, function.go) are lazy: a slot, item or field is computed
+// when it is first read. Data from outside, such as the inventory, is converted in the same way (data.go).
+// A value carries a mark of where it came from, which it takes into the result (export.go).
+//
+// The standard library is go-jsonnet's own Jsonnet code, compiled one function at a time (library.go).
+// Natives (std_*.go) stand in for what is built in or slow, and leave odd arguments to that code.
+//
+// Go cannot recover from a stack overflow, so whatever recurses goes through evaluation.enter, which counts
+// the depth, notices cancellation and keeps the trace. An error is a panic with a failure (failure.go);
+// Jsonnet cannot catch one, so it is recovered in one place.
 package jsonnet
 
 import (
-	"sync"
-
-	"github.com/google/go-jsonnet/ast"
+	"context"
 
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// An Engine holds what evaluations share. The zero value is ready, and it is safe for concurrent use.
-type Engine struct {
-	parses parseCache
+// A Mode says whose results to give where the two evaluators differ.
+type Mode uint8
 
-	mu   sync.Mutex
-	idle []*machine
+// The modes.
+const (
+	Go  Mode = iota // go-jsonnet 0.22
+	CPP             // C++ Jsonnet 0.21, which Kapitan runs
+)
+
+// An Engine holds the code that evaluations share. The zero value is ready, and it is safe for concurrent use.
+type Engine struct {
+	libraries [CPP + 1]library
+	units     unitCache
 }
 
 // A File is the answer to an import.
 type File struct {
-	// Path is what std.thisFile gives. Frames of a file whose path is not absolute are left out of errors.
+	// Path is what std.thisFile gives. Code in a file whose path is not absolute is left out of errors.
 	Path    string
 	Content []byte
-	// Transient says that no other evaluation will read it, so its parse is not kept.
+	// Transient says that no other evaluation will read it, so its code is not kept.
 	Transient bool
 }
 
-// A Native is a function for std.native. Arguments and results have the types of encoding/json.
+// A Native is a function for std.native. An error without a position gets that of the call.
 type Native struct {
 	Name   string
-	Params []ast.Identifier
-	Call   func(args []any) (any, error)
+	Params []string
+	Call   func(args []value.Value) (*Data, error)
 }
 
-// A Program is one evaluation. Its functions are called again if it fails.
+// A Program is one evaluation.
 type Program struct {
 	Main File
+	Mode Mode
 	Vars map[string]string
-	// Import is asked about every import that is evaluated, whether or not the parse is cached.
+	// Import is asked once about every import that is evaluated, whether or not its code is cached.
 	Import  func(from, name string) (File, error)
 	Natives []Native
-	// Data serves std.extVar('$data')(key), at most once for a key.
-	Data func(key string) (*Data, error)
-	// Display returns the name of a path in messages.
+	// Display returns the name of a path in messages and positions.
 	Display func(path string) string
 	// Trace receives the messages of std.trace.
 	Trace func(*diag.Diagnostic)
 }
 
 // Evaluate returns the result of p, with keys sorted. A top-level function is called without arguments.
-func (e *Engine) Evaluate(p *Program) (value.Value, error) {
-	run := e.settle(p, false)
-	if run.err != nil {
-		return value.Value{}, run.err
-	}
-	return fromJsonnet(run.result), nil
+//
+// Each key and value has the position that made it. A scalar that a native gave and that
+// nothing changed also keeps its spelling and style.
+func (g *Engine) Evaluate(ctx context.Context, p *Program) (result value.Value, err error) {
+	err = g.run(ctx, p, func(output *walk, v val) { result = output.export(v, markAt(diag.Pos{File: p.Display(p.Main.Path)})) })
+	return result, err
 }
 
 // EvaluateJSON returns the result of p as the jsonnet command prints it.
-func (e *Engine) EvaluateJSON(p *Program) (string, error) {
-	run := e.settle(p, true)
-	return run.printed, run.err
+func (g *Engine) EvaluateJSON(ctx context.Context, p *Program) (printed []byte, err error) {
+	err = g.run(ctx, p, func(output *walk, v val) { printed = append(output.json(v, printedLayout()), '\n') })
+	return printed, err
 }
 
-// settle returns the run that counts, whose error is a diagnostic.
-func (e *Engine) settle(p *Program, printed bool) *run {
-	r := e.run(p, rewrites{tune: true}, printed)
-	if r.err != nil && !hasPosition(r.cause) {
-		r = e.run(p, rewrites{}, printed)
+func (g *Engine) run(ctx context.Context, p *Program, write func(*walk, val)) error {
+	e := newEvaluation(ctx, g, p)
+	defer context.AfterFunc(ctx, e.interrupt)()
+	failed := catch(func() {
+		e.checkContext()
+		write(&e.output, e.main())
+	})
+	if failed != nil {
+		return e.explain(failed)
 	}
-	r.reportTraces()
-	if r.err != nil {
-		r.err = e.explain(r)
-	}
-	return r
-}
-
-func (e *Engine) run(p *Program, how rewrites, printed bool) *run {
-	m := e.take()
-	defer e.release(m)
-	r := &run{Program: p, parses: &e.parses, how: how}
-	m.evaluate(r, printed)
-	return r
-}
-
-func (e *Engine) take() *machine {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if len(e.idle) == 0 {
-		return newMachine()
-	}
-	m := e.idle[len(e.idle)-1]
-	e.idle = e.idle[:len(e.idle)-1]
-	return m
-}
-
-func (e *Engine) release(m *machine) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.idle = append(e.idle, m)
+	return nil
 }

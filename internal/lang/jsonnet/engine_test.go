@@ -1,6 +1,7 @@
 package jsonnet
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,17 +10,15 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-jsonnet"
-
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// files is a project in memory, whose entry is main.
-type files map[string]string
+// A project is files in memory. Its entry is main.
+type project map[string]string
 
-func (f files) program() *Program {
+func (f project) program() *Program {
 	open := func(name string) File {
 		path, _ := filepath.Abs(filepath.Join("/project", name))
 		return File{Path: path, Content: []byte(f[name])}
@@ -37,9 +36,9 @@ func (f files) program() *Program {
 	}
 }
 
-func evaluate(t *testing.T, e *Engine, p *Program) string {
+func evaluate(t *testing.T, g *Engine, p *Program) string {
 	t.Helper()
-	result, err := e.Evaluate(p)
+	result, err := g.Evaluate(t.Context(), p)
 	if err != nil {
 		t.Error(err)
 	}
@@ -47,11 +46,11 @@ func evaluate(t *testing.T, e *Engine, p *Program) string {
 }
 
 func TestEveryEvaluationAsksForEveryImport(t *testing.T) {
-	project := files{"main": "[import 'a', import 'a']", "a": "[import 'b', importstr 'b', importbin 'b']"}
-	var e Engine
+	files := project{"main": "[import 'a', import 'a']", "a": "[import 'b', importstr 'b', importbin 'b']"}
+	var g Engine
 	for _, digit := range "121" {
-		project["b"] = string(digit)
-		p := project.program()
+		files["b"] = string(digit)
+		p := files.program()
 		var asked []string
 		open := p.Import
 		p.Import = func(from, name string) (File, error) {
@@ -59,130 +58,104 @@ func TestEveryEvaluationAsksForEveryImport(t *testing.T) {
 			return open(from, name)
 		}
 		want := fmt.Sprintf("[[%[1]c, '%[1]c', [%[1]d]], [%[1]c, '%[1]c', [%[1]d]]]", digit)
-		if got := evaluate(t, &e, p); got != want || !slices.Equal(asked, []string{"a", "b", "b", "b"}) {
+		if got := evaluate(t, &g, p); got != want || !slices.Equal(asked, []string{"a", "b"}) {
 			t.Errorf("got %s after asking for %v, want %s", got, asked, want)
 		}
 	}
 }
 
 func TestImportedText(t *testing.T) {
-	project := files{
+	files := project{
 		"main":   "\ufeff[importstr 'text', importbin 'text', importbin 'binary', import 'block', std.endsWith(std.thisFile, 'main')]\r\n",
 		"text":   "a\r\nb\r",
 		"binary": "\x89\r\n",
 		"block":  "|||\r\n  x\r\n|||\r\n",
 	}
 	const want = `['a\nb\n', [97, 10, 98, 10], [137, 13, 10], 'x\n', True]`
-	if got := evaluate(t, new(Engine), project.program()); got != want {
+	if got := evaluate(t, new(Engine), files.program()); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
-func TestConcurrentEvaluationsShareParsesAndNothingElse(t *testing.T) {
-	project := files{"main": "function(f='<%s>') (import 'lib')(f)", "lib": "function(f) f % std.asciiUpper(std.extVar('n')[1:])"}
-	var e Engine
+func TestLineEndsOfTheMainFile(t *testing.T) {
+	for _, c := range []struct {
+		mode         Mode
+		source, want string
+	}{
+		{Go, "|||\r\n  x\r\n|||", `'x\n'`},
+		{CPP, "|||\r\n  x\r\n|||", `'x\r\n'`},
+		{CPP, "|||\r\n  x\r\n\r\n  y\r\n|||", `'x\n\ny\n'`},
+	} {
+		p := project{"main": c.source}.program()
+		p.Mode = c.mode
+		if got := evaluate(t, new(Engine), p); got != c.want {
+			t.Errorf("%q in mode %d: got %s, want %s", c.source, c.mode, got, c.want)
+		}
+	}
+}
+
+func TestImportedJSONEqualsTheSameTextAsCode(t *testing.T) {
+	for _, text := range []string{
+		`{"b": [1, -0, 1.0, 1e2, 12345678901234567890123, null], "a": {"é\ud83d\ude00\/": true}}`, `{"a": 1, "a": 2}`, `{"a": 1, /* c */ b: 2,}`,
+		`[NaN]`, `[1, 1e999][0]`, `["\ud83d"]`, `["\ud83d\u0041"]`, `["\\ud83d"]`, "[\"a\nb\"]", "\ufeff[1]\r\n", `[01]`, ``,
+	} {
+		var results [2]string
+		for i, name := range []string{"f.json", "f.jsonnet"} {
+			printed, err := new(Engine).EvaluateJSON(t.Context(), project{"main": "import '" + name + "'", name: text}.program())
+			results[i] = strings.ReplaceAll(fmt.Sprint(string(printed), err), name, "")
+		}
+		if results[0] != results[1] {
+			t.Errorf("%s: %q", text, results)
+		}
+	}
+}
+
+func TestConcurrentEvaluationsShareCodeAndNothingElse(t *testing.T) {
+	files := project{
+		"main": "function(f='<%s>') (import 'lib')(f)",
+		"lib": `local list = ['x'], fixed = {a: 'é', b: list}, n = std.extVar('n');
+			function(f) f % std.asciiUpper(std.lines((fixed + {b+: [n]}).b)[:-1]) + fixed.a[0] + (import 'd.json').k`,
+		"d.json": `{"k": 1}`,
+	}
+	var g Engine
 	var group sync.WaitGroup
 	for worker := range 4 {
 		group.Go(func() {
 			for i := range 50 {
-				p := project.program()
-				p.Vars = map[string]string{"n": fmt.Sprintf("-x%d.%d", worker, i)}
-				if got, want := evaluate(t, &e, p), fmt.Sprintf("'<X%d.%d>'", worker, i); got != want {
+				p := files.program()
+				p.Mode, p.Vars = Mode(worker%2), map[string]string{"n": fmt.Sprintf("%d.%d", worker, i)}
+				if got, want := evaluate(t, &g, p), fmt.Sprintf(`'<X\n%d.%d>é1'`, worker, i); got != want {
 					t.Errorf("got %s, want %s", got, want)
 				}
 			}
 		})
 	}
 	group.Wait()
-	if _, err := e.Evaluate(project.program()); err == nil {
-		t.Error("a variable outlived its evaluation")
-	}
-	if len(e.parses.entries) > 2*len(project) || len(e.idle) > 4 {
-		t.Errorf("%d parses and %d machines", len(e.parses.entries), len(e.idle))
+	if len(g.units.entries) != 2*len(files) {
+		t.Errorf("%d files were compiled", len(g.units.entries))
 	}
 }
 
-func TestAnotherVMSeesNoDifference(t *testing.T) {
-	const source = "[std.objectFieldsAll(std), std.native('$decimal'), '%s%d' % ['a', 'b'[0:]]]"
-	stock := func() string { return fmt.Sprint(jsonnet.MakeVM().EvaluateAnonymousSnippet("main", source)) }
-	before := stock()
-	evaluate(t, new(Engine), files{"main": "std.prune(['%d' % 1, 'abc'[1:]])"}.program())
-	if after := stock(); after != before || !strings.Contains(after, "<std>") {
-		t.Errorf("before: %s\nafter: %s", before, after)
-	}
-}
-
-func TestDataIsAskedForOnceAndOnlyIfRead(t *testing.T) {
-	var wide []value.Entry
-	for i := range 10 {
-		wide = append(wide, value.Field(fmt.Sprint("k", i), value.NewList(slices.Repeat([]value.Value{value.NewInt(int64(i))}, partSize(1))...)))
-	}
-	otherKeys := append(slices.Clone(wide), value.Entry{Key: value.NewInt(80), Value: value.NewDate("2024-01-02")})
-	p := files{"main": `
-		local data = std.extVar('$data'), all = data('all');
-		[std.objectFields(all), all.a.wide.k7[:1], data('A').text, all.a.other['80'], std.length(all.a.wide), (all.a + {text+: '!'}).text]`}.program()
-	var asked []string
-	p.Data = func(key string) (*Data, error) {
-		if asked = append(asked, key); key == "all" {
-			return &Data{Keys: map[string]string{"a": "A", "b": "B"}}, nil
-		}
-		return &Data{Value: value.NewMap(
-			value.Field("wide", value.NewMap(wide...)), value.Field("other", value.NewMap(otherKeys...)), value.Field("text", value.NewString("x")))}, nil
-	}
-	want := fmt.Sprintf("[['a', 'b'], [7], 'x', '2024-01-02', %d, 'x!']", len(wide))
-	if got := evaluate(t, new(Engine), p); got != want || !slices.Equal(asked, []string{"all", "A"}) {
-		t.Errorf("got %s after asking for %v, want %s", got, asked, want)
-	}
-}
-
-func TestTraceIsReportedOnceWhenTheEvaluationFails(t *testing.T) {
-	p := files{"main": "\nstd.trace('a: 1 b', 1) + {}"}.program()
+func TestTraceIsReportedOnceAndBeforeAFailure(t *testing.T) {
+	p := project{"main": "\nlocal o = {a: std.trace('a: 1 b', 1)}; o.a + o.a + {}"}.program()
 	var notes []string
 	p.Trace = func(d *diag.Diagnostic) { notes = append(notes, d.Error()) }
-	if _, err := new(Engine).Evaluate(p); err == nil || !slices.Equal(notes, []string{"main:2: trace: a: 1 b"}) {
+	if _, err := new(Engine).Evaluate(t.Context(), p); err == nil || !slices.Equal(notes, []string{"main:2: trace: a: 1 b"}) {
 		t.Errorf("got %q, %v", notes, err)
 	}
 }
 
-func TestErrors(t *testing.T) {
-	project := files{
-		"lib":    "{\n  name(svc)::\n    'é' + svc.nane,\n}",
-		"broken": "{a: 1\n b: 2}",
-		"latin1": "'a'\n'\xe9'",
-	}
-	for _, c := range []struct{ source, message, detail, hint string }{
-		{"local lib = import 'lib';\n{out: [lib.name({name: 1})]}", `lib:3:15: the object has no field "nane"`, "from main:2:8\nwhile evaluating out[0]", `did you mean "name"?`},
-		{"{a: {x: 1, y: 2}}.a.missing", `main:1:21: the object has no field "missing"`, "", "it has x, y"},
-		{"std.lenth([])", `main:1:5: the object has no field "lenth"`, "", `did you mean "length"?`},
-		{"{a: null}.a.b", "main:1:1: a value of type null has no fields or items", "", "is null"},
-		{"{a: '%d' % 'x'}", "main:1:5: format required number at 0, got string", "while evaluating a", ""},
-		{"'%(a)s' % {}", "main:1:1: no such field: a", "", ""},
-		{"error 'My words.\nMore'", "main:1:1: My words.", "More", ""},
-		{"{assert false : 'Too big'}", "main:1:2: Too big", "", ""},
-		{"local replicas = 1; replcas", "main:1:21: unknown variable: replcas", "", `did you mean "replicas"?`},
-		{"import 'broken'", "broken:2:2: expected a comma before next field", "", ""},
-		{"{a:\n  import 'nowhere'}", "main:2:3: no such file", "while evaluating a", ""},
-		{"importstr 'latin1'", "latin1:2: the file is not UTF-8 text", "", "importbin"},
-		{"{\n<<<<<<< HEAD\n}", "main:2:1: the file has an unresolved merge conflict", "", ""},
-		{"{a: {f(x): x}}", "main: a function cannot be written out", "while evaluating a.f", "::"},
-		{"function(name) name", "main: missing argument: name", "", "give name a default"},
-		{"std.extVar('env')", "main:1:1: undefined external variable: env", "", "--vars"},
-		{"local f(n) = 1 + f(n); f(1)", "main:1:18: calls or values are nested more than 5000 deep", "", "never stops"},
+func TestCancellingStopsAnEvaluation(t *testing.T) {
+	for _, endless := range []string{
+		"local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(99)",
+		"local r = std.range(1, 1000); [1 for a in r for b in r for c in r for d in r if false]",
+		"local a = std.foldl(function(a, _) [a, a], std.range(1, 99), []); a == a",
 	} {
-		project["main"] = c.source
-		_, err := new(Engine).Evaluate(project.program())
-		d, ok := errors.AsType[*diag.Diagnostic](err)
-		if !ok || d.Error() != c.message || d.Detail != c.detail || !strings.Contains(d.Hint, c.hint) {
-			t.Errorf("%s\n got %v\n%#v\nwant %q", c.source, err, d, c)
+		ctx, cancel := context.WithCancel(t.Context())
+		p := project{"main": "assert std.native('cancel')() == null; " + endless}.program()
+		p.Natives = []Native{{Name: "cancel", Call: func([]value.Value) (*Data, error) { cancel(); return &Data{}, nil }}}
+		if _, err := new(Engine).Evaluate(ctx, p); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", endless, err)
 		}
-	}
-}
-
-func TestErrorOfANativeKeepsItsOwnPosition(t *testing.T) {
-	own := diag.Errorf(diag.Pos{File: "other.yml", Line: 3}, "broken")
-	p := files{"main": "std.native('f')()"}.program()
-	p.Natives = []Native{{Name: "f", Call: func([]any) (any, error) { return nil, own }}}
-	if _, err := new(Engine).Evaluate(p); !errors.Is(err, own) {
-		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,150 @@
+package jsonnet
+
+import (
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/lang/jsonnet/syntax"
+	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+func stdParseJSON(c call) val {
+	if c.Mode == CPP && syntax.HasBrokenPair(c.string(0)) {
+		panic(unreadable(c, syntax.ErrBrokenPair))
+	}
+	// C++ reads -0 as an integer, which has no sign.
+	v, err := codec.ReadJSON([]byte(c.string(0)), codec.ReadOptions{Private: true, Doubles: c.Mode == Go})
+	return parsed(c, v, err)
+}
+
+func parsed(c call, v value.Value, err error) val {
+	if err == nil {
+		err = CheckData(v, "text")
+	}
+	if err != nil {
+		panic(unreadable(c, err))
+	}
+	return convert(&v, nil)
+}
+
+// unreadable moves the position of an error, which is in the argument, into its message.
+func unreadable(c call, err error) *failure {
+	d, where := diag.All(err)[0], ""
+	if d.Pos.Line > 0 {
+		where = "line " + strconv.Itoa(d.Pos.Line) + " of "
+	}
+	return raised(nil, "std."+c.signature.name+" cannot read "+where+"its argument: "+d.Message)
+}
+
+// stdParseYAML gives an array if the text has a --- line, even of one document.
+func stdParseYAML(c call) val {
+	source := strings.TrimPrefix(c.string(0), "\ufeff")
+	texts, isStream := splitDocuments(source)
+	var documents []value.Value
+	var err error
+	if c.Mode == Go {
+		documents, err = readAsGo(texts)
+	} else {
+		documents, err = readAsCPP(source)
+	}
+	switch {
+	case err != nil || isStream || len(documents) > 1:
+		return parsed(c, value.NewList(documents...), err)
+	case len(documents) == 0:
+		return nullValue
+	}
+	return parsed(c, documents[0], nil)
+}
+
+// splitDocuments also reports whether there is a --- line. Comments before one are not a document.
+func splitDocuments(source string) (documents []string, isStream bool) {
+	var current strings.Builder
+	hasContent := false
+	finish := func() {
+		if hasContent {
+			documents = append(documents, current.String())
+		}
+		current.Reset()
+		hasContent = false
+	}
+	for line := range strings.Lines(source) {
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		if isMarker(line, "---") {
+			isStream = true
+			finish()
+		}
+		current.WriteString(line + "\n")
+		if rest := strings.TrimSpace(line); isMarker(line, "...") {
+			finish()
+		} else if rest != "" && rest[0] != '#' && line[0] != '%' {
+			hasContent = true
+		}
+	}
+	finish()
+	return documents, isStream
+}
+
+func isMarker(line, marker string) bool {
+	rest, ok := strings.CutPrefix(line, marker)
+	return ok && (rest == "" || rest[0] == ' ' || rest[0] == '\t')
+}
+
+// readAsGo uses the library that go-jsonnet uses, since its types are neither YAML 1.1's nor 1.2's.
+func readAsGo(texts []string) ([]value.Value, error) {
+	documents := make([]value.Value, len(texts))
+	for i, document := range texts {
+		asJSON, err := yaml.YAMLToJSON([]byte(document))
+		if err != nil {
+			return nil, err
+		}
+		if documents[i], err = codec.ReadJSON(asJSON, codec.ReadOptions{Private: true, Doubles: true}); err != nil {
+			return nil, err
+		}
+	}
+	return documents, nil
+}
+
+func readAsCPP(source string) ([]value.Value, error) {
+	documents, err := codec.ReadYAMLStream([]byte(source), codec.ReadOptions{Private: true, Dialect: codec.Untyped})
+	for i, document := range documents {
+		documents[i] = typedAsCPP(document)
+		if document.Style() == value.Bare && document.Text() == "" {
+			documents[i] = value.Value{}
+		}
+	}
+	return documents, err
+}
+
+// typedAsCPP gives a type only to the plain values that are JSON.
+func typedAsCPP(v value.Value) value.Value {
+	switch {
+	case v.Kind() == value.List:
+		items := make([]value.Value, v.Len())
+		for i, item := range v.Items() {
+			items[i] = typedAsCPP(item)
+		}
+		return value.NewList(items...)
+	case v.Kind() == value.Map:
+		entries := make([]value.Entry, v.Len())
+		for i, entry := range v.Entries() {
+			entries[i] = value.Entry{Key: entry.Key.WithStyle(value.AnyStyle), Value: typedAsCPP(entry.Value)}
+		}
+		return value.NewMap(entries...)
+	case v.Style() == value.Bare && isJSONToCPP(v.Text()):
+		if typed, err := codec.ReadJSON([]byte(v.Text()), codec.ReadOptions{Doubles: true}); err == nil {
+			return typed
+		}
+	}
+	return v.WithStyle(value.AnyStyle)
+}
+
+// isJSONToCPP reports whether a plain scalar is worth reading as JSON. An exponent needs a sign.
+func isJSONToCPP(word string) bool {
+	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(word), "e")
+	isNumber := hasOnly(mantissa, digits+"-.") && (!hasExponent || strings.ContainsAny(exponent, "+-") && mantissa != "0")
+	return isNumber || word == "true" || word == "false" || word == "null"
+}

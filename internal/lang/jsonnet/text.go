@@ -1,0 +1,120 @@
+package jsonnet
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Up to this size, copying two strings is cheaper than joining them later.
+const shortText = 256
+
+// A text is a string, in valid UTF-8.
+type text struct {
+	flat  string
+	from  mark
+	rope  *rope // if not nil, flat is still empty
+	chars int   // zero until they are counted
+}
+
+// A rope is a sum of strings that has not been read yet. It makes a long run of + linear.
+type rope struct {
+	left, right *text
+	size        int
+}
+
+func newText(s string) *text { return &text{flat: s} }
+
+// constantText returns a text that has nothing left to compute, so that evaluations can share it.
+func constantText(s string, from mark) *text {
+	return &text{flat: s, from: from, chars: utf8.RuneCountInString(s)}
+}
+
+// decodedText returns the text of bytes, with U+FFFD for each one that is not UTF-8.
+func decodedText(data []byte) *text {
+	if utf8.Valid(data) {
+		return newText(string(data))
+	}
+	return newText(string([]rune(string(data))))
+}
+
+func (t *text) String() string {
+	if t.rope != nil {
+		t.flatten()
+	}
+	return t.flat
+}
+
+func (t *text) flatten() {
+	var whole strings.Builder
+	whole.Grow(t.rope.size)
+	for pending := append(make([]*text, 0, 16), t); len(pending) > 0; {
+		next := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		for ; next.rope != nil; next = next.rope.left {
+			pending = append(pending, next.rope.right)
+		}
+		whole.WriteString(next.flat)
+	}
+	t.flat, t.rope = whole.String(), nil
+}
+
+// size counts bytes.
+func (t *text) size() int {
+	if t.rope != nil {
+		return t.rope.size
+	}
+	return len(t.flat)
+}
+
+// length counts code points.
+func (t *text) length() int {
+	if t.chars == 0 && t.size() > 0 {
+		t.chars = utf8.RuneCountInString(t.String())
+	}
+	return t.chars
+}
+
+func joinTexts(at mark, left, right *text) *text {
+	size := left.size() + right.size()
+	if size <= shortText {
+		return &text{flat: left.flat + right.flat, from: at}
+	}
+	checkTextSize(at, size)
+	return &text{rope: &rope{left, right, size}, from: at}
+}
+
+func checkTextSize(at mark, size int) {
+	if size > maxTextBytes {
+		panic(failf(at, "a string would be longer than %d MB", maxTextBytes>>20))
+	}
+}
+
+// A spelledText is the last text beyond ASCII that was indexed, so that a loop over one is linear.
+type spelledText struct {
+	of    *text
+	runes []rune
+}
+
+// substring takes code points, which must be in bounds.
+func (e *evaluation) substring(t *text, start, end int) string {
+	if t.length() == t.size() {
+		return t.String()[start:end]
+	}
+	if e.spelled.of != t {
+		e.spelled = spelledText{t, []rune(t.String())}
+	}
+	return string(e.spelled.runes[start:end])
+}
+
+// characters returns a string for each code point.
+func (t *text) characters() []val {
+	s := t.String()
+	checkItems(nil, t.length())
+	texts, items := make([]text, t.length()), make([]val, t.length())
+	for i := range items {
+		_, size := utf8.DecodeRuneInString(s)
+		texts[i].flat, s = s[:size], s[size:]
+		items[i] = &texts[i]
+	}
+	return items
+}
