@@ -30,7 +30,8 @@ func (p *Project) Eval(ctx context.Context, file string, o EvalOptions) (text []
 
 func evaluate(ctx context.Context, host input.Host, file string, o EvalOptions) ([]byte, error) {
 	if o.JSON {
-		return jsonnet.EvaluateJSON(ctx, host, file, o.Vars)
+		text, err := jsonnet.EvaluateJSON(ctx, host, file, o.Vars)
+		return append(text, '\n'), err
 	}
 	result, err := jsonnet.Evaluate(ctx, host, file, o.Vars)
 	return codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: host.Settings().Quoting}, result), err

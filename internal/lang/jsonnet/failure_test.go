@@ -36,7 +36,7 @@ func TestErrors(t *testing.T) {
 		{"if false then self", "main:1:15: self can be used only inside an object", "", ""},
 		{"import 'broken'", "broken:2:2: expected a comma before next field", "", ""},
 		{"{a:\n  import 'nowhere'}", "main:2:3: no such file", "while evaluating a", ""},
-		{"importstr 'latin1'", "latin1:2:2: the file is not UTF-8 text", "", "importbin"},
+		{"importstr 'latin1'", "latin1:2: the file is not UTF-8 text", "", "importbin"},
 		{"{\n<<<<<<< HEAD\n}", "main:2:1: the file has an unresolved merge conflict", "", ""},
 		{"{a: {f(x): x}}", "main:1:6: a function cannot be written out", "while evaluating a.f", "::"},
 		{"function(name) name", "main:1:1: missing argument: name", "", "give name a default"},

@@ -71,7 +71,7 @@ func CheckUTF8(content []byte, name string) error {
 	if !invalid {
 		return nil
 	}
-	failure := diag.Errorf(pos, "the file is not UTF-8 text").
+	failure := diag.Errorf(diag.Pos{File: name, Line: pos.Line}, "the file is not UTF-8 text").
 		WithHint("save it as UTF-8, or read its bytes with importbin")
 	failure.Private = true
 	return failure

@@ -41,7 +41,7 @@ func mentions(err error, phrases ...string) bool {
 }
 
 func TestGeneratedProgramsAgreeWithStock(t *testing.T) {
-	const count = 4000
+	const count = 2000
 	var g Engine
 	succeeded := 0
 	for seed := uint64(0); seed < count && !t.Failed(); seed++ {

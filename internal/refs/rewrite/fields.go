@@ -55,12 +55,12 @@ func (t *treeRewrite) examine(v value.Value) finding {
 		f.text, f.left = digits, false
 		return f
 	}
-	if !f.left && v.Spelling() != "" && v.Spelling() != f.text {
+	f.spelled = t.inventorySpelling(v)
+	if !f.left && v.Spelling() != "" && v.Spelling() != f.text && !t.spelledAt[v.Pos()] {
 		// A chart printed 0022 or NO without quotes, and the text is still known.
-		f.text = v.Spelling()
+		f.text, f.spelled = v.Spelling(), value.Value{}
 		return f
 	}
-	f.spelled = t.inventorySpelling(v)
 	f.left = f.left || v.Kind() == value.Int && !f.spelled.IsNull()
 	return f
 }
@@ -77,15 +77,16 @@ func printedInteger(text string) (digits string, ok bool) {
 
 func canonical(v value.Value) string { return strings.ToLower(pyfmt.Str(v)) }
 
-// inventorySpelling returns the first parameter that equals v and loses its spelling, or null.
-// Jsonnet does not tell where a number came from, so equality is the only link.
+// inventorySpelling returns the parameter that v came from, if that loses its spelling, or else null.
+// Jsonnet passes a parameter on as it is. For any other value, equality is the only link.
 func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
 	if r.spellings == nil {
-		r.spellings = map[string]value.Value{}
+		r.spellings, r.spelledAt = map[string]value.Value{}, map[diag.Pos]bool{}
 		w := walker{every: true, scalar: func(v value.Value, _ role) (value.Value, error) {
 			if v.Spelling() == "" {
 				return v, nil
 			}
+			r.spelledAt[v.Pos()] = true
 			// Jsonnet makes an integer of 1.0.
 			if text, whole := strings.CutSuffix(canonical(v), ".0"); codec.LosesSpelling(v) || whole && v.Kind() == value.Float {
 				r.spellings[text] = cmp.Or(r.spellings[text], v)
@@ -93,6 +94,12 @@ func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
 			return v, nil
 		}}
 		_, _ = w.walk(r.Parameters, outside) // this walk cannot fail
+	}
+	if r.spelledAt[v.Pos()] && v.Spelling() != "" {
+		if codec.LosesSpelling(v) || v.Kind() == value.Int && strings.Contains(v.Spelling(), ".") {
+			return v
+		}
+		return value.Value{}
 	}
 	return r.spellings[strings.TrimSuffix(canonical(v), ".0")]
 }

@@ -41,6 +41,7 @@ type Rewriter struct {
 	revealed  map[string]bool
 	inert     map[string]bool        // see handOut
 	spellings map[string]value.Value // see inventorySpelling
+	spelledAt map[diag.Pos]bool      // the parameters that have a spelling
 }
 
 // String replaces the tags in text by what they compile to, as it is.
