@@ -88,7 +88,7 @@ func (c *refsFlags) keyFlags() []config.Flag {
 	return []config.Flag{
 		{Name: "recipients", Short: "R", Into: config.List(&c.keys.Recipients), Meta: "NAME", Usage: "gpg names or age keys, unless the target has some"},
 		{Name: "key", Short: "K", Into: config.Text(&c.keys.Key), Meta: "KEY", Usage: "the KMS key, instead of the target's"},
-		{Name: "vault-auth", Into: config.Text(&c.keys.VaultAuth), Meta: "METHOD", Usage: "token, userpass, approle, ldap or github"},
+		{Name: "vault-auth", Into: config.Text(&c.keys.VaultAuth), Meta: "METHOD", Usage: "token, userpass, approle, ldap, github, jwt or kubernetes"},
 		{Name: "vault-mount", Into: config.Text(&c.keys.VaultMount), Meta: "MOUNT", Usage: "where the kv engine is mounted (default the target's, or secret)"},
 		{Name: "vault-path", Into: config.Text(&c.keys.VaultPath), Meta: "PATH", Usage: "the secret in Vault (default the ref's path)"},
 		{Name: "vault-key", Into: config.Text(&c.keys.VaultKey), Meta: "KEY", Usage: "the key in that secret"},
@@ -149,6 +149,9 @@ func (c *refsFlags) run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	if c.keys.VaultAuth != "" {
+		in.project.LookupEnv = c.lookupEnv
+	}
 	r := &refsRun{refsFlags: c, in: in}
 	if r.opened, err = in.openProject(); err != nil {
 		return err
@@ -157,6 +160,14 @@ func (c *refsFlags) run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	return action.run(r, ctx)
+}
+
+// lookupEnv lets --vault-auth beat its variable, so that it also chooses the login of a reader.
+func (c *refsFlags) lookupEnv(name string) (string, bool) {
+	if name == "VAULT_AUTH_METHOD" {
+		return c.keys.VaultAuth, true
+	}
+	return os.LookupEnv(name)
 }
 
 // evaluation lets another command find the files that compile would.

@@ -86,7 +86,7 @@ func NewStore(o Options) *Store {
 	if o.Registry == nil {
 		o.Registry = refs.NewRegistry()
 	}
-	forget(o.Registry)
+	o.Registry.Forget() // a long-lived registry, as under --watch, must not serve this run with an earlier one's login
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}
@@ -102,18 +102,6 @@ func NewStore(o Options) *Store {
 	}
 	s.secrets.Secret = true
 	return s
-}
-
-// forget keeps a long-lived registry, as under --watch, from serving a run with an earlier one's login.
-func forget(registry *refs.Registry) {
-	for _, t := range registry.Types() {
-		if f, ok := t.Backend.(refs.Forgetter); ok {
-			f.Forget()
-		}
-		if f, ok := t.Getter.(refs.Forgetter); ok {
-			f.Forget()
-		}
-	}
 }
 
 // Redact hides in text every value that this run revealed or generated: see redact.Secrets.Hide.

@@ -36,8 +36,8 @@ type Backend struct {
 	Cipher  Cipher
 }
 
-// IsMock reports whether a record's fields or a target's settings name the key whose refs cannot be revealed.
-func IsMock(fields value.Value) bool { return fields.Get("key").Text() == mockKey }
+// isMock reports whether a record's fields or a target's settings name the key whose refs cannot be revealed.
+func isMock(fields value.Value) bool { return fields.Get("key").Text() == mockKey }
 
 // Seal encrypts a draft with the key in its settings.
 func (b *Backend) Seal(ctx context.Context, draft refs.Draft) (refs.Record, error) {
@@ -91,7 +91,7 @@ func (b *Backend) Mismatch(_ context.Context, record refs.Record, settings value
 
 // Rewrap refuses to move a real ref to the mock key, and leaves the rest to Open and Seal.
 func (b *Backend) Rewrap(_ context.Context, record refs.Record, settings value.Value) (refs.Record, error) {
-	if IsMock(settings) && !IsMock(record.Fields) {
+	if isMock(settings) && !isMock(record.Fields) {
 		return refs.Record{}, diag.Newf("the key mock encrypts nothing, so the secret would be lost").
 			WithHint("name a real key; to replace the ref by a stand-in, use --write")
 	}
