@@ -11,7 +11,7 @@ import (
 
 type evalFlags struct {
 	commonFlags
-	output            string
+	output, jsonnet   string
 	vars, searchPaths []string
 }
 
@@ -21,6 +21,8 @@ func evalCommand() command {
 	for i := range ownInventoryFlags {
 		ownInventoryFlags[i].Own = true
 	}
+	jsonnetFlag := config.JsonnetFlag(&c.jsonnet, nil)
+	jsonnetFlag.Keys = []string{"eval.jsonnet", "compile.jsonnet", "global.jsonnet"}
 	return command{
 		name: "eval", alias: "e",
 		summary:     "evaluate one Jsonnet file and print the result",
@@ -34,7 +36,7 @@ func evalCommand() command {
 				{Name: "output", Into: config.Text(&c.output), Preset: config.Preset("yaml"), Choices: []string{"yaml", "json"}, Usage: "the format to print"},
 				{Name: "vars", Into: config.OptionalList(&c.vars), Meta: "KEY=VALUE", Usage: "strings for std.extVar; inventory() needs target=NAME"},
 				{Name: "search-paths", Short: "J", Into: config.List(&c.searchPaths), Meta: "DIR", Preset: config.Preset("."), Usage: "where imports and files are looked for"},
-				c.quotingFlag(),
+				c.quotingFlag(), jsonnetFlag,
 			},
 			ownInventoryFlags,
 		),
@@ -53,7 +55,7 @@ func (c *evalFlags) run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	text, warnings, err := opened.Eval(ctx, in.args[0], project.EvalOptions{
-		Vars: vars, SearchPaths: c.searchPaths, JSON: c.output == "json", KapitanQuoting: c.quoting() == codec.Kapitan,
+		Vars: vars, SearchPaths: c.searchPaths, JSON: c.output == "json", KapitanQuoting: c.quoting() == codec.Kapitan, Jsonnet: c.jsonnet,
 	})
 	in.report(warnings...)
 	if err == nil {

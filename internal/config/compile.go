@@ -18,11 +18,12 @@ type Compile struct {
 
 	Watch, Quiet, Verbose, IgnoreVersion bool
 
-	labels                                      []string
-	shard                                       string
-	targetsGiven, labelsGiven, shardGiven       bool
-	force                                       bool
-	revealGiven, revealEnvGiven, strictEnvGiven bool
+	labels                                        []string
+	shard                                         string
+	targetsGiven, labelsGiven, shardGiven         bool
+	force                                         bool
+	useGoJsonnet, useGoJsonnetGiven, jsonnetGiven bool
+	revealGiven, revealEnvGiven, strictEnvGiven   bool
 }
 
 // Command returns the table of `purser compile`.
@@ -52,7 +53,7 @@ func (c *Compile) Command() Command {
 		[]Flag{
 			VerboseFlag(&c.Verbose),
 			{Name: "force", Into: Switch(&c.force), Unlisted: true},
-			Ignored("use-go-jsonnet", SwitchKind),
+			{Name: "use-go-jsonnet", Into: Switch(&c.useGoJsonnet), Given: &c.useGoJsonnetGiven, Unlisted: true},
 			Ignored("yaml-use-rapidyaml", SwitchKind),
 			Ignored("inventory-pool-cache", TextKind),
 			Ignored("prune", SwitchKind),
@@ -93,10 +94,17 @@ func (c *Compile) StyleFlags() []Flag {
 	indent := bind(NumberKind, &c.Indent, func(text string) int { return cmp.Or(checkedNumber(text), -1) })
 	return []Flag{
 		QuotingFlag(&c.KapitanQuoting),
+		JsonnetFlag(&c.Jsonnet, &c.jsonnetGiven),
 		{Name: "indent", Short: "i", Into: indent, Meta: "N", Preset: Preset("2"), Usage: "spaces for each level of YAML and JSON"},
 		MultilineFlag(&c.MultilineStyle),
 		{Name: "yaml-dump-null-as-empty", Into: Switch(&c.NullAsEmpty), Usage: "write null as nothing"},
 	}
+}
+
+// JsonnetFlag is --jsonnet.
+func JsonnetFlag(into *string, given *bool) Flag {
+	return Flag{Name: "jsonnet", Into: Text(into), Given: given, Choices: []string{"go", "cpp"}, Own: true,
+		Usage: "whose results Jsonnet gives (default go, or cpp under --quoting=kapitan)"}
 }
 
 // MultilineFlag is -L.
@@ -127,6 +135,9 @@ func UsageErrorf(format string, args ...any) *UsageError {
 // Finish completes the options from the flags that need more than a variable.
 func (c *Compile) Finish() (err error) {
 	c.ForceFetch = c.ForceFetch || c.force
+	if c.useGoJsonnet && (c.Jsonnet == "" || c.useGoJsonnetGiven && !c.jsonnetGiven) {
+		c.Jsonnet = "go"
+	}
 	// A setting is committed once and forgotten, so only the command line can consent.
 	c.Consent = c.Consent || c.revealGiven && c.Reveal || c.revealEnvGiven && !c.NoRevealEnv || c.strictEnvGiven && c.Project.StrictEnv
 	switch {

@@ -103,6 +103,7 @@ type Settings struct {
 	SearchFlag   []string // the search paths as the user gave them
 	FilterFile   string   // --jinja2-filters; empty if it was not given
 	Quoting      codec.Quoting
+	JsonnetAsCPP bool // --jsonnet=cpp
 	ReadOnly     bool // the run must change no file of the project
 
 	PythonRequirements []string

@@ -25,6 +25,7 @@ type Options struct {
 	Generate    Generating
 
 	KapitanQuoting bool   // quote only what Kapitan quotes
+	Jsonnet        string // whose results it gives: go or cpp; if empty, cpp under KapitanQuoting and otherwise go
 	Indent         int    // 2 if zero; JSON is not indented if it is negative
 	MultilineStyle string // literal (also if empty), folded or double-quotes
 	NullAsEmpty    bool

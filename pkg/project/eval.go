@@ -16,11 +16,12 @@ type EvalOptions struct {
 	SearchPaths    []string          // "." and "lib" if nil
 	JSON           bool              // print as the jsonnet command does, and not as YAML
 	KapitanQuoting bool
+	Jsonnet        string // as in compile.Options
 }
 
 // Eval is `purser eval`: it returns what one Jsonnet file gives, as text, and the warnings. It reveals no ref.
 func (p *Project) Eval(ctx context.Context, file string, o EvalOptions) (text []byte, warnings []*diag.Diagnostic, err error) {
-	options := compile.Options{SearchPaths: o.SearchPaths, KapitanQuoting: o.KapitanQuoting, NoRevealEnv: true}
+	options := compile.Options{SearchPaths: o.SearchPaths, KapitanQuoting: o.KapitanQuoting, Jsonnet: o.Jsonnet, NoRevealEnv: true}
 	warnings, err = p.wired().Lend(ctx, options, func(host input.Host) (err error) {
 		text, err = evaluate(ctx, host, file, o)
 		return err

@@ -35,6 +35,13 @@ func (o options) styles() (codec.YAMLStyle, codec.JSONStyle, error) {
 	return yaml, codec.JSONStyle{Indent: indent}, nil
 }
 
+func (o options) jsonnetAsCPP() (bool, error) {
+	if o.Jsonnet != "" && o.Jsonnet != "go" && o.Jsonnet != "cpp" {
+		return false, fmt.Errorf("unknown Jsonnet mode %q: it is go or cpp", o.Jsonnet)
+	}
+	return o.Jsonnet == "cpp" || o.Jsonnet == "" && o.KapitanQuoting, nil
+}
+
 func (o options) cacheDir() string {
 	if o.NoCache {
 		return ""

@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -154,7 +155,8 @@ func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area)
 	}
 	options, tree := options{given}, files.NewTreeOn(p.FS, p.Dir)
 	yaml, json, err := options.styles()
-	if err != nil {
+	asCPP, modeErr := options.jsonnetAsCPP()
+	if err := cmp.Or(err, modeErr); err != nil {
 		return nil, err
 	}
 	reader := tree.NewReader("")
@@ -173,6 +175,7 @@ func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area)
 		FilterFile:   options.Jinja2Filters,
 		YAML:         yaml,
 		JSON:         json,
+		JsonnetAsCPP: asCPP,
 	})
 	return r, nil
 }

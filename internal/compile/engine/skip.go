@@ -56,7 +56,7 @@ func (r *run) newSkipper(jobs []*job) *skipper {
 // optionsDigest covers every setting that can change a target's output.
 func (r *run) optionsDigest() files.Digest {
 	c := r.shared
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %#v %#v %v %q %q", c.SearchFlag, c.FilterFile, c.YAML, c.JSON, c.Area.Allowed, c.InventoryDir, c.Refs.Key()))
+	return sha256.Sum256(fmt.Appendf(nil, "%v %q %q %#v %#v %v %q %q", c.JsonnetAsCPP, c.SearchFlag, c.FilterFile, c.YAML, c.JSON, c.Area.Allowed, c.InventoryDir, c.Refs.Key()))
 }
 
 // load returns the job's record if it holds for this build and these options, or else why there is none.

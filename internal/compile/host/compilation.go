@@ -45,6 +45,7 @@ type Config struct {
 	FilterFile   string
 	YAML         codec.YAMLStyle
 	JSON         codec.JSONStyle
+	JsonnetAsCPP bool
 }
 
 // A Compilation is what all targets of one run share. What it has worked out holds to the end of the run.

@@ -96,7 +96,7 @@ func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
 		_, _ = w.walk(r.Parameters, outside) // this walk cannot fail
 	}
 	if r.spelledAt[v.Pos()] && v.Spelling() != "" {
-		if codec.LosesSpelling(v) || v.Kind() == value.Int && strings.Contains(v.Spelling(), ".") {
+		if codec.LosesSpelling(v) {
 			return v
 		}
 		return value.Value{}
