@@ -26,6 +26,7 @@ type Change struct {
 
 // A File is one file of a render.
 type File struct {
+	Target string
 	Path   string // below compiled/, with slashes
 	Mode   fs.FileMode
 	Data   []byte

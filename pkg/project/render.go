@@ -7,7 +7,7 @@ import (
 	"github.com/purser-dev/purser/pkg/compile"
 )
 
-// Render compiles as Compile does, and returns the files, sorted by path, in place of publishing them.
+// Render compiles as Compile does, and returns the files, by target and then by path, in place of publishing them.
 // It changes nothing: a ref that a compile would generate stays a tag, and is named in the result, which is never nil.
 func (p *Project) Render(ctx context.Context, options compile.Options) ([]compile.File, *compile.Result, error) {
 	options, err := p.complete(options)
@@ -21,7 +21,7 @@ func (p *Project) Render(ctx context.Context, options compile.Options) ([]compil
 			if err != nil {
 				return err
 			}
-			all = append(all, compile.File{Path: file.Name, Mode: file.Mode, Data: data, Secret: file.Secret})
+			all = append(all, compile.File{Target: file.Target, Path: file.Name, Mode: file.Mode, Data: data, Secret: file.Secret})
 		}
 		return nil
 	})

@@ -18,6 +18,7 @@ import (
 // A Record says that a target's steps, given these answers, gave these outputs.
 type Record struct {
 	Build, Options files.Digest
+	Search         files.Digest // the options that say where a step looks
 	Document       files.Digest // if the target's is the same, so are its steps and all that they read of it
 
 	Steps   []Step
@@ -26,9 +27,10 @@ type Record struct {
 
 // A Step is what one step read and gave.
 type Step struct {
-	Key    files.Digest // its entry, and the target's settings that bear on it
-	Always string       // why it runs every time; such a step holds nothing else
-	Costly bool         // it ran a program
+	Key      files.Digest // its entry, and the target's settings that bear on it
+	Always   string       // why it runs every time; such a step holds nothing else
+	Costly   bool         // it ran a program
+	Computes bool         // its code asked for the value of a ref, so with another value it may read something else
 
 	Reads    []Read
 	Facts    []Fact

@@ -49,6 +49,7 @@ type changeSet struct {
 	run   *run
 	paths []string // absolute
 
+	touchesRefs      bool // so it matters which tags are in a target's files
 	touchesInventory func() bool
 	others           *once.Map[string, bool] // whether each target that another reads is touched
 }
@@ -63,6 +64,7 @@ func (r *run) changeSet(paths []string) changeSet {
 		}
 	}
 	c.Changes = tree.Changes(c.paths)
+	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
 	return c
@@ -75,11 +77,16 @@ func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Out
 		j.incomplete = true
 		return host.Outcome{}
 	}
+	if !c.touchesRefs {
+		if recorded, known := c.run.skipper.survey(ctx, task); known {
+			j.touched, j.incomplete = c.touchesOutcome(ctx, recorded), true
+			return recorded
+		}
+	}
 	task.Frugal = true
 	outcome := c.run.shared.Compile(ctx, task)
 	j.touched = c.touchesOutcome(ctx, outcome)
-	refs := c.run.project.Refs
-	if !j.touched && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.Below(refs.RefsPath) || c.Below(refs.FileRefsPath)) {
+	if !j.touched && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.touchesRefs) {
 		task.Frugal = false
 		if full := c.run.shared.Compile(ctx, task); full.Err == nil {
 			outcome, j.touched = full, c.touchesOutcome(ctx, full)
@@ -117,7 +124,7 @@ func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
 	case q.Kind == cache.Installed:
 		return slices.ContainsFunc(q.Parts(), func(path string) bool { return c.Touch(files.Read{Op: files.OpSize, Path: path}) })
 	}
-	return (q.Kind == cache.Names || q.Kind == cache.Topics) && c.touchesInventory()
+	return (q.Kind == cache.Names || q.Kind == cache.Documents || q.Kind == cache.Topics) && c.touchesInventory()
 }
 
 // spread marks the targets that read the output of affected ones, also of those that are not selected.

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
@@ -15,10 +17,10 @@ import (
 
 // A skipper decides which targets can be skipped whole: those in which no step must run, if compiled/ holds their output.
 type skipper struct {
-	run            *run
-	store          *cache.Store // nil if nothing is skipped
-	off            string       // and why
-	build, options files.Digest
+	run                    *run
+	store                  *cache.Store // nil if nothing is skipped
+	off                    string       // and why
+	build, options, search files.Digest
 
 	published func() *stage.Snapshot   // the part of compiled/ that the run replaces
 	looked    *stage.Snapshot          // that, if any job has asked
@@ -26,13 +28,13 @@ type skipper struct {
 }
 
 func (r *run) newSkipper(jobs []*job) *skipper {
-	s := &skipper{run: r, off: "there is no cache folder", options: r.optionsDigest()}
+	s := &skipper{run: r, off: "there is no cache folder", options: r.optionsDigest(), search: r.searchDigest()}
 	dir := r.shared.CacheDir
 	if r.options.NoCache {
 		s.off = "the cache is off"
 	}
 	// Opening may make the key, which a run that changes nothing has no need of.
-	if _, err := os.Stat(dir); dir == "" || r.shared.Mode == host.Survey || err != nil && r.shared.Mode != host.Build {
+	if _, err := os.Stat(dir); dir == "" || err != nil && r.shared.Mode != host.Build {
 		return s
 	}
 	var err error
@@ -59,9 +61,45 @@ func (r *run) optionsDigest() files.Digest {
 	return sha256.Sum256(fmt.Appendf(nil, "%v %q %q %#v %#v %v %q %q", c.JsonnetAsCPP, c.SearchFlag, c.FilterFile, c.YAML, c.JSON, c.Area.Allowed, c.InventoryDir, c.Refs.Key()))
 }
 
+func (r *run) searchDigest() files.Digest {
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q", r.shared.SearchFlag, r.shared.FilterFile, r.shared.InventoryDir))
+}
+
+// survey returns what the job's record says that it reads and writes, if that still holds. It tells nothing of tags.
+func (s *skipper) survey(ctx context.Context, task host.Job) (o host.Outcome, known bool) {
+	if s.store == nil {
+		return o, false
+	}
+	past := s.store.Load(task.Name)
+	if task.Past = past; past == nil || past.Build != s.build || past.Search != s.search ||
+		slices.ContainsFunc(past.Steps, func(step cache.Step) bool { return step.Computes }) || s.run.shared.Stale(ctx, task) != "" {
+		return o, false
+	}
+	o.Reads = readsOf(past)
+	for _, step := range past.Steps {
+		for _, fact := range step.Facts {
+			o.Questions = append(o.Questions, fact.Question)
+		}
+	}
+	for _, output := range past.Outputs {
+		o.Files = append(o.Files, output.Named(cmp.Or(output.Label, output.Name)))
+	}
+	return o, true
+}
+
+func readsOf(past *cache.Record) map[files.Read]files.Digest {
+	reads := map[files.Read]files.Digest{}
+	for _, step := range past.Steps {
+		for _, read := range step.Reads {
+			reads[read.Read] = read.Digest
+		}
+	}
+	return reads
+}
+
 // load returns the job's record if it holds for this build and these options, or else why there is none.
 func (s *skipper) load(j *job) (past *cache.Record, reason string) {
-	if s.store == nil {
+	if s.store == nil || s.run.shared.Mode == host.Survey {
 		return nil, s.off
 	}
 	switch past = s.store.Load(j.name); {
@@ -84,12 +122,9 @@ func (s *skipper) recall(ctx context.Context, j *job, task host.Job) (o host.Out
 	if o.Files, reason = s.findOutput(j, past); reason != "" {
 		return o, reason
 	}
-	o.Reads = map[files.Read]files.Digest{}
+	o.Reads = readsOf(past)
 	for _, step := range past.Steps {
 		o.Warnings, o.Env = append(o.Warnings, step.Warnings...), append(o.Env, step.Env...)
-		for _, read := range step.Reads {
-			o.Reads[read.Read] = read.Digest
-		}
 	}
 	if past.Document != task.Digest { // so that the next run need not look at its parts again
 		o.Steps = past.Steps
@@ -123,7 +158,7 @@ func (s *skipper) remember(task host.Job, outcome host.Outcome) {
 	if s.store == nil || outcome.Err != nil || s.run.shared.Mode != host.Build {
 		return
 	}
-	r := &cache.Record{Build: s.build, Options: s.options, Document: task.Digest, Steps: outcome.Steps}
+	r := &cache.Record{Build: s.build, Options: s.options, Search: s.search, Document: task.Digest, Steps: outcome.Steps}
 	for _, file := range outcome.Files {
 		r.Outputs = append(r.Outputs, cache.OutputOf(file))
 	}

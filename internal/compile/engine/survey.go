@@ -29,7 +29,6 @@ func (p Project) Survey(ctx context.Context, options compile.Options, visit func
 		if err != nil {
 			return err
 		}
-		r.skipper = r.newSkipper(jobs)
 		return r.each(ctx, jobs, func(j *job) {
 			use := r.use(ctx, j)
 			r.mu.Lock()

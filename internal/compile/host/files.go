@@ -42,7 +42,7 @@ func (h *host) Glob(pattern string) []string {
 
 func (h *host) Display(path string) string {
 	if name, ok := files.Below(h.staging.Dir, h.tree.Abs(path)); ok {
-		return filepath.ToSlash(name)
+		return strings.TrimPrefix(filepath.ToSlash(name), projectFolder+"/")
 	}
 	return h.tree.Display(path)
 }
@@ -70,6 +70,8 @@ func (h *host) current(path string) string {
 	path = h.tree.Abs(path)
 	if staged, outdated := h.stagedInstead(path); outdated {
 		path = staged
+	} else if staged, own := h.projectFiles[path]; own {
+		path = staged // another target may be writing the same file
 	}
 	h.noteLook(path)
 	return path

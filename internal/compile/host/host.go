@@ -65,17 +65,17 @@ type host struct {
 	rewriter *rewrite.Rewriter
 	inputs   map[string]input.Input
 
-	step             *step
-	steps            []*step         // those that have ended
-	rerun            map[string]bool // the types that keep state, and whose steps must all run
-	writers          map[string]writer
-	labels           []place
-	secrecy          stage.Secrecy  // of all its files together
-	hidden           redact.Secrets // what it read of other targets' secret files
-	wroteIntoProject bool
-	project          *files.Overlay // what it wrote for the project's folder and is not there
-	copies           int            // that Locate has made
-	outcome          Outcome
+	step         *step
+	steps        []*step         // those that have ended
+	rerun        map[string]bool // the types that keep state, and whose steps must all run
+	writers      map[string]writer
+	labels       []place
+	secrecy      stage.Secrecy     // of all its files together
+	hidden       redact.Secrets    // what it read of other targets' secret files
+	projectFiles map[string]string // the staged form of each file that it wrote into the project, while that is current
+	project      *files.Overlay    // what it wrote for the project's folder and is not there
+	copies       int               // that Locate has made
+	outcome      Outcome
 }
 
 var _ input.Host = (*host)(nil)
@@ -113,7 +113,7 @@ func (c *Compilation) Lend(ctx context.Context, use func(input.Host) error) ([]*
 }
 
 func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h *host, err error) {
-	h = &host{ctx: ctx, shared: c, target: target, tree: c.view, inputs: map[string]input.Input{}, writers: map[string]writer{}}
+	h = &host{ctx: ctx, shared: c, target: target, tree: c.view, inputs: map[string]input.Input{}, writers: map[string]writer{}, projectFiles: map[string]string{}}
 	h.outcome.Reads = map[files.Read]files.Digest{}
 	if target.Name != "" {
 		if h.folder, err = Folder(target); err != nil {

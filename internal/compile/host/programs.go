@@ -187,6 +187,7 @@ func (h *host) untrack(what string) {
 	h.outcome.unsure("it depends on " + what)
 	s.taint = s.taint.Join(h.secrecy) // nobody knows that it does not read earlier files
 	s.foreign = true
+	h.outcome.Behind = h.outcome.Behind || h.shared.Tree != h.shared.disk
 	h.staging.Share()
 	h.forgetFiles()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -22,30 +23,36 @@ const projectFolder = ".project"
 // Kapitan, unless the run may change nothing or the file holds a secret. Then it is only this target's view.
 func (h *host) writeIntoProject() error {
 	s := h.step
+	if s.has(input.ChangesProject) && h.project == nil {
+		clear(h.projectFiles)
+	}
 	if !stage.Within(s.dir.name, projectFolder) {
 		return nil
 	}
-	s.rewrites, h.wroteIntoProject = true, true
+	s.rewrites = true
 	var written []string
 	for _, name := range append([]string{s.dir.name}, s.written...) {
 		relative, inProject := strings.CutPrefix(name, projectFolder+"/")
 		file, _ := h.staging.File(name)
-		switch onDisk := filepath.Join(h.settings.Dir, relative); {
+		onDisk := filepath.Join(h.settings.Dir, relative)
+		if inProject && !file.Mode.IsDir() {
+			h.projectFiles[onDisk] = file.Path()
+		}
+		switch {
 		case !inProject:
 		case slices.Contains(strings.Split(strings.ToLower(relative), "/"), ".git"):
-			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.labelled(name)[len(projectFolder)+1:])
+			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))))
 		case h.shared.Mode != Build || file.Secret:
 			h.pretend(onDisk, file)
 		default:
 			if err := h.writeThrough(relative, file); err != nil {
-				return fmt.Errorf("cannot write %s: %w", h.labelled(name)[len(projectFolder)+1:], files.Cause(err))
+				return fmt.Errorf("cannot write %s: %w", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))), files.Cause(err))
 			}
 			written = append(written, onDisk)
 		}
 	}
 	h.forgetFiles()
 	for _, path := range written { // if one is changed or removed, the step must run again
-		s.reader.Look(files.Read{Op: files.OpStat, Path: path})
 		s.reader.Look(files.Read{Op: files.OpContent, Path: path})
 	}
 	return nil
@@ -93,4 +100,14 @@ func (h *host) writeThrough(name string, file stage.File) error {
 		_ = root.Remove(passing)
 	}
 	return err
+}
+
+// wroteAllOf reports whether each file at or below a path in the project is one that the target wrote there.
+func (h *host) wroteAllOf(path string) bool {
+	return len(h.projectFiles) > 0 && filepath.WalkDir(path, func(below string, entry fs.DirEntry, err error) error {
+		if _, own := h.projectFiles[below]; err == nil && !entry.IsDir() && !own {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
 }

@@ -40,12 +40,15 @@ func (h output) Remove(paths []string) error {
 	}
 	defer h.untrack("files that it removes")
 	for _, path := range sources {
+		isSource := !h.wroteAllOf(path)
 		if err := os.RemoveAll(path); err != nil {
 			return fmt.Errorf("cannot remove %s: %w", h.Display(path), err)
 		}
-		note := diag.Notef(h.step.Entry.Pos(), "the remove step deleted %s from the project", h.Display(path))
-		note.Urgent = true
-		h.Warn(note)
+		if isSource {
+			note := diag.Notef(h.step.Entry.Pos(), "the remove step deleted %s from the project", h.Display(path))
+			note.Urgent = true
+			h.Warn(note)
+		}
 	}
 	return nil
 }

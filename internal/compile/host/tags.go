@@ -40,8 +40,11 @@ func (h *host) Reveal(ctx context.Context, v value.Value, scope input.Scope) (va
 		return h.replacing(&s.taint).Env(ctx, v)
 	}
 	// Another value could lead to other reads, and a survey must hold for every value.
-	if h.shared.Mode == Survey && s.has(input.RunsCode) && slices.ContainsFunc(s.session.Tags(v.Text()), s.session.Reveals) {
-		h.outcome.unsure("it computes with the value of a ref")
+	if tags := s.session.Tags(v.Text()); s.has(input.RunsCode) && len(tags) > 0 {
+		s.record.Computes = true
+		if slices.ContainsFunc(tags, s.session.Reveals) {
+			h.outcome.unsure("it computes with the value of a ref")
+		}
 	}
 	text, err := h.replacing(&s.taint).Reveal(ctx, v.Text())
 	return value.NewString(text), err
@@ -93,7 +96,7 @@ func (h *host) noteContent(path string) {
 	s := h.step
 	if name, staged := files.Below(h.staging.Dir, path); staged {
 		s.taint = s.taint.Join(h.staging.SecrecyOf(filepath.ToSlash(name)))
-	} else if name, inProject := files.Below(h.settings.Dir, path); inProject && h.wroteIntoProject {
+	} else if name, inProject := files.Below(h.settings.Dir, path); inProject && h.project != nil {
 		s.taint = s.taint.Join(h.staging.SecrecyOf(projectFolder + "/" + filepath.ToSlash(name)))
 	}
 	if name, published := h.publishedName(path); published {

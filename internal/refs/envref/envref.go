@@ -75,7 +75,8 @@ type envFile struct {
 	warnings []*diag.Diagnostic
 }
 
-func (s *Sources) names() []string {
+// FileNames returns the env files, which need not exist.
+func (s *Sources) FileNames() []string {
 	if len(s.Files) == 0 {
 		return []string{defaultFile}
 	}
@@ -93,7 +94,7 @@ func (s *Sources) abs(name string) string {
 func (s *Sources) pipes() map[string][]byte {
 	s.readPipes.Do(func() {
 		s.piped = map[string][]byte{}
-		for _, name := range s.names() {
+		for _, name := range s.FileNames() {
 			if info, err := os.Stat(s.abs(name)); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
 				continue
 			}
@@ -112,7 +113,7 @@ func (s *Sources) Digest(refPath string) [sha256.Size]byte {
 		text, set := s.LookupEnv(name)
 		answers = fmt.Appendf(answers, "%q %t %q\n", name, set, text)
 	}
-	for _, name := range s.names() {
+	for _, name := range s.FileNames() {
 		answers = fmt.Appendf(answers, "%q\n", s.pipes()[name])
 	}
 	return sha256.Sum256(answers)
@@ -121,7 +122,7 @@ func (s *Sources) Digest(refPath string) [sha256.Size]byte {
 // Load reads the env files through readFile, which gets absolute paths.
 func (s *Sources) Load(readFile func(string) ([]byte, error)) (*Environment, error) {
 	env := &Environment{sources: s}
-	for _, name := range s.names() {
+	for _, name := range s.FileNames() {
 		var err error
 		data, piped := s.pipes()[name]
 		if !piped {

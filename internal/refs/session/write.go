@@ -15,6 +15,11 @@ import (
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
+// Sources returns the folders and files that the values of refs come from.
+func (s *Store) Sources() []string {
+	return append([]string{s.refs.Abs("."), s.secrets.Abs(".")}, s.env.FileNames()...)
+}
+
 // Folder returns the folder in which a type has its files. That of a Getter has none of them.
 func (s *Store) Folder(t refs.Type) reffile.Folder {
 	if t.Source == refs.Mounted {
