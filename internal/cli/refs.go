@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/purser-dev/purser/internal/config"
@@ -76,7 +77,7 @@ func (c *refsFlags) optionFlags() []config.Flag {
 		{Name: "output-path", Into: config.Text(&c.outputPath), Meta: "DIR", Own: true, LineOnly: true, Usage: "write the revealed files into this folder"},
 		{Name: "base64", Short: "b64", Into: config.Switch(&c.base64), Usage: "store the value as base64 text, which is also how it reveals"},
 		{Name: "binary", Into: config.Switch(&c.binary), Usage: "accept a value that is not UTF-8"},
-		{Name: "force", Into: config.Switch(&c.force), Own: true, LineOnly: true, Usage: "let empty input replace a ref; make --update-targets encrypt every ref again"},
+		{Name: "force", Into: config.Switch(&c.force), Own: true, LineOnly: true, Usage: "--write empty input; --update-targets for every ref; --prune despite steps that cannot be previewed"},
 		{Name: "dry-run", Into: config.Switch(&c.dryRun), Own: true, LineOnly: true, Usage: "say what would change, and change nothing"},
 		{Name: "target-name", Short: "t", Into: config.Text(&c.target), Meta: "NAME", LineOnly: true, Usage: "take settings from this target; for --list, only its refs"},
 		jsonFlag(&c.json),
@@ -108,7 +109,7 @@ func (c *refsFlags) action() (refsAction, error) {
 	chosen := slices.DeleteFunc([]refsAction{
 		{"list", c.list, true, []string{"json"}, (*refsRun).listRefs},
 		{"rotate", c.rotate != nil, true, []string{"dry-run"}, (*refsRun).rotateRefs},
-		{"prune", c.prune, true, []string{"dry-run"}, (*refsRun).pruneRefs},
+		{"prune", c.prune, true, []string{"dry-run", "force"}, (*refsRun).pruneRefs},
 		{"write", c.write.given, false, []string{"dry-run", "force"}, (*refsRun).writeRef},
 		{"reveal", c.reveal, false, []string{"apply-order", "output-path"}, (*refsRun).revealRefs},
 		{"update", c.update.given, false, []string{"dry-run", "force"}, (*refsRun).updateRef},
@@ -152,6 +153,8 @@ func (c *refsFlags) run(ctx context.Context, in *invocation) error {
 	if c.keys.VaultAuth != "" {
 		in.project.LookupEnv = c.lookupEnv
 	}
+	in.readOnly = c.dryRun || action.flag == "list" || action.flag == "validate-targets"
+	c.warnOfOtherFolder(in)
 	r := &refsRun{refsFlags: c, in: in}
 	if r.opened, err = in.openProject(); err != nil {
 		return err
@@ -168,6 +171,16 @@ func (c *refsFlags) lookupEnv(name string) (string, bool) {
 		return c.keys.VaultAuth, true
 	}
 	return os.LookupEnv(name)
+}
+
+// warnOfOtherFolder notices a refs-path that is only under compile. As in Kapitan, this command does not read it.
+func (c *refsFlags) warnOfOtherFolder(in *invocation) {
+	flag := c.project.RefsPathFlag()
+	compiles, _ := in.settings.Lookup(flag, []string{"compile"}, os.LookupEnv) // compile reports a fault
+	if len(compiles) == 1 && c.project.RefsPath == flag.Preset[0] && filepath.Clean(compiles[0]) != filepath.Clean(c.project.RefsPath) {
+		in.report(diag.Warningf(diag.Pos{}, "this uses the refs in %s, and compile uses those in %s", c.project.RefsPath, compiles[0]).
+			WithHint("put refs-path under `global:` in " + config.FileName))
+	}
 }
 
 // evaluation lets another command find the files that compile would.
@@ -187,7 +200,9 @@ func (r *refsRun) revealRefs(ctx context.Context) (err error) {
 	var revealed *refs.Revealed
 	switch {
 	case r.file.given:
-		revealed, err = r.opened.Reveal(ctx, refs.RevealOptions{Input: r.input(r.file), ApplyOrder: r.applyOrder, OutputPath: r.outputPath})
+		revealed, err = r.opened.Reveal(ctx, refs.RevealOptions{
+			Input: r.input(r.file), ApplyOrder: r.applyOrder, OutputPath: r.outputPath, KapitanQuoting: r.project.KapitanQuoting,
+		})
 	case r.applyOrder || r.outputPath != "":
 		return config.UsageErrorf("--apply-order and --output-path need -f")
 	case r.refFile.given:

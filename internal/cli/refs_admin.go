@@ -44,7 +44,7 @@ func (r *refsRun) pruneRefs(ctx context.Context) error {
 	if r.target != "" {
 		return config.UsageErrorf("--prune takes no -t: a ref is unused only if no target uses it")
 	}
-	report, err := r.opened.PruneRefs(ctx, refs.PruneOptions{Evaluation: r.evaluation, DryRun: r.dryRun})
+	report, err := r.opened.PruneRefs(ctx, refs.PruneOptions{Evaluation: r.evaluation, Force: r.force, DryRun: r.dryRun})
 	if err = r.tell(report, err); err == nil && len(report.Changes) == 0 {
 		r.in.say("every ref is in use")
 	}

@@ -2,10 +2,8 @@ package project
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/refs/admin"
 	"github.com/purser-dev/purser/internal/refs/reveal"
@@ -19,11 +17,7 @@ import (
 
 // Reveal is `purser refs --reveal -f`: it fills the values into files that were compiled with tags.
 func (p *Project) Reveal(ctx context.Context, o refs.RevealOptions) (*refs.Revealed, error) {
-	quoting := codec.Safe
-	if p.engine.Inventory.KapitanQuoting {
-		quoting = codec.Kapitan
-	}
-	return reveal.Files(ctx, p.engine.Refs, quoting, o)
+	return reveal.Files(ctx, p.engine.Refs, o)
 }
 
 // RevealText is `purser refs --reveal --tag`.
@@ -68,7 +62,7 @@ func (p *Project) UpdateTargetRefs(ctx context.Context, o refs.UpdateTargetsOpti
 
 // PruneRefs is `purser refs --prune`.
 func (p *Project) PruneRefs(ctx context.Context, o refs.PruneOptions) (*refs.Report, error) {
-	return p.admin(o.Evaluation).Prune(ctx, o.DryRun)
+	return p.admin(o.Evaluation).Prune(ctx, o)
 }
 
 func (p *Project) admin(how refs.Evaluation) admin.Admin {
@@ -109,8 +103,6 @@ func (p *Project) findTags(ctx context.Context, how refs.Evaluation, targets []*
 	}
 	return p.wired().Survey(ctx, options, func(use engine.Use) {
 		target := byName[use.Name]
-		if target.Tags, target.Gap = use.Tags, use.Err; use.Err == nil && use.Incomplete != "" {
-			target.Gap = errors.New(use.Incomplete)
-		}
+		target.Tags, target.Unsure, target.Err = use.Tags, use.Incomplete, use.Err
 	})
 }

@@ -22,9 +22,10 @@ func (in Input) String() string {
 
 // RevealOptions are the flags of `purser refs --reveal -f`.
 type RevealOptions struct {
-	Input      Input  // its Path may be a folder
-	ApplyOrder bool   // give one YAML stream, with namespaces and CRDs before what needs them
-	OutputPath string // write the files into this folder, and return no Data
+	Input          Input  // its Path may be a folder
+	ApplyOrder     bool   // give one YAML stream, with namespaces and CRDs before what needs them
+	OutputPath     string // write the files into this folder, and return no Data
+	KapitanQuoting bool
 }
 
 // Revealed is the result of revealing. After a failure it only holds the warnings.
@@ -80,6 +81,7 @@ type RotateOptions struct {
 // PruneOptions are the flags of `purser refs --prune`.
 type PruneOptions struct {
 	Evaluation
+	Force  bool // for a target with a step that only a compile may run, trust the tags in its published output
 	DryRun bool
 }
 

@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A Use is the tags of one target.
@@ -56,5 +59,21 @@ func (r *run) use(ctx context.Context, j *job) Use {
 		use.Incomplete = "it does not compile"
 		use.Err = diag.Map(use.Err, func(d *diag.Diagnostic) { d.Targets = []string{j.name} })
 	}
+	if use.Incomplete != "" && j.folder != "" {
+		use.Tags = append(use.Tags, r.publishedTags(j.folder)...)
+	}
 	return use
+}
+
+// publishedTags returns the tags that the last compile left in a target's folder.
+func (r *run) publishedTags(folder string) (tags []session.Tag) {
+	_ = filepath.WalkDir(filepath.Join(r.shared.Published, folder)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			for _, text := range host.TextsIn(path) {
+				tags = append(tags, session.TagsIn(r.project.Refs.Registry, value.NewString(text))...)
+			}
+		}
+		return nil // it may never have been compiled
+	})
+	return tags
 }

@@ -75,17 +75,30 @@ func (h *host) surveyOutput() {
 	}
 }
 
-// findTagsIn passes over a large file, which refs --reveal would not be given.
-func (h *host) findTagsIn(path string) {
-	const largest = 64 << 20
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
-		data, _ := os.ReadFile(path) // a file that cannot be read has no tags
-		h.findTags(data)
+func (h *host) findTagsIn(path string) { h.dependOnTags(TextsIn(path)) }
+
+func (h *host) findTags(data []byte) { h.dependOnTags(textsOf(data)) }
+
+func (h *host) dependOnTags(texts []string) {
+	for _, text := range texts {
+		for _, tag := range h.step.session.Tags(text) {
+			h.step.session.Depend(h.ctx, tag)
+		}
 	}
 }
 
-// findTags also looks inside the base64 of a text that may hold a Secret.
-func (h *host) findTags(data []byte) {
+// TextsIn returns the texts of a file that may hold tags. It passes over a large file, which refs --reveal would not be given.
+func TextsIn(path string) []string {
+	const largest = 64 << 20
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return nil
+	}
+	data, _ := os.ReadFile(path) // a file that cannot be read has no tags
+	return textsOf(data)
+}
+
+// textsOf also looks inside the base64 of a text that may hold a Secret.
+func textsOf(data []byte) []string {
 	texts := []string{string(data)}
 	if bytes.Contains(data, []byte("Secret")) {
 		for word := range strings.FieldsFuncSeq(texts[0], isNotBase64) {
@@ -94,11 +107,7 @@ func (h *host) findTags(data []byte) {
 			}
 		}
 	}
-	for _, text := range texts {
-		for _, tag := range h.step.session.Tags(text) {
-			h.step.session.Depend(h.ctx, tag)
-		}
-	}
+	return texts
 }
 
 func isNotBase64(c rune) bool {

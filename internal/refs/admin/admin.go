@@ -17,7 +17,7 @@ type Admin struct {
 	Refs session.Options // with Registry and Dir set
 	// Load returns the named targets, or all if there are no names. An error leaves out the targets that it is about.
 	Load func(ctx context.Context, names []string) ([]*Target, error)
-	// Evaluate fills in the targets' Tags and Gap.
+	// Evaluate fills in the targets' Tags, Unsure and Err.
 	Evaluate func(ctx context.Context, targets []*Target) error
 }
 
@@ -27,7 +27,8 @@ type Target struct {
 	Secrets value.Value   // parameters.kapitan.secrets
 	Named   []session.Tag // in its parameters
 	Tags    []session.Tag // in its output, as they were written
-	Gap     error         // why Tags may lack some
+	Unsure  string        // why Tags may lack some
+	Err     error         // why it does not compile
 }
 
 // A run is one call of an Admin's method.

@@ -10,13 +10,16 @@ import (
 )
 
 // Prune deletes the ref files that no target uses. A file that is not a ref stays.
-func (a Admin) Prune(ctx context.Context, dryRun bool) (*refs.Report, error) {
-	r := a.begin(dryRun)
+func (a Admin) Prune(ctx context.Context, o refs.PruneOptions) (*refs.Report, error) {
+	r := a.begin(o.DryRun)
 	u, err := r.survey(ctx)
+	r.warn(u.gaps...)
+	refusal := diag.Newf("nothing was pruned: a target that cannot be evaluated may use any ref")
 	switch {
-	case err != nil || len(u.gaps) > 0:
-		r.warn(u.gaps...)
-		return r.report, errors.Join(err, diag.Newf("nothing was pruned: a target that cannot be evaluated may use any ref"))
+	case err != nil || u.broken:
+		return r.report, errors.Join(err, refusal)
+	case len(u.gaps) > 0 && !o.Force:
+		return r.report, refusal.WithHint("after a compile, --force takes the tags in those targets' output for all that they use; try it with --dry-run")
 	case len(u.targets) == 0:
 		return r.report, diag.Newf("nothing was pruned: the inventory has no targets").WithHint("check --inventory-path")
 	}
@@ -36,7 +39,7 @@ func (a Admin) Prune(ctx context.Context, dryRun bool) (*refs.Report, error) {
 		}
 	}
 	for _, change := range doomed {
-		if err = ctx.Err(); err == nil && !dryRun {
+		if err = ctx.Err(); err == nil && !r.dryRun {
 			err = r.folder.Remove(change.Path)
 		}
 		if err != nil {

@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,7 @@ type usage struct {
 	targets map[string]*Target
 	uses    map[id][]use       // by target
 	gaps    []*diag.Diagnostic // why some uses may be unknown
+	broken  bool               // some target does not compile
 }
 
 // survey evaluates the named targets, or all. The error is about those that cannot be loaded, and the usage lacks them.
@@ -69,7 +71,11 @@ func (r *run) index(targets []*Target) *usage {
 	u := &usage{targets: map[string]*Target{}, uses: map[id][]use{}}
 	for _, target := range targets {
 		u.targets[target.Name] = target
-		for _, d := range diag.All(target.Gap) {
+		gap := target.Err
+		if u.broken = u.broken || gap != nil; gap == nil && target.Unsure != "" {
+			gap = errors.New(target.Unsure)
+		}
+		for _, d := range diag.All(gap) {
 			d.Severity, d.Targets = diag.Warning, []string{target.Name}
 			d.Message = "some tags may be unknown: " + d.Message
 			u.gaps = append(u.gaps, d)

@@ -63,7 +63,11 @@ func Text(ctx context.Context, options session.Options, text string) (*refs.Reve
 }
 
 // Files reveals a file, a folder's files or a stream.
-func Files(ctx context.Context, options session.Options, quoting codec.Quoting, o refs.RevealOptions) (*refs.Revealed, error) {
+func Files(ctx context.Context, options session.Options, o refs.RevealOptions) (*refs.Revealed, error) {
+	quoting := codec.Safe
+	if o.KapitanQuoting {
+		quoting = codec.Kapitan
+	}
 	r := begin(options, quoting)
 	if o.OutputPath != "" {
 		return r.toFolder(ctx, o)
