@@ -62,7 +62,7 @@ func (s server) depend(pairs value.Value) {
 	kinds := map[string]input.ReadKind{
 		"content": input.Content, "existence": input.Existence, "size": input.Size, "link": input.Link,
 		"listing": input.Listing, "matches": input.Matches, "below": input.Below,
-		"installed": input.Installed, "variable": input.Variable, "unknown": input.Unknown,
+		"installed": input.Installed, "variable": input.Variable, "volatile": input.Volatile, "unknown": input.Unknown,
 	}
 	reads := make([]input.Read, pairs.Len())
 	for i, pair := range pairs.Items() {

@@ -42,8 +42,14 @@ func (r testRun) readsOf(code string) []string {
 	})
 }
 
-func unknowns(reads []string) []string {
-	return slices.DeleteFunc(slices.Clone(reads), func(read string) bool { return !strings.HasPrefix(read, "unknown ") })
+// alarms returns the reads that make a step always run.
+func alarms(reads []string) (found []string) {
+	for _, read := range reads {
+		if kind, what, _ := strings.Cut(read, " "); kind == "unknown" || kind == "volatile" {
+			found = append(found, what)
+		}
+	}
+	return found
 }
 
 func TestReadsAreSeen(t *testing.T) {
@@ -82,7 +88,7 @@ func TestReadsAreSeen(t *testing.T) {
 		`shutil.copytree("data", "staging/tree")`:        "content data/sub/b.txt",
 		`t = threading.Thread(target=os.listdir, args=["data"]); t.start(); t.join()`: "listing data",
 	} {
-		if reads := r.readsOf(code); !slices.Contains(reads, want) || len(unknowns(reads)) > 0 {
+		if reads := r.readsOf(code); !slices.Contains(reads, want) || len(alarms(reads)) > 0 {
 			t.Errorf("%s: want %s, got %q", code, want, reads)
 		}
 	}
@@ -133,7 +139,7 @@ func TestWhatCannotBeRepeatedIsNamed(t *testing.T) {
 		"a write outside its output": {"open('log', 'a')", "os.mkdir('made')", "open('staging/../log', 'w')"},
 	} {
 		for _, code := range codes {
-			if got := unknowns(r.readsOf(code)); !slices.Contains(got, "unknown "+want) {
+			if got := alarms(r.readsOf(code)); !slices.Contains(got, want) {
 				t.Errorf("%s: want %s, got %q", code, want, got)
 			}
 		}
@@ -155,7 +161,7 @@ func TestHarmlessThingsRaiseNoAlarm(t *testing.T) {
 		`os.mkdir("staging/gone"); open("staging/gone/x", "w"); shutil.rmtree("staging/gone"); open(os.devnull, "w")`,
 		`from concurrent.futures import ThreadPoolExecutor; list(ThreadPoolExecutor(2).map(str, "ab", timeout=60))`,
 	} {
-		if got := unknowns(r.readsOf(code)); len(got) > 0 {
+		if got := alarms(r.readsOf(code)); len(got) > 0 {
 			t.Errorf("%s: got %q", code, got)
 		}
 	}

@@ -40,7 +40,7 @@ def observe() -> None:
 
 def _use(what: str) -> None:
     if seen.is_watching() and places.caller(behind="random") not in _HARMLESS and not places.is_importing_library():
-        seen.unknowable(what)
+        seen.volatile(what)
 
 
 def _using(what: str, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:

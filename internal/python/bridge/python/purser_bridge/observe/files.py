@@ -90,7 +90,7 @@ class Status:
         if field == "st_size":
             note("size", self._path)
         elif "time" in field and places.caller() not in _TIME_IS_HARMLESS and not self._is_installed():
-            seen.unknowable("the time of a file")
+            seen.volatile("the time of a file")
         return getattr(self._status, field)
 
     def _is_installed(self) -> bool:

@@ -13,7 +13,7 @@ from .. import channel
 from . import places
 
 Kind = Literal[
-    "content", "existence", "size", "link", "listing", "matches", "below", "installed", "variable", "unknown"
+    "content", "existence", "size", "link", "listing", "matches", "below", "installed", "variable", "volatile", "unknown"
 ]
 
 _known: set[tuple[Kind, str]] = set()
@@ -73,8 +73,15 @@ def is_temporary(path: str) -> bool:
     return any(places.is_within(path, own) for own in tuple(temporary))
 
 
-def unknowable(what: str) -> None:
+def volatile(what: str) -> None:
     """Records a read that nothing can repeat, such as "the clock". Each target makes its own."""
+    if _thread.is_watched:
+        channel.claim()
+        note("volatile", what)
+
+
+def unknowable(what: str) -> None:
+    """Records something that may read any file unseen."""
     if _thread.is_watched:
         channel.claim()
         note("unknown", what)
@@ -132,7 +139,7 @@ def _differ(reads: dict[tuple[Kind, str], object]) -> bool:
 
 
 def _stamp(kind: Kind, name: str) -> object:
-    if kind in ("installed", "variable", "unknown"):
+    if kind in ("installed", "variable", "volatile", "unknown"):
         return None
     if kind == "matches":
         with unwatched():
