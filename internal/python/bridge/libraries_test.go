@@ -38,8 +38,20 @@ class Inner(kadet.BaseModel):
 class Outer(kadet.BaseModel):
     inner: Inner
     other: typing.Any = None
+class Tree(kadet.BaseModel):
+    branches: list["Branch"] = []
+class Branch(kadet.BaseModel):
+    tree: typing.Optional[Tree] = None
+def local():
+    class Early(kadet.BaseModel):
+        late: "Late"
+    class Late(kadet.BaseModel):
+        n: int
+    Early.model_rebuild()
+    return Early(late={"n": "1"}).late.n
 `+evaluator)
 	r.want("a", "Outer.__pydantic_complete__", "False")
+	r.want("a", `Tree(branches=[{"tree": {}}]).branches[0].tree.branches, local()`, "[[], 1]")
 	r.want("a", `Outer(inner={"port": 1}, other=Outer(inner={"port": "80"}).inner).model_dump()`, "{'inner': {'port': 1}, 'other': {'port': 80}}")
 }
 

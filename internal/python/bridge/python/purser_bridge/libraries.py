@@ -10,6 +10,8 @@ from typing import Any, Callable
 
 from kapitan.errors import CompileError
 
+from . import models
+
 _waiting: dict[str, Callable[[Any], object]] = {}
 
 
@@ -28,10 +30,8 @@ def on_import(name: str, adjust: Callable[[Any], object]) -> None:
 
 def _adjust_kadet(kadet: Any) -> None:
     kadet.ABORT_EXCEPTION_TYPE = CompileError
-    # Generators define far more models than a target uses, and building their validators is most of an
-    # import. Other pydantic models are left alone: unlike these, they can have instances while unbuilt.
-    config = getattr(getattr(kadet, "BaseModel", None), "model_config", {})
-    config["defer_build"] = True
+    if hasattr(getattr(kadet, "BaseModel", None), "model_rebuild"):  # Old versions of kadet have no pydantic 2.
+        models.defer_builds(kadet.BaseModel)
 
 
 def _adjust_yaml(yaml: Any) -> None:

@@ -95,7 +95,8 @@ def _tag(value: Any) -> object:
 
 
 def _tag_mapping(mapping: Mapping[Any, Any]) -> object:
-    children = {key: _tag_child(key, child) for key, child in mapping.items()}
+    plain = () if _bare else (str,)  # Most values are, and need no call.
+    children = {key: child if type(child) in plain else _tag_child(key, child) for key, child in mapping.items()}
     if TAG not in children and all(isinstance(key, str) for key in children):
         return children
     return {TAG: ["pairs", [[_tag_key(key), child] for key, child in children.items()]]}
