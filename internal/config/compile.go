@@ -118,6 +118,7 @@ func (c *Compile) PathFlags() []Flag {
 	return []Flag{
 		{Name: "search-paths", Short: "J", Into: List(&c.SearchPaths), Meta: "DIR", Preset: Preset(".", "lib"), Usage: "where input paths and imports are looked for"},
 		{Name: "output-path", Into: Text(&c.OutputPath), Meta: "DIR", Preset: Preset("."), Usage: "the folder that holds compiled/"},
+		{Name: "python-requirements", Into: List(&c.PythonRequirements), Meta: "REQUIREMENT", Own: true, Usage: "packages, or files that list them, which --fetch installs for kadet and Python filters"},
 		{Name: "jinja2-filters", Short: "J2F", Into: Text(&c.Jinja2Filters), Meta: "FILE", Usage: "a Python file of filters (default lib/jinja2_filters.py, if it exists)"},
 	}
 }

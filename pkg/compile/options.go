@@ -18,6 +18,8 @@ type Options struct {
 	SearchPaths   []string // "." and "lib" if nil
 	OutputPath    string   // the folder that holds compiled/
 	Jinja2Filters string   // lib/jinja2_filters.py, if it exists, when empty
+	// PythonRequirements are lines of a pip requirements file, or names of such files. Fetch installs them.
+	PythonRequirements []string
 
 	Reveal      bool // write the values of all refs
 	NoRevealEnv bool // leave env refs as tags, unless Reveal is set

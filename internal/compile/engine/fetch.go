@@ -9,6 +9,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -58,6 +59,20 @@ func (r *run) fetch(ctx context.Context, jobs []*job) error {
 		_, _ = r.reader.ReadFile(lockfile.Name) // for --watch
 	}
 	return fetcher.Verify(dependencies)
+}
+
+// fetchForInputs lets the input types install what they need, which a dependency may have listed.
+func (r *run) fetchForInputs(ctx context.Context) error {
+	o := r.options
+	for _, t := range r.shared.Inputs {
+		if t.Fetch == nil || !o.Fetch && !o.ForceFetch {
+			continue
+		}
+		if err := t.Fetch(ctx, input.Fetch{Dir: r.project.Dir, PythonRequirements: o.PythonRequirements, Force: o.ForceFetch}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *run) dependencies(ctx context.Context, jobs []*job) fetch.Dependencies {

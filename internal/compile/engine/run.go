@@ -166,16 +166,17 @@ func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area)
 	r.evaluate = func(ctx context.Context, _ *job, task host.Job) host.Outcome { return r.shared.Compile(ctx, task) }
 	r.shared = host.New(host.Config{
 		Mode: mode, Tree: tree, Area: area, Refs: session.NewStore(p.Refs), Inputs: p.Inputs(),
-		Inventory:    sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(p.Inventory) }),
-		Selected:     func(name string) bool { return r.selected[name] },
-		InventoryDir: tree.Abs(p.Inventory.Path),
-		Published:    tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),
-		CacheDir:     options.cacheDir(),
-		SearchFlag:   options.searchPaths(),
-		FilterFile:   options.Jinja2Filters,
-		YAML:         yaml,
-		JSON:         json,
-		JsonnetAsCPP: asCPP,
+		Inventory:          sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(p.Inventory) }),
+		Selected:           func(name string) bool { return r.selected[name] },
+		InventoryDir:       tree.Abs(p.Inventory.Path),
+		Published:          tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),
+		CacheDir:           options.cacheDir(),
+		SearchFlag:         options.searchPaths(),
+		FilterFile:         options.Jinja2Filters,
+		PythonRequirements: options.PythonRequirements,
+		YAML:               yaml,
+		JSON:               json,
+		JsonnetAsCPP:       asCPP,
 	})
 	return r, nil
 }
@@ -188,6 +189,9 @@ func (r *run) runAll(ctx context.Context) ([]*job, error) {
 	}
 	if err := r.fetch(ctx, jobs); err != nil {
 		return nil, errors.Join(r.gather(jobs), err)
+	}
+	if err := r.fetchForInputs(ctx); err != nil {
+		return nil, err
 	}
 	r.skipper = r.newSkipper(jobs)
 	if err := r.runInOrder(ctx, jobs); err != nil {

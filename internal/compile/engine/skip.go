@@ -58,7 +58,8 @@ func (r *run) newSkipper(jobs []*job) *skipper {
 // optionsDigest covers every setting that can change a target's output.
 func (r *run) optionsDigest() files.Digest {
 	c := r.shared
-	return sha256.Sum256(fmt.Appendf(nil, "%v %q %q %#v %#v %v %q %q", c.JsonnetAsCPP, c.SearchFlag, c.FilterFile, c.YAML, c.JSON, c.Area.Allowed, c.InventoryDir, c.Refs.Key()))
+	return sha256.Sum256(fmt.Appendf(nil, "%v %q %q %q %#v %#v %v %q %q",
+		c.JsonnetAsCPP, c.SearchFlag, c.FilterFile, c.PythonRequirements, c.YAML, c.JSON, c.Area.Allowed, c.InventoryDir, c.Refs.Key()))
 }
 
 func (r *run) searchDigest() files.Digest {

@@ -38,14 +38,15 @@ type Config struct {
 	Inventory func() (*inventory.Inventory, error)
 	Selected  func(target string) bool
 
-	InventoryDir string // absolute
-	Published    string // compiled/, absolute
-	CacheDir     string // empty if the cache is off
-	SearchFlag   []string
-	FilterFile   string
-	YAML         codec.YAMLStyle
-	JSON         codec.JSONStyle
-	JsonnetAsCPP bool
+	InventoryDir       string // absolute
+	Published          string // compiled/, absolute
+	CacheDir           string // empty if the cache is off
+	SearchFlag         []string
+	FilterFile         string
+	PythonRequirements []string
+	YAML               codec.YAMLStyle
+	JSON               codec.JSONStyle
+	JsonnetAsCPP       bool
 }
 
 // A Compilation is what all targets of one run share. What it has worked out holds to the end of the run.

@@ -15,7 +15,7 @@ def defer_builds(base: Any) -> None:
     rebuild = base.model_rebuild.__func__
     begun: set[type] = set()
 
-    def model_rebuild(cls: Any, *, _parent_namespace_depth: int = 2, **options: Any) -> Any:
+    def model_rebuild(cls: Any, /, *, _parent_namespace_depth: int = 2, **options: Any) -> Any:
         """Builds the models of the fields first, or pydantic would work each out again wherever it occurs."""
         if cls not in begun:
             begun.add(cls)

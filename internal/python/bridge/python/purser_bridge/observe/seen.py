@@ -13,7 +13,17 @@ from .. import channel
 from . import places
 
 Kind = Literal[
-    "content", "existence", "size", "link", "listing", "matches", "below", "installed", "variable", "volatile", "unknown"
+    "content",
+    "existence",
+    "size",
+    "link",
+    "listing",
+    "matches",
+    "below",
+    "installed",
+    "variable",
+    "volatile",
+    "unknown",
 ]
 
 _known: set[tuple[Kind, str]] = set()
