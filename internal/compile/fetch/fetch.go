@@ -144,7 +144,8 @@ func (s *state) fetchAll(ctx context.Context, items []*item) (changed bool, err 
 
 // install puts an item's files in the place of those of its previous entries.
 func (s *state) install(it *item) (changed bool, err error) {
-	change := installation{payload: it.payload, overwrite: it.force || len(it.previous) > 0, fixed: []string{s.Dir, s.OutputPath}}
+	isNew := slices.ContainsFunc(it.previous, func(old *lockfile.Entry) bool { return !maps.Equal(old.Files, it.got.Files) })
+	change := installation{payload: it.payload, overwrite: it.force || isNew, fixed: []string{s.Dir, s.OutputPath}}
 	var lost []string
 	for _, old := range it.previous {
 		gone, edited := s.leftovers(old, it)
@@ -162,8 +163,10 @@ func (s *state) install(it *item) (changed bool, err error) {
 		delete(s.installed, old.Key)
 	}
 	s.lock[it.Key], s.installed[it.Key] = &it.got, &it.got
-	if len(lost) > 0 && !it.force {
-		it.warnings = append(it.warnings, it.warningf("the new version of %s replaces files that were edited", it.OutputPath).WithDetail(listFiles(lost)))
+	if len(lost) > 0 && isNew {
+		warning := it.warningf("the new version of %s replaces files that were edited", it.OutputPath).WithDetail(listFiles(lost))
+		warning.Urgent = true
+		it.warnings = append(it.warnings, warning)
 	}
 	return changed, nil
 }

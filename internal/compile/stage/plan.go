@@ -226,8 +226,10 @@ func (p *plan) noteLinks() {
 			continue
 		}
 		target, _ := os.Readlink(p.path(c.Name))
-		p.notes = append(p.notes, diag.Warningf(diag.Pos{}, "the link %s/%s is replaced by a folder, and %s is left as it is", Compiled, c.New.Shown(), target).
-			WithHint("to write somewhere else, link compiled/ itself or use --output-path"))
+		warning := diag.Warningf(diag.Pos{}, "the link %s/%s is replaced by a folder, and %s is left as it is", Compiled, c.New.Shown(), target).
+			WithHint("to write somewhere else, link compiled/ itself or use --output-path")
+		warning.Urgent = true
+		p.notes = append(p.notes, warning)
 	}
 }
 

@@ -33,15 +33,17 @@ func TestFormatOneIsReadWhole(t *testing.T) {
 
 func TestBadLocksAreRefused(t *testing.T) {
 	text := formatOne(t)
+	cutShort, _, _ := strings.Cut(text, "    resolved:")
+	_, entries, _ := strings.Cut(text, "dependencies:\n")
 	for bad, want := range map[string]string{
 		"version: 2\nsomething: new\n":   "format version 2",
 		"version: 2\ndependencies: {}\n": "format version 2",
 		"":                               "damaged",
-		text[:strings.Index(text, "    resolved:")]:                  "damaged",
+		cutShort:                         "damaged",
 		strings.Replace(text, "  - out", "<<<<<<< HEAD\n  - out", 1): "damaged",
 		strings.Replace(text, " Chart.yaml", " ../outside", 1):       "damaged",
 		strings.Replace(text, "ref:", "reff:", 1):                    "damaged",
-		text + text[strings.Index(text, "  - out"):]:                 "damaged",
+		text + entries: "damaged",
 	} {
 		if _, err := lockfile.Parse([]byte(bad)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q, for:\n%s", err, want, bad)
