@@ -49,7 +49,7 @@ type changeSet struct {
 	run   *run
 	paths []string // absolute
 
-	touchesRefs      bool // so it matters which tags are in a target's files
+	touchesRefs      bool // so it matters which tags a program would write
 	touchesInventory func() bool
 	others           *once.Map[string, bool] // whether each target that another reads is touched
 }
@@ -77,11 +77,9 @@ func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Out
 		j.incomplete = true
 		return host.Outcome{}
 	}
-	if !c.touchesRefs {
-		if recorded, known := c.run.skipper.survey(ctx, task); known {
-			j.touched, j.incomplete = c.touchesOutcome(ctx, recorded), true
-			return recorded
-		}
+	if recorded, known := c.run.skipper.survey(ctx, j, task); known {
+		j.touched = c.touchesOutcome(ctx, recorded)
+		return recorded
 	}
 	task.Frugal = true
 	outcome := c.run.shared.Compile(ctx, task)

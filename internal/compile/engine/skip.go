@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -66,36 +66,28 @@ func (r *run) searchDigest() files.Digest {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q", r.shared.SearchFlag, r.shared.FilterFile, r.shared.InventoryDir))
 }
 
-// survey returns what the job's record says that it reads and writes, if that still holds. It tells nothing of tags.
-func (s *skipper) survey(ctx context.Context, task host.Job) (o host.Outcome, known bool) {
+// survey returns what a survey of the job would find, if its record and its output still hold.
+func (s *skipper) survey(ctx context.Context, j *job, task host.Job) (o host.Outcome, known bool) {
 	if s.store == nil {
 		return o, false
 	}
 	past := s.store.Load(task.Name)
 	if task.Past = past; past == nil || past.Build != s.build || past.Search != s.search ||
-		slices.ContainsFunc(past.Steps, func(step cache.Step) bool { return step.Computes }) || s.run.shared.Stale(ctx, task) != "" {
+		slices.ContainsFunc(past.Steps, func(step cache.Step) bool { return step.Computes }) {
 		return o, false
 	}
-	o.Reads = readsOf(past)
+	o, reason := s.recall(ctx, j, task)
+	if reason != "" {
+		return o, false
+	}
 	for _, step := range past.Steps {
 		for _, fact := range step.Facts {
 			o.Questions = append(o.Questions, fact.Question)
 		}
 	}
-	for _, output := range past.Outputs {
-		o.Files = append(o.Files, output.Named(cmp.Or(output.Label, output.Name)))
-	}
-	return o, true
-}
-
-func readsOf(past *cache.Record) map[files.Read]files.Digest {
-	reads := map[files.Read]files.Digest{}
-	for _, step := range past.Steps {
-		for _, read := range step.Reads {
-			reads[read.Read] = read.Digest
-		}
-	}
-	return reads
+	refs, err := s.run.shared.RefsOf(ctx, o.Files)
+	maps.Copy(o.Reads, refs)
+	return o, err == nil
 }
 
 // load returns the job's record if it holds for this build and these options, or else why there is none.
@@ -123,9 +115,12 @@ func (s *skipper) recall(ctx context.Context, j *job, task host.Job) (o host.Out
 	if o.Files, reason = s.findOutput(j, past); reason != "" {
 		return o, reason
 	}
-	o.Reads = readsOf(past)
+	o.Reads = map[files.Read]files.Digest{}
 	for _, step := range past.Steps {
 		o.Warnings, o.Env = append(o.Warnings, step.Warnings...), append(o.Env, step.Env...)
+		for _, read := range step.Reads {
+			o.Reads[read.Read] = read.Digest
+		}
 	}
 	if past.Document != task.Digest { // so that the next run need not look at its parts again
 		o.Steps = past.Steps

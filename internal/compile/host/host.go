@@ -103,13 +103,17 @@ func (c *Compilation) Compile(ctx context.Context, job Job) Outcome {
 
 // Lend calls use with a host that belongs to no target, and returns its warnings.
 func (c *Compilation) Lend(ctx context.Context, use func(input.Host) error) ([]*diag.Diagnostic, error) {
+	outcome := c.lend(ctx, func(h *host) error { return use(h) })
+	return outcome.Warnings, outcome.Err
+}
+
+func (c *Compilation) lend(ctx context.Context, use func(*host) error) Outcome {
 	h, err := c.newHost(ctx, &inventory.Target{})
 	if err != nil {
-		return nil, err
+		return Outcome{Err: err}
 	}
 	h.begin(&step{})
-	outcome := h.finish(h.end(use(h)))
-	return outcome.Warnings, outcome.Err
+	return h.finish(h.end(use(h)))
 }
 
 func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h *host, err error) {

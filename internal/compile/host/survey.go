@@ -3,6 +3,7 @@ package host
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/base64"
 	"os"
 	"path/filepath"
@@ -73,6 +74,17 @@ func (h *host) surveyOutput() {
 			h.findTagsIn(filepath.Join(h.staging.Dir, name))
 		}
 	}
+}
+
+// RefsOf returns the reads that refs --reveal would make for the tags in published files.
+func (c *Compilation) RefsOf(ctx context.Context, published []stage.File) (map[files.Read]files.Digest, error) {
+	outcome := c.lend(ctx, func(h *host) error {
+		for _, file := range published {
+			h.findTagsIn(filepath.Join(c.Published, file.Name))
+		}
+		return nil
+	})
+	return outcome.Reads, outcome.Err
 }
 
 func (h *host) findTagsIn(path string) { h.dependOnTags(TextsIn(path)) }
