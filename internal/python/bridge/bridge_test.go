@@ -123,7 +123,7 @@ def main():
 func TestOnlyTheTargetsThatAreReadAreResolved(t *testing.T) {
 	useKadet(t)
 	host, run := component(t, `
-import json
+import json, kapitan.inputs.kadet
 from kapitan.inputs.kadet import Dict, inventory, inventory_global
 def main(expression):
     everything = inventory_global()
@@ -136,6 +136,7 @@ def main(expression):
 	}{
 		{`list(everything), len(everything), "b" in everything`, `[['a', 'b', 'c'], 3, True]`, nil},
 		{`inventory().parameters.name, type(inventory()) is Dict`, `['a', True]`, []string{"a"}},
+		{`kapitan.inputs.kadet.inventory_frozen().data.parameters.name`, `'a'`, []string{"a"}},
 		{`json.dumps(copied["c"])`, `'{"parameters": {"name": "c"}}'`, []string{"a", "c"}},
 		{`[dict.get(t, "parameters").name for t in everything.values()]`, `['a', 'b', 'c']`, []string{"a", "c", "b"}},
 		{`dict(dict.items(inventory_global(True))) == copied`, `True`, []string{"a", "c", "b", "a", "b", "c"}},

@@ -159,6 +159,7 @@ func TestHarmlessThingsRaiseNoAlarm(t *testing.T) {
 		"with tempfile.NamedTemporaryFile() as f: open(f.name).read(); tempfile.TemporaryFile().close()",
 		`os.makedirs("staging/a/b"); os.makedirs("data", exist_ok=True); open("staging/a/b/x", "w"); os.chmod("staging/a/b/x", 0o755)`,
 		`os.mkdir("staging/gone"); open("staging/gone/x", "w"); shutil.rmtree("staging/gone"); open(os.devnull, "w")`,
+		"with tempfile.TemporaryDirectory() as d: os.chdir(d)\nos.path.exists('gone'); os.listdir(sys.prefix)",
 		`from concurrent.futures import ThreadPoolExecutor; list(ThreadPoolExecutor(2).map(str, "ab", timeout=60))`,
 	} {
 		if got := alarms(r.readsOf(code)); len(got) > 0 {
@@ -174,6 +175,12 @@ with sys.modules["purser_bridge.observe.seen"].unwatched(): Path("data/a.txt").w
 	if !slices.Contains(reads, "unknown a file that changed while Python read it") {
 		t.Errorf("got %q", reads)
 	}
+}
+
+func TestWorkersThatTheCodeForksKeepOffTheChannel(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, "import multiprocessing, os"+evaluator)
+	r.want("a", `(pool := multiprocessing.get_context("fork").Pool(4)).map(os.system, ["true"] * 16) == [0] * 16, pool.terminate()`, "[True, None]")
 }
 
 func TestARefusedEffectDoesNotHappen(t *testing.T) {

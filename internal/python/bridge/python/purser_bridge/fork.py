@@ -132,7 +132,7 @@ def _open_files() -> set[str]:
     files = set()
     for descriptor in os.listdir("/proc/self/fd"):
         with contextlib.suppress(OSError):  # The listing's own is gone.
-            files.add(os.readlink("/proc/self/fd/" + descriptor))
+            files.add(descriptor + os.readlink("/proc/self/fd/" + descriptor))
     return files
 
 

@@ -23,6 +23,7 @@ __all__ = [
     "Dict",
     "current_target",
     "inventory",
+    "inventory_frozen",
     "inventory_global",
     "load_from_search_paths",
     "search_paths",
@@ -51,6 +52,12 @@ def inventory(lazy: bool = False) -> Any:
     from purser_bridge.targets import one_target
 
     return one_target(current_target.get(), bool(lazy))
+
+
+def inventory_frozen() -> Any:
+    from box import Box
+
+    return Box(data=inventory().dump(), frozen_box=True)
 
 
 def topics(name: str | None = None, lazy: bool = False) -> Any:

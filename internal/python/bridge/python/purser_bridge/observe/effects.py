@@ -33,7 +33,15 @@ def observe() -> None:
     replace(_thread, "start_new_thread", _start_thread)
     # multiprocessing goes straight to this, which has no event before Python 3.14.
     libraries.on_import("subprocess", lambda _: replace(sys.modules.get("_posixsubprocess"), "fork_exec", _fork_exec))
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_leave_users_fork_alone)
     sys.addaudithook(on_event)
+
+
+def _leave_users_fork_alone() -> None:
+    """The step always runs by now, and two processes cannot share the channel."""
+    if seen.is_watching():
+        seen.stop()
 
 
 def _start_thread(start: Callable[..., object], *args: Any) -> object:

@@ -89,12 +89,13 @@ class Status:
     def __getattr__(self, field: str) -> Any:
         if field == "st_size":
             note("size", self._path)
-        elif "time" in field and places.caller() not in _TIME_IS_HARMLESS and not self._is_installed():
+        elif "time" in field and not self._is_time_harmless():
             seen.volatile("the time of a file")
         return getattr(self._status, field)
 
-    def _is_installed(self) -> bool:
-        return isinstance(self._path, str) and places.is_installed(self._path)
+    def _is_time_harmless(self) -> bool:
+        is_installed = isinstance(self._path, str) and places.is_installed(self._path)
+        return is_installed or places.caller(behind="genericpath") in _TIME_IS_HARMLESS
 
     def __getitem__(self, index: Any) -> Any:
         fields = ("st_mode", "st_ino", "st_dev", "st_nlink", "st_uid", "st_gid", "st_size", *["st_mtime"] * 3)
@@ -176,10 +177,11 @@ class Entry:
 
 def _glob(glob: Callable[..., list[str]], pathname: Any, **keywords: Any) -> list[str]:
     """A plain pattern depends on its matches alone. Any other depends on the folders that it lists."""
-    if any(keywords.values()) or not isinstance(pathname, str) or not seen.is_watching():
+    is_plain = isinstance(pathname, str) and not any(keywords.values())
+    if not is_plain or places.is_installed(pathname) or not seen.is_watching():
         return glob(pathname, **keywords)
     from glob import escape
 
-    seen.note_path("matches", os.path.join(escape(os.getcwd()), pathname))
+    seen.note_path("matches", pathname if os.path.isabs(pathname) else os.path.join(escape(os.getcwd()), pathname))
     with seen.unwatched():
         return glob(pathname)

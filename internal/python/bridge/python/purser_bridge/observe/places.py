@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import site
 import sys
@@ -36,7 +37,10 @@ def is_within(path: str, folder: str) -> bool:
 
 def absolute(path: str | bytes | os.PathLike[str]) -> str:
     """Unlike abspath, this keeps the meaning of link/../x."""
-    return os.path.join(os.getcwd(), os.fsdecode(path))
+    name = os.fsdecode(path)
+    with contextlib.suppress(OSError):  # The working folder may be gone.
+        return name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
+    return name
 
 
 def _frames() -> Iterator[FrameType]:
