@@ -16,6 +16,10 @@ func sortedEntries(v value.Value) []value.Entry {
 	sorted := true
 	for i := 1; i < len(entries); i++ {
 		a, b := &entries[i-1].Key, &entries[i].Key
+		if a.Kind() == value.String && b.Kind() == value.String {
+			sorted = sorted && a.Text() <= b.Text()
+			continue
+		}
 		if a.Kind() != b.Kind() && (!isNumeric(*a) || !isNumeric(*b)) {
 			return entries
 		}

@@ -40,8 +40,10 @@ func (w *yamlWriter) lineBreak() {
 	w.lineStart = len(w.out)
 }
 
+const breakAndSpaces = "\n                                                                "
+
 func (w *yamlWriter) padTo(column int) {
-	const spaces = "                                "
+	spaces := breakAndSpaces[1:]
 	for missing := column - w.column(); missing > 0; missing -= len(spaces) {
 		w.out = append(w.out, spaces[:min(missing, len(spaces))]...)
 	}
@@ -50,9 +52,12 @@ func (w *yamlWriter) padTo(column int) {
 // startLine ends the current line, unless it is empty, and indents the next.
 func (w *yamlWriter) startLine(indent int) {
 	if w.column() > 0 {
-		w.lineBreak()
+		w.lineStart = len(w.out) + 1
+		w.out = append(w.out, breakAndSpaces[:min(1+indent, len(breakAndSpaces))]...)
 	}
-	w.padTo(indent)
+	if w.column() < indent {
+		w.padTo(indent)
+	}
 }
 
 // separate puts a space after whatever is on the line.
@@ -71,22 +76,26 @@ func (w *yamlWriter) document(v value.Value, marked bool) {
 	}
 	if v.Len() > 0 {
 		w.startLine(0)
-		w.block(v, 0)
-	} else if w.leaf(v, w.Indent) {
+		w.block(&v, 0)
+	} else if w.leaf(&v, w.Indent) {
 		w.openEnded = true
 	}
 	w.startLine(0)
 }
 
 // block writes a container that is not empty. The line is already indented for its first member.
-func (w *yamlWriter) block(v value.Value, indent int) {
-	for i, item := range v.Items() {
-		if i > 0 {
-			w.startLine(indent)
+func (w *yamlWriter) block(v *value.Value, indent int) {
+	if v.Kind() == value.List {
+		items := v.Items()
+		for i := range items {
+			if i > 0 {
+				w.startLine(indent)
+			}
+			w.marked('-', &items[i], indent)
 		}
-		w.marked('-', item, indent)
+		return
 	}
-	entries := sortedEntries(v)
+	entries := sortedEntries(*v)
 	for i := range entries {
 		if i > 0 {
 			w.startLine(indent)
@@ -95,40 +104,52 @@ func (w *yamlWriter) block(v value.Value, indent int) {
 	}
 }
 
+const longestKey = 122
+
 func (w *yamlWriter) entry(e *value.Entry, indent int) {
-	if !isSimpleKey(e.Key) {
-		w.marked('?', e.Key, indent)
+	switch key := e.Key.Text(); {
+	case len(key) <= longestKey && isBareWord(&e.Key):
+		w.out = append(w.out, key...)
+	case isSimpleKey(e.Key):
+		w.key(e.Key)
+	default:
+		w.marked('?', &e.Key, indent)
 		w.startLine(indent)
-		w.marked(':', e.Value, indent)
+		w.marked(':', &e.Value, indent)
 		return
 	}
-	w.key(e.Key)
 	w.out = append(w.out, ':')
 	inner := indent + w.Indent
 	switch {
 	case w.anchors != nil && w.reference(e.Value) == alias:
-	case e.Value.Len() == 0:
-		w.leaf(e.Value, inner)
+	case isLeaf(&e.Value):
+		w.leaf(&e.Value, inner)
 	default:
 		if w.FlatLists && e.Value.Kind() == value.List {
 			inner = indent
 		}
 		w.startLine(inner)
-		w.block(e.Value, inner)
+		w.block(&e.Value, inner)
 	}
 }
 
+func isLeaf(v *value.Value) bool { return v.Kind() < value.List || v.Len() == 0 }
+
+func isBareWord(v *value.Value) bool {
+	return v.Kind() == value.String && v.Style() != value.MustQuote && isWord(v.Text())
+}
+
 // marked writes a value after -, ? or :, where a container starts on the same line.
-func (w *yamlWriter) marked(mark byte, v value.Value, indent int) {
+func (w *yamlWriter) marked(mark byte, v *value.Value, indent int) {
 	w.out = append(w.out, mark)
 	inner := indent + w.Indent
 	written := noReference
 	if w.anchors != nil {
-		written = w.reference(v)
+		written = w.reference(*v)
 	}
 	switch {
 	case written == alias:
-	case v.Len() == 0:
+	case isLeaf(v):
 		w.leaf(v, inner)
 	case written == anchor:
 		w.startLine(inner)
@@ -141,17 +162,16 @@ func (w *yamlWriter) marked(mark byte, v value.Value, indent int) {
 
 // isSimpleKey reports whether a key can stand before its colon on one line.
 func isSimpleKey(key value.Value) bool {
-	const longest = 122
 	if key.Kind() != value.String {
-		return key.Kind() != value.Bytes && len(key.Digits()) <= longest
+		return key.Kind() != value.Bytes && len(key.Digits()) <= longestKey
 	}
 	s := key.Text()
 	for i := range len(s) {
 		if s[i] == '\n' || s[i] >= utf8.RuneSelf {
-			return utf8.RuneCountInString(s) <= longest && !strings.ContainsAny(s, "\n\u0085\u2028\u2029")
+			return utf8.RuneCountInString(s) <= longestKey && !strings.ContainsAny(s, "\n\u0085\u2028\u2029")
 		}
 	}
-	return s != "" && len(s) <= longest
+	return s != "" && len(s) <= longestKey
 }
 
 func (w *yamlWriter) key(key value.Value) {
@@ -166,16 +186,19 @@ func (w *yamlWriter) key(key value.Value) {
 }
 
 // leaf writes a scalar or an empty container, and reports whether it stands without quotes or brackets.
-func (w *yamlWriter) leaf(v value.Value, indent int) (plain bool) {
+func (w *yamlWriter) leaf(v *value.Value, indent int) (plain bool) {
 	w.openEnded = false
 	if v.IsNull() && w.NullAsEmpty {
 		return true
 	}
-	w.separate()
+	if w.separate(); isBareWord(v) {
+		w.out = append(w.out, v.Text()...)
+		return true
+	}
 	fold := folding{indent: indent, width: w.Width}
 	switch v.Kind() {
 	case value.String:
-		style := w.styleOf(v)
+		style := w.styleOf(*v)
 		w.text(v.Text(), style, fold)
 		return style == plainStyle
 	case value.List:
@@ -188,7 +211,7 @@ func (w *yamlWriter) leaf(v value.Value, indent int) (plain bool) {
 		w.words(v.Text(), fold)
 		return true
 	default:
-		w.out = appendYAMLLiteral(w.out, v)
+		w.out = appendYAMLLiteral(w.out, *v)
 		return true
 	}
 	return false

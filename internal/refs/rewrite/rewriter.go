@@ -57,7 +57,7 @@ func (r *Rewriter) Name(ctx context.Context, text string) (string, error) {
 
 // envScalar replaces the env tags in the key or string that w is visiting, if this run reveals them.
 func (r *Rewriter) envScalar(ctx context.Context, w *walker, v value.Value) (value.Value, []hole, error) {
-	if !mayHoldTag(v) {
+	if !mayHoldTag(&v) {
 		return v, nil, nil
 	}
 	holes, err := r.holes(ctx, v.Text(), RevealedEnvTags, site{v.Pos(), w.inSecret()})
@@ -98,7 +98,7 @@ func (r *Rewriter) Dump(documents ...value.Value) string {
 }
 
 func (r *Rewriter) quoteRevealed(v value.Value) value.Value {
-	if mayHoldTag(v) {
+	if mayHoldTag(&v) {
 		for _, tag := range r.Session.Tags(v.Text()) {
 			if r.Session.Reveals(tag) {
 				return v.WithStyle(value.MustQuote)
@@ -108,8 +108,8 @@ func (r *Rewriter) quoteRevealed(v value.Value) value.Value {
 	return v
 }
 
-func mayHoldTag(v value.Value) bool {
-	return v.Kind() == value.String && strings.IndexByte(v.Text(), '?') >= 0
+func mayHoldTag(v *value.Value) bool {
+	return v.Kind() == value.String && len(v.Text()) >= len("?{a:}") && strings.IndexByte(v.Text(), '?') >= 0
 }
 
 // withText returns a string in the place of v. It has not arrived bare, whatever v did.

@@ -64,6 +64,9 @@ func (p role) item() role {
 	return inside
 }
 
+// hasFields reports whether a scalar in the mapping at p may have a role.
+func (p role) hasFields() bool { return p == envVar || p >= stringMap }
+
 // ofScalar returns the role of a scalar under key in the mapping at p.
 func (p role) ofScalar(key *value.Value) role {
 	switch {
@@ -130,6 +133,9 @@ func anywhere(key string) role {
 
 // isPlaceholder reports whether s is wholly one name for a later step to replace, such as ${PORT}.
 func isPlaceholder(s string) bool {
+	if s == "" || s[0] != '+' && s[0] != '$' && s[0] != '#' && s[0] != '_' {
+		return false
+	}
 	for _, form := range [...][2]string{{"++", "++"}, {"$(", ")"}, {"${", "}"}, {"$", ""}, {"#{", "}#"}, {"__", "__"}} {
 		if rest, opens := strings.CutPrefix(s, form[0]); opens {
 			if name, closes := strings.CutSuffix(rest, form[1]); closes && isPlaceholderName(name) {

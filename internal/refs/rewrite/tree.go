@@ -45,7 +45,7 @@ type treeRewrite struct {
 
 func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at role) (value.Value, error) {
 	var err error
-	if mayHoldTag(v) {
+	if mayHoldTag(&v) {
 		v, err = t.replaceTags(ctx, v, at)
 	} else if decoded := secretContent(v, at); strings.Contains(decoded, "?") {
 		t.prefetch(ctx)

@@ -71,7 +71,7 @@ func (w *walker) visit(v *value.Value, at role) (*value.Value, error) {
 	if v.Kind() >= value.List {
 		return w.container(v, at)
 	}
-	if at < stringField && !w.every && !mayHoldTag(*v) {
+	if at < stringField && !w.every && !mayHoldTag(v) {
 		return nil, nil
 	}
 	result, err := w.scalar(*v, at)
@@ -133,9 +133,12 @@ func (w *walker) mapping(v *value.Value, at role) (*value.Value, error) {
 	}
 	entries := v.Entries()
 	var changed []value.Entry
-	renamed := false
+	renamed, plain := false, !w.every && !at.hasFields()
 	for i := range entries {
 		old := &entries[i]
+		if plain && old.Value.Kind() < value.List && !mayHoldTag(&old.Value) && !mayHoldTag(&old.Key) {
+			continue
+		}
 		w.path[len(w.path)-1].index = i
 		key, member, err := w.entry(v, old, at)
 		if err != nil {
@@ -162,7 +165,7 @@ func (w *walker) mapping(v *value.Value, at role) (*value.Value, error) {
 
 // entry is visit for a key and its value.
 func (w *walker) entry(mapping *value.Value, e *value.Entry, at role) (key, member *value.Value, err error) {
-	if w.key != nil && (w.every || mayHoldTag(e.Key)) {
+	if w.key != nil && (w.every || mayHoldTag(&e.Key)) {
 		result, err := w.key(e.Key)
 		if err != nil {
 			return nil, nil, err
