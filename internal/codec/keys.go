@@ -16,8 +16,9 @@ func sortedEntries(v value.Value) []value.Entry {
 	sorted := true
 	for i := 1; i < len(entries); i++ {
 		a, b := &entries[i-1].Key, &entries[i].Key
-		if a.Kind() == value.String && b.Kind() == value.String {
-			sorted = sorted && a.Text() <= b.Text()
+		_, _, before := value.Peek(a)
+		if _, _, after := value.Peek(b); before != "" && after != "" {
+			sorted = sorted && (before[0] < after[0] || before <= after)
 			continue
 		}
 		if a.Kind() != b.Kind() && (!isNumeric(*a) || !isNumeric(*b)) {

@@ -24,8 +24,7 @@ type folding struct{ indent, width int }
 
 const neverFold = math.MaxInt - 1
 
-func (w *yamlWriter) styleOf(v value.Value) scalarStyle {
-	s := v.Text()
+func (w *yamlWriter) styleOf(s string, style value.Style) scalarStyle {
 	multiline, indicator := false, false
 	for i := range len(s) {
 		switch c := s[i]; {
@@ -43,9 +42,9 @@ func (w *yamlWriter) styleOf(v value.Value) scalarStyle {
 		return w.multilineStyle(s)
 	case indicator || s == "" || hasIndicatorAtEdge(s):
 		return singleStyle
-	case v.Style() == value.MustQuote:
+	case style == value.MustQuote:
 		return doubleStyle
-	case w.KeepBare && v.Style() == value.Bare:
+	case w.KeepBare && style == value.Bare:
 		return plainStyle
 	case kapitanQuotes(s):
 		return singleStyle

@@ -85,7 +85,7 @@ func (w *yamlWriter) document(v value.Value, marked bool) {
 
 // block writes a container that is not empty. The line is already indented for its first member.
 func (w *yamlWriter) block(v *value.Value, indent int) {
-	if v.Kind() == value.List {
+	if kind, _, _ := value.Peek(v); kind == value.List {
 		items := v.Items()
 		for i := range items {
 			if i > 0 {
@@ -107,8 +107,8 @@ func (w *yamlWriter) block(v *value.Value, indent int) {
 const longestKey = 122
 
 func (w *yamlWriter) entry(e *value.Entry, indent int) {
-	switch key := e.Key.Text(); {
-	case len(key) <= longestKey && isBareWord(&e.Key):
+	switch _, style, key := value.Peek(&e.Key); {
+	case len(key) <= longestKey && style != value.MustQuote && isWord(key):
 		w.out = append(w.out, key...)
 	case isSimpleKey(e.Key):
 		w.key(e.Key)
@@ -120,23 +120,17 @@ func (w *yamlWriter) entry(e *value.Entry, indent int) {
 	}
 	w.out = append(w.out, ':')
 	inner := indent + w.Indent
-	switch {
+	switch kind, _, _ := value.Peek(&e.Value); {
 	case w.anchors != nil && w.reference(e.Value) == alias:
-	case isLeaf(&e.Value):
+	case kind < value.List || e.Value.Len() == 0:
 		w.leaf(&e.Value, inner)
 	default:
-		if w.FlatLists && e.Value.Kind() == value.List {
+		if w.FlatLists && kind == value.List {
 			inner = indent
 		}
 		w.startLine(inner)
 		w.block(&e.Value, inner)
 	}
-}
-
-func isLeaf(v *value.Value) bool { return v.Kind() < value.List || v.Len() == 0 }
-
-func isBareWord(v *value.Value) bool {
-	return v.Kind() == value.String && v.Style() != value.MustQuote && isWord(v.Text())
 }
 
 // marked writes a value after -, ? or :, where a container starts on the same line.
@@ -149,7 +143,7 @@ func (w *yamlWriter) marked(mark byte, v *value.Value, indent int) {
 	}
 	switch {
 	case written == alias:
-	case isLeaf(v):
+	case v.Len() == 0:
 		w.leaf(v, inner)
 	case written == anchor:
 		w.startLine(inner)
@@ -177,7 +171,7 @@ func isSimpleKey(key value.Value) bool {
 func (w *yamlWriter) key(key value.Value) {
 	switch {
 	case key.Kind() == value.String:
-		w.text(key.Text(), w.styleOf(key), folding{width: neverFold})
+		w.text(key.Text(), w.styleOf(key.Text(), key.Style()), folding{width: neverFold})
 	case key.Kind() > value.String:
 		w.out = append(w.out, key.Text()...)
 	default:
@@ -188,19 +182,20 @@ func (w *yamlWriter) key(key value.Value) {
 // leaf writes a scalar or an empty container, and reports whether it stands without quotes or brackets.
 func (w *yamlWriter) leaf(v *value.Value, indent int) (plain bool) {
 	w.openEnded = false
-	if v.IsNull() && w.NullAsEmpty {
+	kind, style, text := value.Peek(v)
+	if kind == value.Null && w.NullAsEmpty {
 		return true
 	}
-	if w.separate(); isBareWord(v) {
-		w.out = append(w.out, v.Text()...)
+	if w.separate(); style != value.MustQuote && isWord(text) {
+		w.out = append(w.out, text...)
 		return true
 	}
 	fold := folding{indent: indent, width: w.Width}
-	switch v.Kind() {
+	switch kind {
 	case value.String:
-		style := w.styleOf(*v)
-		w.text(v.Text(), style, fold)
-		return style == plainStyle
+		chosen := w.styleOf(text, style)
+		w.text(text, chosen, fold)
+		return chosen == plainStyle
 	case value.List:
 		w.out = append(w.out, "[]"...)
 	case value.Map:

@@ -48,7 +48,12 @@ func (v Value) Entries() []Entry {
 }
 
 // Len returns the number of items or entries.
-func (v Value) Len() int { return len(v.Items()) + len(v.Entries()) }
+func (v Value) Len() int {
+	if v.kind < List {
+		return 0
+	}
+	return len(v.node.items) + len(v.node.entries)
+}
 
 // Lookup returns the value of a string key, and whether the mapping has it.
 func (v Value) Lookup(key string) (Value, bool) {

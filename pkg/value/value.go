@@ -59,6 +59,15 @@ type Value struct {
 // Kind returns the type of v.
 func (v Value) Kind() Kind { return v.kind }
 
+// Peek returns the kind and style of v and, if it is a string, its text.
+// It is for loops over whole trees: each call of a method copies the value first.
+func Peek(v *Value) (kind Kind, style Style, text string) {
+	if v.kind == String {
+		text = v.text
+	}
+	return v.kind, v.style, text
+}
+
 // IsNull reports whether v is null.
 func (v Value) IsNull() bool { return v.kind == Null }
 

@@ -55,11 +55,17 @@ func (t *treeRewrite) examine(v value.Value) finding {
 		f.text, f.left = digits, false
 		return f
 	}
-	f.spelled = t.inventorySpelling(v)
-	if !f.left && v.Spelling() != "" && v.Spelling() != f.text && !t.spelledAt[v.Pos()] {
+	switch {
+	case v.Pos().File != "" && !t.Parameters.IsNull():
+		// Jsonnet passes a parameter on as it is.
+		if losesSpelling(v) {
+			f.spelled = v
+		}
+	case !f.left && v.Spelling() != "" && v.Spelling() != f.text:
 		// A chart printed 0022 or NO without quotes, and the text is still known.
-		f.text, f.spelled = v.Spelling(), value.Value{}
-		return f
+		f.text = v.Spelling()
+	default:
+		f.spelled = t.inventorySpelling(v)
 	}
 	f.left = f.left || v.Kind() == value.Int && !f.spelled.IsNull()
 	return f
@@ -77,31 +83,26 @@ func printedInteger(text string) (digits string, ok bool) {
 
 func canonical(v value.Value) string { return strings.ToLower(pyfmt.Str(v)) }
 
-// inventorySpelling returns the parameter that v came from, if that loses its spelling, or else null.
-// Jsonnet passes a parameter on as it is. For any other value, equality is the only link.
+// losesSpelling also counts 1.0, of which Jsonnet and Helm make an integer.
+func losesSpelling(v value.Value) bool {
+	return codec.LosesSpelling(v) || strings.Contains(v.Spelling(), ".") && v.Float() == math.Trunc(v.Float())
+}
+
+// inventorySpelling returns the first parameter that equals v and loses its spelling, or null.
+// Helm and Python do not tell where a number came from, so equality is the only link.
 func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
+	key := func(v value.Value) string { return strings.TrimSuffix(canonical(v), ".0") }
 	if r.spellings == nil {
-		r.spellings, r.spelledAt = map[string]value.Value{}, map[diag.Pos]bool{}
+		r.spellings = map[string]value.Value{}
 		w := walker{every: true, scalar: func(v value.Value, _ role) (value.Value, error) {
-			if v.Spelling() == "" {
-				return v, nil
-			}
-			r.spelledAt[v.Pos()] = true
-			// Jsonnet makes an integer of 1.0.
-			if text, whole := strings.CutSuffix(canonical(v), ".0"); codec.LosesSpelling(v) || whole && v.Kind() == value.Float {
-				r.spellings[text] = cmp.Or(r.spellings[text], v)
+			if v.Kind() <= value.Float && losesSpelling(v) {
+				r.spellings[key(v)] = cmp.Or(r.spellings[key(v)], v)
 			}
 			return v, nil
 		}}
 		_, _ = w.walk(r.Parameters, outside) // this walk cannot fail
 	}
-	if r.spelledAt[v.Pos()] && v.Spelling() != "" {
-		if codec.LosesSpelling(v) {
-			return v
-		}
-		return value.Value{}
-	}
-	return r.spellings[strings.TrimSuffix(canonical(v), ".0")]
+	return r.spellings[key(v)]
 }
 
 // report gives one note for the fields that became strings, and a warning for each that did not.

@@ -41,7 +41,6 @@ type Rewriter struct {
 	revealed  map[string]bool
 	inert     map[string]bool        // see handOut
 	spellings map[string]value.Value // see inventorySpelling
-	spelledAt map[diag.Pos]bool      // the parameters that have a spelling
 }
 
 // String replaces the tags in text by what they compile to, as it is.
@@ -109,7 +108,8 @@ func (r *Rewriter) quoteRevealed(v value.Value) value.Value {
 }
 
 func mayHoldTag(v *value.Value) bool {
-	return v.Kind() == value.String && len(v.Text()) >= len("?{a:}") && strings.IndexByte(v.Text(), '?') >= 0
+	_, _, text := value.Peek(v)
+	return len(text) >= len("?{a:}") && strings.IndexByte(text, '?') >= 0
 }
 
 // withText returns a string in the place of v. It has not arrived bare, whatever v did.

@@ -60,8 +60,7 @@ func (r *Rewriter) Manifests(ctx context.Context, text string) (string, error) {
 
 // isData tells YAML and JSON from prose, which parses as one bare scalar.
 func isData(text string, documents []value.Value) bool {
-	isContainer := func(v value.Value) bool { return v.Kind() >= value.List }
-	return documents == nil || slices.ContainsFunc(documents, isContainer) || strings.HasPrefix(text, `"`)
+	return documents == nil || slices.ContainsFunc(documents, func(v value.Value) bool { return isContainer(&v) }) || strings.HasPrefix(text, `"`)
 }
 
 func (r *Rewriter) needsParsing(text string, holes []hole) bool {

@@ -47,7 +47,7 @@ func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at role) (value
 	var err error
 	if mayHoldTag(&v) {
 		v, err = t.replaceTags(ctx, v, at)
-	} else if decoded := secretContent(v, at); strings.Contains(decoded, "?") {
+	} else if decoded := secretContent(v, at); decoded != "" && strings.Contains(decoded, "?") {
 		t.prefetch(ctx)
 		encoded, changed, err := t.inBase64(ctx, &t.walker, decoded, t.scope)
 		if changed {
@@ -63,6 +63,9 @@ func (t *treeRewrite) scalar(ctx context.Context, v value.Value, at role) (value
 
 func (t *treeRewrite) replaceTags(ctx context.Context, v value.Value, at role) (value.Value, error) {
 	text := v.Text()
+	if !strings.Contains(text, "?{") && !strings.Contains(text, "?<") && !strings.Contains(text, `?\u`) {
+		return v, nil // a URL, usually
+	}
 	t.warnOfNearTags(text, cmp.Or(v.Pos(), diag.Pos{File: t.file}))
 	if !t.prefetched && t.Session.RevealsAll() && slices.ContainsFunc(t.Session.Tags(text), t.needsBackend) {
 		t.prefetch(ctx)

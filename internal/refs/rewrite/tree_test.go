@@ -100,7 +100,9 @@ func TestBareScalarsStayBareOutsideStringOnlyFields(t *testing.T) {
 func TestNotesAndWarnings(t *testing.T) {
 	f := newFixture(session.Options{}, nil)
 	f.Parameters = read(t, "umask: 0022\ncountry: NO\nversion: 1.10\nport: 80\nrelease: 2.0\n")
-	got := f.write(t, configMap(t, "{umask: 18, country: false, version: 1.1, ratio: 0.5, port: 80, mode: 0644, answer: yes, release: 2}"))
+	const data = "{umask: 18, country: false, version: 1.1, ratio: 0.5, port: 80, mode: 0644, answer: yes, release: 2}"
+	printed, _ := codec.ReadYAML([]byte("apiVersion: v1\nkind: ConfigMap\ndata: "+data), codec.ReadOptions{}) // as a chart's, it has no file
+	got := f.write(t, printed)
 	expectParts(t, got, "umask: 18", `country: "false"`, "version: 1.1", "ratio: 0.5", `port: "80"`, `mode: "0644"`, `answer: "yes"`, "release: 2\n")
 	expectParts(t, f.said.String(),
 		"warning: in.yml:1:8: 0022 is read as the number 18", "warning: in.yml:3:10: 1.10", "warning: out.yaml: data.ratio is the number 0.5",
@@ -108,6 +110,13 @@ func TestNotesAndWarnings(t *testing.T) {
 	if notes := strings.Count(f.said.String(), "note: "); notes != 1 {
 		t.Errorf("%d notes", notes)
 	}
+}
+
+func TestAValueWithAPositionIsNotMatchedByEquality(t *testing.T) {
+	f := newFixture(session.Options{}, nil)
+	f.Parameters = read(t, "umask: 0022")
+	v := configMap(t, "{age: 18}")
+	expectParts(t, f.write(t, v.With("data", v.Get("data").With("umask", f.Parameters.Get("umask")))), `age: "18"`, "umask: 18")
 }
 
 func TestNotesShowNoRevealedValue(t *testing.T) {

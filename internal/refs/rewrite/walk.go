@@ -59,6 +59,7 @@ func (w *walker) walk(v value.Value, at role) (value.Value, error) {
 	if v.Kind() < value.List {
 		return w.scalar(v, at)
 	}
+	w.path = slices.Grow(w.path, 12)
 	changed, err := w.container(&v, at)
 	if changed == nil || err != nil {
 		return v, err
@@ -66,9 +67,14 @@ func (w *walker) walk(v value.Value, at role) (value.Value, error) {
 	return *changed, nil
 }
 
+func isContainer(v *value.Value) bool {
+	kind, _, _ := value.Peek(v)
+	return kind >= value.List
+}
+
 // visit returns what v becomes, or nil if it stays. Most values do, and are then never copied.
 func (w *walker) visit(v *value.Value, at role) (*value.Value, error) {
-	if v.Kind() >= value.List {
+	if isContainer(v) {
 		return w.container(v, at)
 	}
 	if at < stringField && !w.every && !mayHoldTag(v) {
@@ -136,7 +142,7 @@ func (w *walker) mapping(v *value.Value, at role) (*value.Value, error) {
 	renamed, plain := false, !w.every && !at.hasFields()
 	for i := range entries {
 		old := &entries[i]
-		if plain && old.Value.Kind() < value.List && !mayHoldTag(&old.Value) && !mayHoldTag(&old.Key) {
+		if plain && !isContainer(&old.Value) && !mayHoldTag(&old.Value) && !mayHoldTag(&old.Key) {
 			continue
 		}
 		w.path[len(w.path)-1].index = i
@@ -174,7 +180,7 @@ func (w *walker) entry(mapping *value.Value, e *value.Entry, at role) (key, memb
 			key = new(result)
 		}
 	}
-	if e.Value.Kind() < value.List {
+	if !isContainer(&e.Value) {
 		at = at.ofScalar(&e.Key)
 	} else {
 		at = at.member(mapping, e.Key.Text())
