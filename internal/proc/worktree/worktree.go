@@ -32,6 +32,9 @@ func Find(dir string) (Folder, bool) {
 	}
 }
 
+// Top returns the top folder of the work tree.
+func (f Folder) Top() string { return f.top }
+
 // Tracked returns the files below the folder that are in git's index.
 func (f Folder) Tracked(ctx context.Context) (map[string]bool, error) {
 	output, err := proc.Run(ctx, proc.Git(f.top, "ls-files", "-z", "--", ":(literal)"+path.Clean(f.prefix)))
