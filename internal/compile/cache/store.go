@@ -1,12 +1,10 @@
 package cache
 
 import (
-	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/gob"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -85,25 +83,23 @@ func keyIn(dir string) ([]byte, error) {
 // Path returns the place of a further file, which goes when the store is abandoned.
 func (s *Store) Path(name string) string { return filepath.Join(s.dir, name) }
 
-// Load returns a target's record, or nil if it has no sound one. Another build's is never trusted, so there is no format version.
+// Load returns a target's record, or nil if it has no sound one.
 func (s *Store) Load(target string) *Record {
 	data, err := os.ReadFile(filepath.Join(s.dir, NameDigest(target)))
 	if err == nil {
 		data, err = s.sealer.Open(data[:0], nil, data, []byte(target))
 	}
-	r := &Record{}
-	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(r) != nil {
+	if err != nil {
 		return nil
 	}
-	return r
+	return decode(data)
 }
 
 // Save replaces a target's record.
 func (s *Store) Save(target string, r *Record) {
-	var plain bytes.Buffer
-	if gob.NewEncoder(&plain).Encode(r) == nil {
-		_ = write(filepath.Join(s.dir, NameDigest(target)), s.sealer.Seal(nil, nil, plain.Bytes(), []byte(target)))
-	}
+	encode(r, func(plain []byte) {
+		_ = write(filepath.Join(s.dir, NameDigest(target)), s.sealer.Seal(nil, nil, plain, []byte(target)))
+	})
 }
 
 func write(path string, data []byte) error {
