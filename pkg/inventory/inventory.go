@@ -110,3 +110,18 @@ func (t *Target) DependsOn(paths ...string) bool {
 	changes := t.changes.known.Value(strings.Join(paths, "\x00"), func() *files.Changes { return t.changes.tree.Changes(paths) })
 	return t.untracked || slices.ContainsFunc(t.reads, func(reads []files.Read) bool { return slices.ContainsFunc(reads, changes.Touch) })
 }
+
+// Files returns the absolute paths of the files that were read for the target. It is nil if any file may count, as after a query.
+func (t *Target) Files() (paths []string) {
+	for _, reads := range t.reads {
+		for _, read := range reads {
+			if t.untracked || read.Op == files.OpList {
+				return nil
+			}
+			if read.Op == files.OpContent {
+				paths = append(paths, read.Path)
+			}
+		}
+	}
+	return paths
+}

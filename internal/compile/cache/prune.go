@@ -21,6 +21,7 @@ const (
 func (s *Store) Prune(targets []string, partial bool) {
 	if !partial {
 		wanted := make(map[string]bool, len(targets))
+		wanted[NameDigest(outlineName)] = true
 		for _, name := range targets {
 			wanted[NameDigest(name)] = true
 		}

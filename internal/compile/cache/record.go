@@ -23,6 +23,8 @@ type Record struct {
 
 	Steps   []Step
 	Outputs []Output
+
+	Outline *Outline // in place of all that, in one record of a store
 }
 
 // A Step is what one step read and gave.
@@ -30,6 +32,7 @@ type Step struct {
 	Key      files.Digest // its entry, and the target's settings that bear on it
 	Always   string       // why it runs every time; such a step holds nothing else
 	Costly   bool         // it ran a program
+	Verbatim bool         // its files may hold tags that it did not compile
 	Computes bool         // its code asked for the value of a ref, so with another value it may read something else
 
 	Reads    []Read

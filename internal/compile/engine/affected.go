@@ -15,7 +15,6 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/compile"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // AffectedBy returns the selected targets that read or looked for one of the files, wrote one, or read the output of
@@ -28,7 +27,7 @@ func (p Project) AffectedBy(ctx context.Context, paths []string, options compile
 		}
 		changed := r.changeSet(paths)
 		if !changed.Touch(files.Read{Op: files.OpContent, Path: p.SettingsFile}) {
-			r.skipper, r.evaluate = r.newSkipper(jobs), changed.evaluate
+			r.evaluate = changed.evaluate
 			if err := r.runInOrder(ctx, jobs); err != nil {
 				return err
 			}
@@ -49,7 +48,8 @@ type changeSet struct {
 	run   *run
 	paths []string // absolute
 
-	touchesRefs      bool // so it matters which tags a program would write
+	allExist         bool // and are plain files
+	touchesRefs      bool // so it matters which tags are in a target's files
 	touchesInventory func() bool
 	others           *once.Map[string, bool] // whether each target that another reads is touched
 }
@@ -64,6 +64,10 @@ func (r *run) changeSet(paths []string) changeSet {
 		}
 	}
 	c.Changes = tree.Changes(c.paths)
+	c.allExist = !slices.ContainsFunc(c.paths, func(path string) bool {
+		info, err := tree.Lstat(path)
+		return err != nil || !info.Mode().IsRegular()
+	})
 	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
@@ -72,12 +76,11 @@ func (r *run) changeSet(paths []string) changeSet {
 
 // evaluate runs the programs whose reads are declared only if what they write can matter.
 func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Outcome {
-	target, err := task.Load()
-	if j.touched = err != nil || c.touchesTarget(target) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched {
+	if j.touched = c.touchesSources(j, task) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched {
 		j.incomplete = true
 		return host.Outcome{}
 	}
-	if recorded, known := c.run.skipper.survey(ctx, j, task); known {
+	if recorded, known := c.run.skipper.survey(ctx, j, task, c.touchesRefs); known {
 		j.touched = c.touchesOutcome(ctx, recorded)
 		return recorded
 	}
@@ -94,16 +97,21 @@ func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Out
 	return outcome
 }
 
+// touchesSources resolves the target only if a file is gone that it may have looked for.
+func (c changeSet) touchesSources(j *job, task host.Job) bool {
+	if j.sources != nil && (c.allExist || !c.touchesInventory()) {
+		return slices.ContainsFunc(j.sources, func(path string) bool { return c.Touch(files.Read{Op: files.OpContent, Path: path}) })
+	}
+	target, err := task.Load()
+	return err != nil || target.DependsOn(c.paths...)
+}
+
 func (c changeSet) touchesOutcome(ctx context.Context, o host.Outcome) bool {
 	return o.Unsure != "" || c.touchesReads(o.Reads) ||
 		slices.ContainsFunc(o.Questions, func(q cache.Question) bool { return c.touchesQuestion(ctx, q) }) ||
 		slices.ContainsFunc(o.Files, func(file stage.File) bool {
 			return !file.Mode.IsDir() && c.Below(filepath.Join(c.run.shared.Published, file.Name))
 		})
-}
-
-func (c changeSet) touchesTarget(target *inventory.Target) bool {
-	return target.DependsOn(c.paths...)
 }
 
 func (c changeSet) touchesReads(reads map[files.Read]files.Digest) bool {
@@ -117,7 +125,7 @@ func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
 	case q.Kind == cache.Subtree || q.Kind == cache.Keys:
 		return c.others.Value(q.Name, func() bool {
 			target, err := c.run.shared.Target(ctx, q.Name)
-			return err != nil || c.touchesTarget(target)
+			return err != nil || target.DependsOn(c.paths...)
 		})
 	case q.Kind == cache.Installed:
 		return slices.ContainsFunc(q.Parts(), func(path string) bool { return c.Touch(files.Read{Op: files.OpSize, Path: path}) })

@@ -30,7 +30,7 @@ type job struct {
 	loadErr           error
 	matches           bool // it carries the labels
 	folder            string
-	folderPos         diag.Pos
+	sources           []string // its files, if they are known
 	hasSteps          bool
 	digest            files.Digest
 	dependencies      []value.Value

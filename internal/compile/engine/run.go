@@ -193,7 +193,6 @@ func (r *run) runAll(ctx context.Context) ([]*job, error) {
 	if err := r.fetchForInputs(ctx); err != nil {
 		return nil, err
 	}
-	r.skipper = r.newSkipper(jobs)
 	if err := r.runInOrder(ctx, jobs); err != nil {
 		return nil, err
 	}

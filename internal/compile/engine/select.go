@@ -26,7 +26,11 @@ func (p Project) Targets(ctx context.Context, selection compile.Selection) ([]st
 		return nil, err
 	}
 	defer r.shared.Close()
-	jobs, err := r.selectJobs(ctx, len(selection.Labels) > 0)
+	jobs, err := r.selectJobs(ctx, func(j *job) {
+		if len(selection.Labels) > 0 {
+			r.inspect(ctx, j)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +39,17 @@ func (p Project) Targets(ctx context.Context, selection compile.Selection) ([]st
 
 // prepare returns the jobs of a compile, with what their inventories say.
 func (r *run) prepare(ctx context.Context) ([]*job, error) {
-	jobs, err := r.selectJobs(ctx, true)
+	r.skipper = r.newSkipper()
+	past := r.loadOutline()
+	jobs, err := r.selectJobs(ctx, func(j *job) {
+		if !past.fill(j) {
+			r.inspect(ctx, j)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	r.result.Targets = names(jobs)
+	r.skipper.jobs, r.result.Targets = jobs, names(jobs)
 	r.selected = map[string]bool{}
 	owners := map[string]*job{}
 	for _, j := range jobs {
@@ -48,17 +58,22 @@ func (r *run) prepare(ctx context.Context) ([]*job, error) {
 			r.warn(j, diag.Notef(diag.Pos{}, "there is nothing to compile, since parameters.kapitan.compile has no steps"))
 		}
 		if owner := owners[j.folder]; j.hasSteps && owner != nil {
-			j.loadErr = diag.Errorf(j.folderPos, "the targets %s and %s would both be written to compiled/%s", owner.name, j.name, j.folder).
+			var pos diag.Pos
+			if target, err := r.shared.Load(ctx, j.name); err == nil {
+				pos = target.Settings.Target.Pos()
+			}
+			j.loadErr = diag.Errorf(pos, "the targets %s and %s would both be written to compiled/%s", owner.name, j.name, j.folder).
 				WithHint("give each its own kapitan.vars.target, or leave it out to use the target's name")
 		} else if j.hasSteps {
 			owners[j.folder] = j
 		}
 	}
+	r.saveOutline(jobs, past)
 	return jobs, nil
 }
 
 // selectJobs keeps a target that does not load, since nobody can know its labels.
-func (r *run) selectJobs(ctx context.Context, load bool) ([]*job, error) {
+func (r *run) selectJobs(ctx context.Context, inspect func(*job)) ([]*job, error) {
 	inv, err := r.shared.Inventory()
 	if err != nil {
 		return nil, err
@@ -72,10 +87,8 @@ func (r *run) selectJobs(ctx context.Context, load bool) ([]*job, error) {
 	if len(s.Labels) == 0 {
 		jobs = s.shard(jobs)
 	}
-	if load {
-		if err := r.each(ctx, jobs, func(j *job) { r.inspect(ctx, j) }); err != nil {
-			return nil, err
-		}
+	if err := r.each(ctx, jobs, inspect); err != nil {
+		return nil, err
 	}
 	if len(s.Labels) > 0 {
 		if jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.matches && j.loadErr == nil }); len(jobs) == 0 {
@@ -97,7 +110,7 @@ func (r *run) inspect(ctx context.Context, j *job) {
 		return
 	}
 	j.folder, j.loadErr = host.Folder(target)
-	j.folderPos = target.Settings.Target.Pos()
+	j.sources = target.Files()
 	j.hasSteps = j.loadErr == nil && len(target.Settings.Steps) > 0
 	j.dependencies = target.Settings.Dependencies
 	j.inventoryWarnings = target.Warnings

@@ -18,6 +18,7 @@ import (
 // A skipper decides which targets can be skipped whole: those in which no step must run, if compiled/ holds their output.
 type skipper struct {
 	run                    *run
+	jobs                   []*job       // once they are selected
 	store                  *cache.Store // nil if nothing is skipped
 	off                    string       // and why
 	build, options, search files.Digest
@@ -27,7 +28,7 @@ type skipper struct {
 	byDigest  func() map[string]string // its names, for those that records may not hold
 }
 
-func (r *run) newSkipper(jobs []*job) *skipper {
+func (r *run) newSkipper() *skipper {
 	s := &skipper{run: r, off: "there is no cache folder", options: r.optionsDigest(), search: r.searchDigest()}
 	dir := r.shared.CacheDir
 	if r.options.NoCache {
@@ -42,7 +43,7 @@ func (r *run) newSkipper(jobs []*job) *skipper {
 		s.store, _ = cache.Open(dir, r.project.Dir, r.shared.Published) // without a store every target runs
 	}
 	s.published = sync.OnceValue(func() *stage.Snapshot {
-		s.looked = stage.Look(r.shared.Published, r.folders(jobs), s.store.Path("published"))
+		s.looked = stage.Look(r.shared.Published, r.folders(s.jobs), s.store.Path("published"))
 		return s.looked
 	})
 	s.byDigest = sync.OnceValue(func() map[string]string {
@@ -67,7 +68,8 @@ func (r *run) searchDigest() files.Digest {
 }
 
 // survey returns what a survey of the job would find, if its record and its output still hold.
-func (s *skipper) survey(ctx context.Context, j *job, task host.Job) (o host.Outcome, known bool) {
+// Unless allTags is set, it leaves out the files of refs that a compile has no need to read.
+func (s *skipper) survey(ctx context.Context, j *job, task host.Job, allTags bool) (o host.Outcome, known bool) {
 	if s.store == nil {
 		return o, false
 	}
@@ -84,6 +86,9 @@ func (s *skipper) survey(ctx context.Context, j *job, task host.Job) (o host.Out
 		for _, fact := range step.Facts {
 			o.Questions = append(o.Questions, fact.Question)
 		}
+	}
+	if !allTags && !slices.ContainsFunc(past.Steps, func(step cache.Step) bool { return step.Verbatim }) {
+		return o, true
 	}
 	refs, err := s.run.shared.RefsOf(ctx, o.Files)
 	maps.Copy(o.Reads, refs)

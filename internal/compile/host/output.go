@@ -35,6 +35,7 @@ type output struct{ *host }
 
 func (h output) WriteTree(ctx context.Context, key string, v value.Value, options input.TreeOptions) error {
 	if options.Exported {
+		h.step.record.Verbatim = true
 		return h.write(ctx, key, 0, func(dst []byte, name string, r *rewrite.Rewriter) ([]byte, error) {
 			v, err := r.Tree(ctx, name, v, rewrite.RevealedTags)
 			style := codec.YAMLStyle{FlatLists: true, KeepBare: options.KeepBare, Quoting: h.yaml.Quoting}
@@ -65,6 +66,7 @@ func (h output) WriteTree(ctx context.Context, key string, v value.Value, option
 func (h output) WriteText(ctx context.Context, name, text string, options input.TextOptions) error {
 	return h.write(ctx, name, options.Mode, func(dst []byte, name string, r *rewrite.Rewriter) (_ []byte, err error) {
 		if options.Exported {
+			h.step.record.Verbatim = true
 			text, err = r.Exported(ctx, name, text)
 		} else {
 			text, err = r.Text(ctx, name, text, rewrite.AllTags)
@@ -74,7 +76,7 @@ func (h output) WriteText(ctx context.Context, name, text string, options input.
 }
 
 func (h output) Copy(name, path string) error {
-	path = h.current(path)
+	path, h.step.record.Verbatim = h.current(path), true
 	info, err := h.step.reader.Stat(path)
 	if err != nil {
 		return err

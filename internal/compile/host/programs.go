@@ -205,6 +205,7 @@ func (h *host) adopt() error {
 		return nil
 	}
 	changed, plain, err := h.staging.Adopt(s.taint)
+	s.record.Verbatim = s.record.Verbatim || len(changed) > 0
 	if !plain {
 		s.runsAlways("its program removed a file or made a link")
 	}
