@@ -3,6 +3,7 @@ package codec
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,7 +19,8 @@ func ReadJSON(data []byte, o ReadOptions) (value.Value, error) {
 }
 
 func newJSONReader(text string, o ReadOptions) *jsonReader {
-	return &jsonReader{ReadOptions: o, text: text, pos: diag.Pos{File: o.File, Line: 1, Column: 1}}
+	start := diag.Pos{File: o.File, Line: 1, Column: 1}
+	return &jsonReader{ReadOptions: o, text: text, pos: start, inFile: value.Value{}.WithPos(start)}
 }
 
 func (r *jsonReader) document() (value.Value, error) {
@@ -35,6 +37,8 @@ type jsonReader struct {
 	at      int
 	pos     diag.Pos // of the offset counted
 	counted int
+	inFile  value.Value
+	scratch [][]value.Entry // for each depth, so that a mapping is allocated once, at its size
 
 	template *Template // if not nil, it is told of each string, and its markers may stand outside strings
 }
@@ -98,7 +102,7 @@ func (r *jsonReader) value(depth int) (v value.Value, err error) {
 		v, err = r.object(depth)
 	}
 	if r.File != "" {
-		v = v.WithPos(pos)
+		v = v.WithPosIn(r.inFile, pos.Line, pos.Column)
 	}
 	return v, err
 }
@@ -122,7 +126,10 @@ func (r *jsonReader) array(depth int) (value.Value, error) {
 func (r *jsonReader) object(depth int) (value.Value, error) {
 	start := r.at
 	r.at++
-	var members mapBuilder
+	for len(r.scratch) <= depth {
+		r.scratch = append(r.scratch, nil)
+	}
+	members := mapBuilder{entries: r.scratch[depth][:0]}
 	for !r.take('}') {
 		if len(members.entries) > 0 && !r.take(',') {
 			return value.Value{}, r.expected("a comma or }")
@@ -148,7 +155,8 @@ func (r *jsonReader) object(depth int) (value.Value, error) {
 			r.warnRepeated(key, earlier)
 		}
 	}
-	return value.NewMap(members.entries...), nil
+	r.scratch[depth] = members.entries
+	return value.NewMap(slices.Clone(members.entries)...), nil
 }
 
 func (r *jsonReader) string() (value.Value, error) {

@@ -54,7 +54,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 	}
 	document, err := e.host.Document(name, input.Whole)
 	if err == nil {
-		err = jsonnet.CheckData(document, "")
+		_, err = e.checked.Get(e.ctx, name, func() (struct{}, error) { return struct{}{}, jsonnet.CheckData(document, "") })
 	}
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/python/pyre"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -28,6 +29,7 @@ func New() input.Type {
 type shared struct {
 	engine   jsonnet.Engine
 	patterns pyre.Cache
+	checked  once.Map[string, struct{}] // whether Jsonnet can hold the document of a target
 }
 
 type stepInput struct {

@@ -73,7 +73,7 @@ type Program struct {
 // Each key and value has the position that made it. A scalar that a native gave and that
 // nothing changed also keeps its spelling and style.
 func (g *Engine) Evaluate(ctx context.Context, p *Program) (result value.Value, err error) {
-	err = g.run(ctx, p, func(output *walk, v val) { result = output.export(v, markAt(diag.Pos{File: p.Display(p.Main.Path)})) })
+	err = g.run(ctx, p, func(output *walk, v val) { output.export(&result, v, markAt(diag.Pos{File: p.Display(p.Main.Path)})) })
 	return result, err
 }
 

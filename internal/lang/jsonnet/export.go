@@ -8,22 +8,24 @@ import (
 )
 
 // export evaluates all of v. What has no position of its own gets that of the field or array that holds it.
-func (w *walk) export(v val, holder mark) value.Value {
+// It fills in its result, which is too large to be returned quickly.
+func (w *walk) export(into *value.Value, v val, holder mark) {
 	switch v := v.(type) {
 	case *text:
-		return placed(value.NewString(v.String()), v.from, holder)
+		exportText(into, v.String(), v.from, holder)
 	case *number:
-		return placed(fromDouble(v.is), v.from, holder)
+		exportScalar(into, fromDouble(v.is), v.from, holder)
 	case *boolean:
-		return placed(value.NewBool(v.is), v.from, holder)
+		exportScalar(into, value.NewBool(v.is), v.from, holder)
 	case *null:
-		return placed(value.Value{}, v.from, holder)
+		exportScalar(into, value.Value{}, v.from, holder)
 	case *array:
-		return w.exportArray(v, located(v.from, holder))
+		w.exportArray(into, v, located(v.from, holder))
 	case *object:
-		return w.exportObject(v, located(v.from, holder))
+		w.exportObject(into, v, located(v.from, holder))
+	case *function:
+		panic(unwritable(v))
 	}
-	panic(unwritable(v.(*function)))
 }
 
 func located(from, holder mark) mark {
@@ -33,12 +35,20 @@ func located(from, holder mark) mark {
 	return holder
 }
 
-// placed gives a scalar its position, and the spelling and style of the datum that it still is.
-func placed(v value.Value, from, holder mark) value.Value {
-	if from != nil && (from.Kind() == v.Kind() || from.Kind() == value.Float && v.Kind() == value.Int) {
+func exportText(into *value.Value, s string, from, holder mark) {
+	if from != nil && from.Kind() == value.String && from.Pos().File != "" {
+		*into = *from
+	} else {
+		*into = value.NewString(s).WithPosOf(*located(from, holder))
+	}
+}
+
+// exportScalar keeps the spelling and style of the datum that v still is.
+func exportScalar(into *value.Value, v value.Value, from, holder mark) {
+	if from != nil && from.Spelling() != "" {
 		v = v.WithSpelling(from.Spelling()).WithStyle(from.Style())
 	}
-	return v.WithPosOf(*located(from, holder))
+	*into = v.WithPosOf(*located(from, holder))
 }
 
 // fromDouble makes a whole double an integer with its exact digits.
@@ -53,24 +63,24 @@ func fromDouble(n float64) value.Value {
 	return value.NewBigInt(exact)
 }
 
-func (w *walk) exportArray(a *array, at mark) value.Value {
+func (w *walk) exportArray(into *value.Value, a *array, at mark) {
 	items := make([]value.Value, len(a.items))
 	for i := range items {
-		items[i] = w.export(w.intoItem(a, i), at)
+		w.export(&items[i], w.intoItem(a, i), at)
 		w.up()
 	}
-	return value.NewList(items...).WithPosOf(*at)
+	*into = value.NewList(items...).WithPosOf(*at)
 }
 
-func (w *walk) exportObject(o *object, at mark) value.Value {
+func (w *walk) exportObject(into *value.Value, o *object, at mark) {
 	w.checkAssertions(nil, o)
 	refs := o.visible()
 	entries := make([]value.Entry, len(refs))
 	for i, r := range refs {
 		m := o.member(r)
-		entries[i].Key = placed(value.NewString(m.name), m.key, at)
-		entries[i].Value = w.export(w.intoField(o, r), located(m.key, at))
+		exportText(&entries[i].Key, m.name, m.key, at)
+		w.export(&entries[i].Value, w.intoField(o, r), located(m.key, at))
 		w.up()
 	}
-	return value.NewMap(entries...).WithPosOf(*at)
+	*into = value.NewMap(entries...).WithPosOf(*at)
 }

@@ -102,7 +102,7 @@ func (e *evaluation) unit(file File, keepLineEnds bool) unit {
 }
 
 func compileFile(l *library, file File, name string, keepLineEnds bool) (compiled unit, err error) {
-	content := files.Text(file.Content)
+	content := bytes.TrimPrefix(file.Content, []byte("\ufeff"))
 	if err := CheckUTF8(content, name); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,8 @@ func compileFile(l *library, file File, name string, keepLineEnds bool) (compile
 func jsonUnit(content []byte, name string) unit {
 	repeatsKey := false
 	v, err := codec.ReadJSON(content, codec.ReadOptions{File: name, Doubles: true, Warn: func(*diag.Diagnostic) { repeatsKey = true }})
-	if err != nil || repeatsKey || CheckData(v, "") != nil || syntax.HasBrokenPair(string(content)) {
+	hasBrokenPair := bytes.Contains(content, []byte(`\u`)) && syntax.HasBrokenPair(string(content))
+	if err != nil || repeatsKey || hasBrokenPair || CheckData(v, "") != nil {
 		return nil
 	}
 	return func(*evaluation) val { return convert(&v, nil) }

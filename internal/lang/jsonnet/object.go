@@ -66,18 +66,32 @@ type field struct {
 // A ref points to a member of an object.
 type ref struct{ layer, index int32 }
 
-func (m *member) hiding() ast.ObjectFieldHide {
+func (m member) hiding() ast.ObjectFieldHide {
 	if m.field == nil {
 		return ast.ObjectFieldInherit
 	}
 	return m.field.hide
 }
 
+func (m member) isHidden() bool { return m.hiding() == ast.ObjectFieldHidden }
+
+// firstRefs is a constant: what is visible in a small shape that hides nothing.
+var firstRefs = func() (refs [64]ref) {
+	for i := range refs {
+		refs[i].index = int32(i)
+	}
+	return refs
+}()
+
 // newShape takes sorted members.
 func newShape(members []member, t *template) *shape {
-	s := &shape{members: members, template: t, visible: make([]ref, 0, len(members))}
+	s := &shape{members: members, template: t}
+	if len(members) <= len(firstRefs) && !slices.ContainsFunc(members, member.isHidden) {
+		s.visible = firstRefs[:len(members)]
+		return s
+	}
 	for i := range members {
-		if members[i].hiding() != ast.ObjectFieldHidden {
+		if !members[i].isHidden() {
 			s.visible = append(s.visible, ref{index: int32(i)})
 		}
 	}
@@ -88,6 +102,13 @@ func compareMembers(a, b member) int { return strings.Compare(a.name, b.name) }
 
 // sortMembers returns a member whose name occurs twice, if one does.
 func sortMembers(members []member) (repeated *member) {
+	inOrder := 1
+	for inOrder < len(members) && members[inOrder-1].name < members[inOrder].name {
+		inOrder++
+	}
+	if inOrder >= len(members) {
+		return nil
+	}
 	slices.SortStableFunc(members, compareMembers)
 	for i := 1; i < len(members); i++ {
 		if members[i].name == members[i-1].name {
@@ -165,7 +186,7 @@ func (o *object) findBelow(above int, name string) (ref, bool) {
 func (o *object) findVisible(name string) (ref, bool) {
 	top, found := o.find(name)
 	if !found || top.layer == 0 || o.member(top).hiding() != ast.ObjectFieldInherit {
-		return top, found && o.member(top).hiding() != ast.ObjectFieldHidden
+		return top, found && !o.member(top).isHidden()
 	}
 	for r := range definitions(o.layers(), name) {
 		if hide := o.member(r).hiding(); hide != ast.ObjectFieldInherit {

@@ -89,7 +89,7 @@ func stdNative(c call) val {
 func (n *Native) call(e *evaluation, f *frame) val {
 	args := make([]value.Value, len(f.slots))
 	for i := range args {
-		args[i] = (&walk{evaluation: e}).export(e.force(nil, &f.slots[i]), new(value.Value))
+		(&walk{evaluation: e}).export(&args[i], e.force(nil, &f.slots[i]), new(value.Value))
 	}
 	result, err := n.Call(args)
 	if err != nil {

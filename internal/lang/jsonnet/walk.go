@@ -44,6 +44,16 @@ func (w *walk) up() {
 	w.leave()
 }
 
+// withRoom checks the size of what has been written. It doubles a buffer before append would
+// add a quarter, which makes five times the final size in garbage.
+func withRoom(out []byte) []byte {
+	checkTextSize(nil, len(out))
+	if len(out) < cap(out)/4*3 {
+		return out
+	}
+	return append(make([]byte, 0, 2*cap(out)+64), out...)
+}
+
 func unwritable(fn *function) *failure {
 	return failf(fn.from, "a function cannot be written out").withHint("call it, or hide its field with ::")
 }

@@ -84,7 +84,7 @@ func (j *jsonWriter) container(open, end string, count int, into func(i int) val
 			j.write(j.newline)
 		}
 		j.out = append(j.out, j.margin...)
-		checkTextSize(nil, len(j.out))
+		j.out = withRoom(j.out)
 		j.value(into(i))
 		j.up()
 	}
@@ -128,10 +128,10 @@ func appendQuoted(out []byte, s string, asGo bool) []byte {
 }
 
 func appendEscape(out []byte, r rune) []byte {
-	const characters, letters = "\"\n\\\t\r\b\f", `"n\trbf`
-	for i, c := range characters {
-		if c == r {
-			return append(out, '\\', letters[i])
+	const characters, escapes = "\"\n\\\t\r\b\f", `"n\trbf`
+	for i := range len(characters) {
+		if rune(characters[i]) == r {
+			return append(out, '\\', escapes[i])
 		}
 	}
 	return fmt.Appendf(out, `\u%04x`, r)
