@@ -77,7 +77,7 @@ func isKept(ctx context.Context, t refs.Type, path string) bool {
 	return !errors.Is(err, refs.ErrNotFound)
 }
 
-// outdate warns of the refs that derive from a replaced one. It looks only at parameters, since a write runs no code.
+// outdate warns of the refs that derive from a replaced one. It looks only at parameters, since a write runs no step.
 func (r *run) outdate(ctx context.Context, t refs.Type, path string, old reffile.File) {
 	if now, err := r.folder.Read(path); !r.dryRun && err == nil && t.Secrecy != refs.Encrypted && now.Data == old.Data {
 		return

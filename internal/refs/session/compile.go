@@ -138,6 +138,11 @@ func (s *Session) find(ctx context.Context, tag Tag, t refs.Type) (ref *stored, 
 	return ref, tag.subvariable(), err
 }
 
+// A typeMismatch is a tag and a file that disagree on encryption.
+type typeMismatch struct{ error }
+
+func (e typeMismatch) Unwrap() error { return e.error }
+
 // checkFile refuses a ref file that is not what its tag takes it for.
 func (s *Session) checkFile(tag Tag, t refs.Type, ref *stored) error {
 	file := func() string { return s.store.refs.Display(tag.Path) }
@@ -150,11 +155,11 @@ func (s *Session) checkFile(tag Tag, t refs.Type, ref *stored) error {
 	case !known || (own.Secrecy == refs.Encrypted) == (t.Secrecy == refs.Encrypted):
 		return nil
 	case t.Secrecy == refs.Encrypted:
-		return diag.Newf("the tag says %s, but %s is a %s ref, which is not encrypted", t.Name, file(), own.Name).
-			WithHint("encrypt it with: purser refs --update " + t.Name + ":" + tag.Path)
+		return typeMismatch{diag.Newf("the tag says %s, but %s is a %s ref, which is not encrypted", t.Name, file(), own.Name).
+			WithHint("encrypt it with: purser refs --update " + t.Name + ":" + tag.Path)}
 	}
-	return diag.Newf("the tag says %s, but %s is encrypted, as a ref of the type %s", t.Name, file(), own.Name).
-		WithHint("write ?{" + own.Name + ":" + tag.name + "}")
+	return typeMismatch{diag.Newf("the tag says %s, but %s is encrypted, as a ref of the type %s", t.Name, file(), own.Name).
+		WithHint("write ?{" + own.Name + ":" + tag.name + "}")}
 }
 
 // Depend reads, for the record, every file that revealing tag would use.

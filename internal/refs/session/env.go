@@ -1,8 +1,8 @@
 package session
 
 import (
+	"context"
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -23,8 +23,12 @@ type EnvValue struct {
 	Secret   bool
 }
 
+// compare orders the values of one Session, in which a path has one variable.
 func (v EnvValue) compare(other EnvValue) int {
-	return cmp.Or(cmp.Compare(v.Path, other.Path), cmp.Compare(fmt.Sprint(v.Secret), fmt.Sprint(other.Secret)))
+	if v.Path == other.Path && v.Secret != other.Secret {
+		return map[bool]int{false: -1, true: 1}[v.Secret]
+	}
+	return cmp.Compare(v.Path, other.Path)
 }
 
 func (s *Session) compileEnv(tag Tag, t refs.Type, ref *stored) (Replacement, error) {
@@ -118,6 +122,20 @@ func (s *Session) envValue(t refs.Type, refPath string, ref *stored) (envref.Ans
 	s.note(answer.Note())
 	s.store.hidden.Add(answer.Value)
 	return answer, nil
+}
+
+// HideEnv makes messages hide the values of env refs that an earlier run put into files which this one uses.
+func (s *Session) HideEnv(ctx context.Context, values []EnvValue) {
+	for _, t := range s.store.options.Registry.Types() {
+		if t.Source != refs.Environment {
+			continue
+		}
+		for _, v := range values {
+			for _, tag := range s.Tags("?{" + t.Name + ":" + v.Path + "}") {
+				_, _ = s.Compile(ctx, tag) // it gave a value before, and nothing has changed
+			}
+		}
+	}
 }
 
 // CheckEnv refuses a variable that feeds two secret paths. values are those of a whole run, skipped targets included.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"context"
 
 	"github.com/purser-dev/purser/pkg/refs"
@@ -16,17 +17,22 @@ func (s *Session) IsPublic(tag Tag) bool {
 func (s *Session) Embeds() bool { return s.store.options.Form == Embedded }
 
 // Hidden is Compile for a tag that stays, and that the output may never show: it is in base64, or given to a chart.
-// Its generator runs. Any other fault is left to whoever meets the tag later, and the tag stays as it is written.
+// Its generator runs, StrictEnv applies and its file must suit it. Any other fault is left to whoever meets
+// the tag later, and the tag stays as it is written.
 func (s *Session) Hidden(ctx context.Context, tag Tag) (string, error) {
-	if tag.functions != "" {
+	if tag.functions != "" || tag.IsEnv() && s.store.options.StrictEnv {
 		r, err := s.Compile(ctx, tag)
 		return r.Text, err
 	}
 	s.Depend(ctx, tag)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r, err := s.compile(ctx, tag); err == nil {
+	r, err := s.compile(ctx, tag)
+	if err == nil {
 		return r.Text, nil
+	}
+	if _, ok := errors.AsType[typeMismatch](err); ok {
+		return "", s.blame(tag, err)
 	}
 	return tag.text, nil
 }
