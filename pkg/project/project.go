@@ -111,9 +111,6 @@ func (p *Project) wired() engine.Project {
 // Registry holds the project's ref backends. Add your own before compiling.
 func (p *Project) Registry() *refs.Registry { return p.engine.Refs.Registry }
 
-// Refs returns the project's options for session.NewStore.
-func (p *Project) Refs() session.Options { return p.engine.Refs }
-
 // Compile is `purser compile`. It publishes the files of the selected targets if all of them succeed.
 // The result is never nil. diag.All lists the faults in the error, for every target that failed.
 func (p *Project) Compile(ctx context.Context, options compile.Options) (*compile.Result, error) {

@@ -14,8 +14,11 @@ import (
 // derivedFrom returns the refs whose tags compute them from source, but for files that do not exist yet.
 func (r *run) derivedFrom(u *usage, source id) (derived []id) {
 	for _, one := range u.uses[source] {
+		if isDirect(one) {
+			continue
+		}
 		chain, err := refgen.Parse(one.tag.Functions())
-		if one.rank != asSource || err != nil || chain.Origin == "" || refgen.SourcePath(chain.Origin) != source.path {
+		if err != nil || chain.Origin == "" || refgen.SourcePath(chain.Origin) != source.path {
 			continue
 		}
 		if ref := idOf(r.typeNamed(one.tag.Type), one.tag.Path); ref.store != "" || r.folder.Has(ref.path) {

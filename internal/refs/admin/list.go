@@ -59,12 +59,12 @@ func (r *run) usedEntries(ref id, uses []use) []refs.Entry {
 			file = &read
 		}
 	}
-	byType := map[string][]use{}
+	byType, direct := map[string][]use{}, surest(uses, isDirect)
 	for _, one := range uses {
 		name := one.tag.Type
 		if one.rank == asSource && file != nil && r.typeNamed(file.Type).Backend != nil {
 			name = file.Type
-		} else if direct := surest(uses, isDirect); one.rank == asSource && len(direct) > 0 {
+		} else if one.rank == asSource && len(direct) > 0 {
 			name = direct[0].tag.Type
 		}
 		byType[name] = append(byType[name], one)

@@ -122,7 +122,7 @@ func (r *run) prefetch(ctx context.Context, all []file) {
 // render returns a file in its own format, with its tags revealed.
 func (r *run) render(ctx context.Context, f file) ([]byte, error) {
 	if f.format == textFormat {
-		text, err := r.Rewriter.Text(ctx, f.name, f.content.Text(), rewrite.AllTags)
+		text, err := r.Text(ctx, f.name, f.content.Text(), rewrite.AllTags)
 		return []byte(text), err
 	}
 	revealed, err := r.Tree(ctx, f.name, f.content, rewrite.AllTags)

@@ -1,8 +1,8 @@
 package session
 
 import (
-	"errors"
 	"context"
+	"errors"
 
 	"github.com/purser-dev/purser/pkg/refs"
 )
