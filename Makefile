@@ -28,6 +28,7 @@ lint:
 	shellcheck .ci/run action/*.sh release/*.sh
 	ruff check --no-cache .
 	cd internal/python/bridge/python && ruff format --no-cache --check . && mypy --cache-dir=/dev/null
+	cd internal/inventory/omegaconf/python && ruff format --no-cache --check . && mypy --cache-dir=/dev/null
 
 fuzz:
 	@for package in $$(go list ./...); do \

@@ -77,7 +77,7 @@ func run(bin string, runs int, file, library, repository string, helm bool) erro
 	}
 	if repository == "" {
 		repository = os.Getenv("BENCH_REPOSITORY")
-		if err := errors.Join(b.fleet(), b.helm()); err != nil || repository == "" {
+		if err := errors.Join(b.fleet(), b.omegaconf(), b.helm()); err != nil || repository == "" {
 			return err
 		}
 	}

@@ -35,3 +35,5 @@ func TestReadme(t *testing.T) { checkOut(t, "").followPage("../README.md") }
 func TestGettingStarted(t *testing.T) { checkOut(t, "").followPage("../docs/getting-started.md") }
 
 func TestShopReadme(t *testing.T) { checkOut(t, "shop").followPage("shop/README.md") }
+
+func TestOmegaConfReadme(t *testing.T) { checkOut(t, "omegaconf").followPage("omegaconf/README.md") }

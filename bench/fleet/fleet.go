@@ -33,6 +33,10 @@ var (
 
 // Write creates the repository in dir. The seed decides which services each target runs.
 func Write(dir string, targets int, seed uint64) error {
+	return write(dir, files(targets, rand.New(rand.NewPCG(seed, 0))))
+}
+
+func write(dir string, texts map[string]string) error {
 	components, err := fs.Sub(template, "template")
 	if err != nil {
 		return err
@@ -40,7 +44,7 @@ func Write(dir string, targets int, seed uint64) error {
 	if err := os.CopyFS(dir, components); err != nil {
 		return err
 	}
-	for name, text := range files(targets, rand.New(rand.NewPCG(seed, 0))) {
+	for name, text := range texts {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err

@@ -32,7 +32,7 @@ func inventoryCommand() command {
 		examples: []string{
 			"purser inventory -t prod",
 			"purser inventory -t prod -p parameters.app.replicas",
-			"purser inventory -t prod --json | jq .parameters.app",
+			"purser inventory -t prod --json",
 			"purser inventory --topics ports",
 		},
 		flags: slices.Concat(

@@ -14,12 +14,17 @@ func main() {
 	targets := flag.Int("targets", 200, "number of targets")
 	seed := flag.Uint64("seed", fleet.DefaultSeed, "decides which services each target runs")
 	out := flag.String("out", "", "folder to create")
+	omegaconf := flag.Bool("omegaconf", false, "write the inventory in omegaconf's form")
 	flag.Parse()
 	log.SetFlags(0)
 	if *out == "" {
 		log.Fatal("-out is required")
 	}
-	if err := fleet.Write(*out, *targets, *seed); err != nil {
+	write := fleet.Write
+	if *omegaconf {
+		write = fleet.WriteOmegaConf
+	}
+	if err := write(*out, *targets, *seed); err != nil {
 		log.Fatal(err)
 	}
 }

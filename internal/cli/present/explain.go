@@ -54,7 +54,8 @@ func isPlain(p inventory.Parameter) bool {
 		return false
 	}
 	l := p.Layers[0]
-	return l.Mark == "" && l.References == nil && l.Written.Kind() == p.Value.Kind() && !codec.LosesSpelling(l.Written)
+	return l.Mark == "" && l.References == nil && l.Written.Kind() == p.Value.Kind() && l.Written.Text() == p.Value.Text() &&
+		!codec.LosesSpelling(l.Written)
 }
 
 func writeFinal(out *bytes.Buffer, p inventory.Parameter, quoting codec.Quoting) {

@@ -103,6 +103,9 @@ func (c *Call) merged(all []Operand, lists listRule) (Operand, error) {
 			return Operand{}, c.Because(err)
 		}
 	}
+	if c.r.tracing {
+		c.r.callers[into] = c.Node
+	}
 	return Operand{Live: into}, nil
 }
 

@@ -152,7 +152,7 @@ func (e *explainer) account(s subject) error {
 	if err != nil || !e.Admits(model.Measure(&v)) {
 		return err
 	}
-	layers := slices.Concat(s.dropped, s.node.history())
+	layers := withoutEchoes(slices.Concat(s.dropped, s.node.history()))
 	if s.brought != nil {
 		layers = append(layers, *s.brought)
 	}
@@ -168,6 +168,14 @@ func (e *explainer) account(s subject) error {
 		return nil // the account of what it refers to has its parts
 	}
 	return e.accountMembers(s, v)
+}
+
+// withoutEchoes keeps the last of the layers that one line adds in a row, when its class is met again.
+func withoutEchoes(layers []model.Layer) []model.Layer {
+	slices.Reverse(layers)
+	layers = slices.CompactFunc(layers, func(a, b model.Layer) bool { return a.Pos == b.Pos && value.Same(a.Written, b.Written) })
+	slices.Reverse(layers)
+	return layers
 }
 
 func (e *explainer) accountMembers(s subject, v value.Value) error {

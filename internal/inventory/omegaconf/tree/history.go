@@ -85,10 +85,20 @@ func (r *Resolver) readTraced(n *Node) (o Operand, err error) {
 // note tells trace where a path in e led.
 func (r *Resolver) note(at *Node, e *expr.Node, t *trail, defaulted bool) {
 	if at == r.traced && t.start != nil {
-		reference := model.Reference{Written: e.Written, Path: append(t.start.path(), t.keys...), Defaulted: defaulted}
+		reference := model.Reference{Written: e.Written, Path: append(r.destination(t.start), t.keys...), Defaulted: defaulted}
 		reference.Found = t.outcome == found || t.outcome == stillOpen && t.reached == len(t.keys)-1
 		r.references = append(r.references, reference)
 	}
+}
+
+// destination is the path of n, or the one that it will have once the result of a merge is stored.
+func (r *Resolver) destination(n *Node) []string {
+	for above := n; above != nil; above = above.parent {
+		if caller := r.callers[above]; caller != nil {
+			return append(r.destination(caller), n.path()[len(above.path()):]...)
+		}
+	}
+	return n.path()
 }
 
 // addReferences adds those that are new to the layer that gave n its expression.

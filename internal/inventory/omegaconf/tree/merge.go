@@ -35,15 +35,18 @@ func (r *Resolver) merge(into *Node, next Term, lists listRule) error {
 		return r.mergeMaps(into, next, lists)
 	case lists == appendNew:
 		return r.appendNew(into, next)
-	case lists == replaceAll:
-		into.set(next.withHistory(into.history()))
-		r.epoch++
-		return nil
+	case lists == appendAll:
+		b := newBuilder(value.List, into.Len()+next.value.Len())
+		for i := range into.Len() {
+			b.add(into.termAt(i))
+		}
+		for i := range next.value.Len() {
+			b.add(next.at(i))
+		}
+		next = b.term(into.value)
 	}
-	for i := range next.value.Len() {
-		_, item := next.at(i)
-		r.put(into, -1, nil, item)
-	}
+	into.set(next.withHistory(into.history()))
+	r.epoch++
 	return r.work(into, next.value.Len())
 }
 

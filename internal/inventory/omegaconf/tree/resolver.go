@@ -15,7 +15,7 @@ import (
 
 const (
 	// maxWork bounds the values that one target reads, compares or copies: reading stores nothing, so it may repeat itself.
-	maxWork = 2 * codec.MaxValues
+	maxWork = codec.MaxValues
 	// The context is looked at after this much work.
 	workPerCheck = 4096
 )
@@ -65,11 +65,12 @@ type Resolver struct {
 	tracing    bool
 	traced     *Node // the expression whose references are being noted
 	references []model.Reference
+	callers    map[*Node]*Node // of each result of merge, the value that it is for
 }
 
 // NewResolver returns a Resolver whose tree is the mapping start. With tracing, values keep the history that Explain needs.
 func NewResolver(ctx context.Context, host Host, start Term, tracing bool) *Resolver {
-	return &Resolver{ctx: ctx, host: host, root: looseNode(nil, start), tracing: tracing}
+	return &Resolver{ctx: ctx, host: host, root: looseNode(nil, start), tracing: tracing, callers: map[*Node]*Node{}}
 }
 
 // Merged returns the tree as it is merged so far.

@@ -1,0 +1,3 @@
+local kapitan = import 'lib/kapitan.libjsonnet';
+
+{ services: kapitan.inventory().parameters.services }

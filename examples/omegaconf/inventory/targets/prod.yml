@@ -1,0 +1,3 @@
+classes: [shop, base]
+parameters:
+  domain: example.com
