@@ -92,7 +92,7 @@ func Object(fields ...Field) Rule {
 func OpenObject(fields ...Field) Rule {
 	return func(c *Checker, name string, v value.Value) value.Value {
 		entries, unknown := c.fields(name, v, fields)
-		return value.NewMap(append(entries, unknown...)...).WithPosOf(v)
+		return value.NewMap(slices.Insert(unknown, 0, entries...)...).WithPosOf(v)
 	}
 }
 
@@ -109,11 +109,11 @@ func (c *Checker) fields(name string, v value.Value, fields []Field) (known, unk
 		return nil, nil
 	}
 	known = make([]value.Entry, len(fields))
-	for _, entry := range v.Entries() {
+	for n, entry := range v.Entries() {
 		if i := slices.IndexFunc(fields, func(f Field) bool { return f.key == entry.Key.Text() }); i >= 0 {
 			known[i] = entry
 		} else {
-			unknown = append(unknown, entry)
+			unknown = append(slices.Grow(unknown, v.Len()-n+len(fields)), entry) // there may be many thousands
 		}
 	}
 	for i := range fields {

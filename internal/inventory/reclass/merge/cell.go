@@ -238,7 +238,13 @@ func (r *Resolver) mergeKeys(c *cell) []*cell {
 	if m.cells != nil {
 		return m.cells
 	}
-	m.cells = r.slots.take(8)[:0]
+	widest := 0
+	for _, s := range m.sources {
+		widest = max(widest, s.value.Len())
+	}
+	if m.cells = r.slots.take(widest + 8)[:0]; widest > 4*scanLimit {
+		m.byKey = make(map[string]int, cap(m.cells))
+	}
 	for _, s := range m.sources {
 		for i, n := 0, r.width(s); i < n && !r.stopped; i++ {
 			r.addLayer(c, r.layerOf(s, i))
