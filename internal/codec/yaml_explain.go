@@ -40,6 +40,10 @@ func unknownAnchor(pos diag.Pos, shown string) *diag.Diagnostic {
 
 // explain says where the text is wrong, why, and how to mend it.
 func (e *syntaxError) explain(o ReadOptions) *diag.Diagnostic {
+	if e.vastFrom > 0 {
+		return diag.Errorf(diag.Pos{File: o.File, Line: e.vastFrom}, "the file has lines and commas beyond the limit of %d million values, and a mistake or unusual YAML from here on", MaxValues/1_000_000).
+			WithHint("split the data over several files")
+	}
 	lines := SplitLines(e.text)
 	for i, line := range lines {
 		if problem := checkCharacters(suspect{o.File, i + 1, line}); problem != nil {

@@ -10,8 +10,9 @@ import (
 // A syntaxError is a text that yaml.v3 rejects. Finding out where and why costs several
 // more parses, so it waits until somebody wants the message.
 type syntaxError struct {
-	text   string
-	masked string // what yaml.v3 was given: the same lines and columns
+	text     string
+	masked   string // what yaml.v3 was given: the same lines and columns
+	vastFrom int    // if not 0, the text is too large for yaml.v3, and the scanner got to this line
 }
 
 // A complaint is an error of yaml.v3. Its line is often that of the enclosing block.

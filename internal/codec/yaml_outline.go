@@ -65,6 +65,14 @@ func (o *outline) mark(i int, p properties) {
 // decodedEnd returns the start that the next decoded content gets.
 func (o *outline) decodedEnd() uint32 { return uint32(len(o.source) + o.decoded.Len()) }
 
+// lastLine returns the line of the last node, or 1.
+func (o *outline) lastLine() int {
+	if o == nil || len(o.nodes) == 0 {
+		return 1
+	}
+	return int(o.nodes[len(o.nodes)-1].line)
+}
+
 // members returns how many nodes stand directly below n.
 func (n *node) members() int {
 	if n.kind == scalarNode || n.kind == aliasNode {

@@ -32,8 +32,13 @@ func decodeAll(r io.Reader) (documents []*yaml.Node, err error) {
 
 // parse returns the outline of a text.
 func parse(text string) (*outline, *syntaxError) {
-	if o, ok := scan(text); ok {
+	o, ok := scan(text)
+	if ok {
 		return o, nil
+	}
+	// yaml.v3 would need gigabytes to find out whether it is past the limit.
+	if strings.Count(text, "\n")+strings.Count(text, ",") > MaxValues {
+		return nil, &syntaxError{vastFrom: o.lastLine()}
 	}
 	return parseMasked(text)
 }

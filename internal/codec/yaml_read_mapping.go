@@ -94,7 +94,7 @@ func (r *yamlReader) checkKey(i int, inBrackets bool) *diag.Diagnostic {
 		return r.containerKey(key)
 	}
 	switch text := r.content(key); {
-	case !r.isBare(i):
+	case !r.isBare(i) || r.Dialect != PyYAML && !inBrackets:
 	case !inBrackets && strings.HasPrefix(text, noBreakSpace):
 		return noBreakError(r.posOf(key))
 	case inBrackets && strings.HasPrefix(text, "<") && strings.Contains(text, ":") && strings.Contains(r.text, "?"+text):

@@ -200,6 +200,7 @@ func TestLimits(t *testing.T) {
 		{"a: &a " + nested(500, "") + "\nb: " + nested(499, "*a"), "a: &a " + nested(500, "") + "\nb: " + nested(500, "*a"), `1000 levels under the key "b"`},
 		{merges, nested(100_000, ""), "1000 levels"},
 		{wide(997), wide(998), `5 million values under the key "c"`},
+		{"%YAML 1.1\n---\n" + listOf(9, "1"), "%YAML 1.1\n---\n" + listOf(MaxValues, "1"), "5 million values"},
 		{long(254), long(256), `256 MiB of text under the key "b"`},
 	} {
 		mustYAML(t, c.under)

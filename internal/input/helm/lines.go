@@ -6,40 +6,52 @@ import (
 )
 
 // putMarkersBack returns the actual text, with the marked text's line wherever the chart printed a value as it is.
-// On other lines it has escaped the value or computed with it, and the result stands.
+// Elsewhere it has escaped the value or computed with it, and the result stands.
 func putMarkersBack(marked, actual string, slots []*slot) string {
 	fill := replacer(slots, (*slot).marked, (*slot).given)
 	// With a line break at each end, a search for whole lines needs no special case.
-	expected, actual := "\n"+fill.Replace(marked)+"\n", "\n"+actual+"\n"
-	var result strings.Builder
-	at, copied := 0, 1 // the line break before the line in expected; how far actual is in result
+	t := texts{expected: "\n" + fill.Replace(marked) + "\n", actual: "\n" + actual + "\n", copied: 1}
+	at := 1
 	for line := range strings.SplitSeq(marked, "\n") {
 		printed := fill.Replace(line)
-		if printed != line && !wantsType(line, slots) {
-			if start, end := counterpart(expected, actual, at, printed); start >= copied {
-				result.WriteString(actual[copied:start] + line)
-				copied = end
+		if printed != line && !t.putBack(t.expected, at, printed, line) && !t.putBackLast(at, printed, line) {
+			// Inside brackets, the chart may print one value and compute with another.
+			for _, part := range flowItem.FindAllStringIndex(line, -1) {
+				if item := line[part[0]:part[1]]; fill.Replace(item) != item {
+					t.putBack(t.expected, at+len(fill.Replace(line[:part[0]])), fill.Replace(item), item)
+				}
 			}
 		}
 		at += len(printed) + 1
 	}
-	return result.String() + actual[copied:len(actual)-1]
+	return t.result.String() + t.actual[t.copied:len(t.actual)-1]
 }
 
-// counterpart returns where actual has the line that follows offset at in expected, or -1.
-func counterpart(expected, actual string, at int, line string) (start, end int) {
-	end = at + 1 + len(line)
-	if start = sameOccurrence(expected, actual, at, expected[at:end+1]); start >= 0 {
-		return start + 1, start + 1 + len(line)
+var flowItem = regexp.MustCompile(`[^{}\[\],]+`)
+
+// texts are what a chart would give if it printed every value as it is, and what it gave.
+type texts struct {
+	expected, actual string
+	result           strings.Builder
+	copied           int // how much of actual is in result
+}
+
+// putBack replaces by marked what expected has printed at that offset, if actual has it too, between the same characters.
+func (t *texts) putBack(expected string, at int, printed, marked string) bool {
+	start := 1 + sameOccurrence(expected, t.actual, at-1, expected[at-1:at+len(printed)+1])
+	if start < t.copied {
+		return false
 	}
-	// Helm trims the end of each document.
-	if rest, next := expected[end:], strings.TrimLeft(expected[end:], "\n"); next == "" || strings.HasPrefix(next, "---") {
-		trimmed := strings.TrimRight(line, " \t\r\n")
-		if start = sameOccurrence(expected[:at+1]+trimmed+rest, actual, at, "\n"+trimmed+"\n"); start >= 0 {
-			return start + 1, start + 1 + len(trimmed)
-		}
-	}
-	return -1, -1
+	t.result.WriteString(t.actual[t.copied:start] + marked)
+	t.copied = start + len(printed)
+	return true
+}
+
+// putBackLast is putBack for the last line of a document, which helm trims.
+func (t *texts) putBackLast(at int, printed, marked string) bool {
+	rest, trimmed := t.expected[at+len(printed):], strings.TrimRight(printed, " \t\r\n")
+	next := strings.TrimLeft(rest, "\n")
+	return trimmed != printed && (next == "" || strings.HasPrefix(next, "---")) && t.putBack(t.expected[:at]+trimmed+rest, at, trimmed, marked)
 }
 
 // sameOccurrence finds in actual the part that expected has at that offset. If they do not have it equally often, more of what is above it must fit.
@@ -71,23 +83,4 @@ func offsets(text, part string) (all []int) {
 		at += i
 		all = append(all, at)
 	}
-}
-
-var (
-	wholeValue = regexp.MustCompile(`^[\s-]*(?:([\w./-]+): +)?(\w+)\s*$`)
-	number     = regexp.MustCompile(`^(true|false|0|-?[1-9][0-9]{0,17})$`)
-	// The fields of Kubernetes that take no string, as far as their names show it.
-	typedField = regexp.MustCompile(`(?i)(replicas|port|seconds|threshold|limit|utilization|percentage|available|surge|weight|priority|parallelism|` +
-		`completions|runAs(User|Group|NonRoot)|fsGroup|defaultMode|enabled|suspend|paused|privileged|hostNetwork|readOnly)$`)
-)
-
-// wantsType reports whether a line such as replicas: MARKER gets a number or boolean, and asks for one.
-func wantsType(line string, slots []*slot) bool {
-	match := wholeValue.FindStringSubmatch(line)
-	for _, s := range slots {
-		if match != nil && match[2] == s.marker {
-			return number.MatchString(s.Text) && (s.typed || typedField.MatchString(match[1]))
-		}
-	}
-	return false
 }

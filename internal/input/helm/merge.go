@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,7 +102,7 @@ func (m *merger) value(model, actual value.Value, inSecret bool) value.Value {
 			if i < len(models) {
 				itemModel = models[i]
 			}
-			items[i] = m.value(itemModel, items[i], inSecret)
+			items[i] = m.member("", itemModel, items[i], inSecret)
 		}
 		return value.NewList(items...)
 	case value.Map:
@@ -125,10 +126,28 @@ func (m *merger) mapping(model, actual value.Value, inSecret, encoded bool) valu
 		case e.Key.Text() == "data" && e.Value.Kind() == value.Map && codec.IsSecret(actual):
 			entries[i].Value = m.mapping(entryModel.Value, e.Value, true, true)
 		default:
-			entries[i].Value = m.value(entryModel.Value, e.Value, inSecret)
+			entries[i].Value = m.member(e.Key.Text(), entryModel.Value, e.Value, inSecret)
 		}
 	}
 	return value.NewMap(entries...)
+}
+
+var (
+	numberOrBoolean = regexp.MustCompile(`^(true|false|0|-?[1-9][0-9]{0,17})$`)
+	// The fields of Kubernetes that take no string, as far as their names show it.
+	typedField = regexp.MustCompile(`(?i)(replicas|port|seconds|threshold|limit|utilization|percentage|available|surge|weight|priority|parallelism|` +
+		`completions|runAs(User|Group|NonRoot)|fsGroup|defaultMode|enabled|suspend|paused|privileged|hostNetwork|readOnly)$`)
+)
+
+// member is value, but for a number or boolean that the chart prints bare where it asks for one, as in replicas.
+func (m *merger) member(key string, model, actual value.Value, inSecret bool) value.Value {
+	for _, s := range m.slots {
+		if actual.Style() == value.Bare && actual.Text() == s.marker && numberOrBoolean.MatchString(s.Text) && (s.typed || typedField.MatchString(key)) {
+			m.sources[input.Source{Tag: s.written, InSecret: inSecret}] = true
+			return codec.AsKubectlReads(s.Text)
+		}
+	}
+	return m.value(model, actual, inSecret)
 }
 
 // key is scalar for a key, in which only an env tag would be replaced again.
