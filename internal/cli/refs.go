@@ -47,7 +47,7 @@ func refsCommand() command {
 			"printf %s \"$PASSWORD\" | purser refs --write base64:db/password -f -",
 			"purser refs --reveal -f compiled/prod --apply-order",
 			"purser refs --list -t prod",
-			"purser refs --rotate db/password --dry-run",
+			"purser refs --prune --dry-run",
 		},
 		flags:   slices.Concat(c.actionFlags(), c.optionFlags(), c.keyFlags(), c.project.RevealFlags(), c.inventoryFlags()),
 		project: &c.project,
