@@ -19,8 +19,8 @@ func atMost(name string, measured, limit float64, unit string) goal {
 	return goal{name, fmt.Sprintf("%.1f%s", measured, unit), fmt.Sprintf("at most %g%s", limit, unit), measured <= limit}
 }
 
-func atLeast(name string, measured, limit float64, unit string) goal {
-	return goal{name, fmt.Sprintf("%.1f%s", measured, unit), fmt.Sprintf("at least %g%s", limit, unit), measured >= limit}
+func atLeast(name string, measured, limit float64) goal {
+	return goal{name, fmt.Sprintf("%.1fx", measured), fmt.Sprintf("at least %gx", limit), measured >= limit}
 }
 
 func (b *bench) report(jobs []*job, goals []goal) {

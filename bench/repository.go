@@ -46,8 +46,8 @@ func (b *bench) besideKapitan(subject, dir string, jobs []*job, speeds []float64
 	if kapitan != nil {
 		for i, wanted := range speeds {
 			goals = append(goals,
-				atLeast(jobs[i].name+": speed, against Kapitan", ratio(kapitan.wall, jobs[i].wall), wanted, "x"),
-				atLeast(jobs[i].name+": speed by CPU", ratio(kapitan.cpu, jobs[i].cpu), wanted, "x"))
+				atLeast(jobs[i].name+": speed, against Kapitan", ratio(kapitan.wall, jobs[i].wall), wanted),
+				atLeast(jobs[i].name+": speed by CPU", ratio(kapitan.cpu, jobs[i].cpu), wanted))
 		}
 		defer fmt.Printf("\nEvery compile of %s wrote Kapitan's bytes.\n", subject)
 	}

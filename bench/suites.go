@@ -52,8 +52,8 @@ func (b *bench) fleet() error {
 	}
 	if kapitan.command != nil {
 		goals = append(goals,
-			atLeast("200 cold: speed, against Kapitan", ratio(kapitan.wall, cold.wall), 30, "x"),
-			atLeast("200 unchanged: speed, against Kapitan", ratio(kapitan.wall, unchanged.wall), 150, "x"))
+			atLeast("200 cold: speed, against Kapitan", ratio(kapitan.wall, cold.wall), 30),
+			atLeast("200 unchanged: speed, against Kapitan", ratio(kapitan.wall, unchanged.wall), 150))
 	}
 	b.report(jobs, goals)
 	fmt.Printf("\nThe stock baseline without its set-up takes %.2f s of CPU.\nThe 200 targets compile to Kapitan's digest, %s.\n", baseline, fleet.KapitanDigest)
@@ -83,7 +83,7 @@ func (b *bench) evaluation(file, library string) error {
 	if stock.printed != tuned.printed {
 		return errors.New("purser eval and stock go-jsonnet print different JSON")
 	}
-	b.report([]*job{stock, tuned}, []goal{atLeast("speed by CPU, against stock go-jsonnet", ratio(stock.cpu, tuned.cpu), 4, "x")})
+	b.report([]*job{stock, tuned}, []goal{atLeast("speed by CPU, against stock go-jsonnet", ratio(stock.cpu, tuned.cpu), 4)})
 	fmt.Println("\nBoth print the same JSON.")
 	return nil
 }

@@ -83,15 +83,14 @@ func (h *testTarget) run(ctx context.Context, params value.Value) (value.Value, 
 // evaluator is a component that evaluates its input_params.
 const evaluator = "\ndef main(expression): return eval(expression)\n"
 
-// want runs an evaluator in a process of its own, and returns that target after it ended.
-func (r testRun) want(name, expression, want string) *testTarget {
+// want runs an evaluator in a process of its own.
+func (r testRun) want(name, expression, want string) {
 	r.t.Helper()
 	target := r.target(name)
 	defer target.Close()
 	if got, err := target.run(r.t.Context(), value.NewString(expression)); err != nil || pyfmt.Repr(got) != want {
 		r.t.Errorf("%s: got %s, %v, want %s", expression, pyfmt.Repr(got), err, want)
 	}
-	return target
 }
 
 func (h *testTarget) Display(path string) string {
