@@ -126,6 +126,11 @@ func (r *renderer) Render(ctx context.Context, path string, vars value.Value, fo
 	if !ok {
 		return "", diag.Errorf(diag.Pos{}, "the context of the template %s must be a mapping, found: %s", r.host.Display(path), vars.Kind())
 	}
+	for _, entry := range vars.Entries() {
+		if pycode.IsAllTargets(entry.Value) {
+			dict.Set(py.From(entry.Key), py.Lazy(func() py.Value { return r.allTargets() }))
+		}
+	}
 	return r.render(ctx, path, dict, folders)
 }
 

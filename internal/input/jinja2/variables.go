@@ -15,7 +15,11 @@ func (r *renderer) variables(step input.Step) (*py.Dict, error) {
 	inventory := py.From(document)
 	vars := &py.Dict{}
 	vars.Set(py.Str("inventory"), inventory)
-	vars.Set(py.Str("inventory_global"), py.Lazy(func() py.Value { return r.allTargets(target, inventory) }))
+	vars.Set(py.Str("inventory_global"), py.Lazy(func() py.Value {
+		all := r.allTargets()
+		all.Set(py.Str(target), inventory)
+		return all
+	}))
 	vars.Set(py.Str("input_params"), py.From(step.Params()))
 	vars.Set(py.Str("topics"), &py.Func{Name: "topics", Run: r.topics})
 	for name, v := range section(inventory, "parameters", "kapitan", "vars").All() {
@@ -37,12 +41,11 @@ func section(v py.Value, path ...string) *py.Dict {
 }
 
 // allTargets returns inventory_global, which resolves a target when it is first read.
-func (r *renderer) allTargets(target string, inventory py.Value) py.Value {
+func (r *renderer) allTargets() *py.Dict {
 	all := &py.Dict{}
 	for _, name := range r.host.TargetNames() {
 		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name, input.Whole))) }))
 	}
-	all.Set(py.Str(target), inventory)
 	return all
 }
 

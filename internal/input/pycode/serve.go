@@ -74,6 +74,9 @@ func (s server) depend(pairs value.Value) {
 	s.host.Depend(reads...)
 }
 
+// IsAllTargets reports whether a value in a template's context stands for the documents of all targets, by name.
+func IsAllTargets(v value.Value) bool { return v.Get("\x00").Text() == "all targets" }
+
 func (s server) render(ctx context.Context, path string, vars value.Value, filterFile string, searched value.Value) (value.Value, error) {
 	if vars.Kind() != value.Map {
 		return value.Value{}, fmt.Errorf("the context of a template must be a dict, and this is a %s", vars.Kind())

@@ -149,6 +149,25 @@ def main(expression):
 	}
 }
 
+func TestAllDocumentsActAsAPlainDict(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, `
+import copy, json, pickle, pydantic, yaml
+from kapitan.resources import inventory
+plain = {name: {"parameters": {"name": name}} for name in "abc"}
+class Holder(pydantic.BaseModel):
+    all: dict
+def main(expression):
+    return eval(expression, globals(), {"d": inventory()}) == eval(expression, globals(), {"d": copy.deepcopy(plain)})`)
+	for _, expression := range []string{
+		"d", "repr(d)", "json.dumps(d)", "yaml.dump(d)", "yaml.safe_dump(d)", "yaml.safe_dump(dict(d))", "yaml.safe_dump({**d})",
+		"yaml.safe_dump(d.get('b'))", "yaml.safe_dump(list(d.values()))", "yaml.safe_dump(d.pop('a')), len(d)", "repr(d | {1: 2}), repr({1: 2} | d)",
+		"repr(copy.deepcopy(d)), repr(pickle.loads(pickle.dumps(d)))", "Holder(all=d).all['b']['parameters']", "d['a'].update(x=1), d['a']",
+	} {
+		r.want("a", expression, "True")
+	}
+}
+
 func BenchmarkTarget(b *testing.B) {
 	bridge, run := component(b, "def main(): return {'a': 1}")
 	for b.Loop() {

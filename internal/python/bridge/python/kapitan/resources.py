@@ -9,6 +9,7 @@ from typing import Any
 
 from kapitan.utils import render_jinja2_file
 from purser_bridge.channel import call
+from purser_bridge.documents import all_documents
 from purser_bridge.observe import seen
 
 
@@ -16,7 +17,7 @@ def inventory(search_paths: Sequence[str] | None = None, target_name: str | None
     """Returns one target as plain dicts, or all by name."""
     if target_name:
         return call("document", target_name)
-    return {name: call("document", name) for name in call("target_names")}
+    return all_documents()
 
 
 def jinja2_render_file(search_paths: Sequence[str], name: str, ctx: str) -> str:

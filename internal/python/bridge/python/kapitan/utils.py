@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from purser_bridge.channel import call
+from purser_bridge.documents import for_template
 from purser_bridge.observe import seen
 
 
@@ -32,5 +33,7 @@ def render_jinja2_file(
     places = (os.path.join(folder, os.path.basename(name)) for folder in folders)
     path = next(filter(os.path.isfile, places), name)
     filter_file = jinja2_filters and os.path.abspath(jinja2_filters)
+    if isinstance(context, Mapping):
+        context = {key: for_template(item) for key, item in context.items()}
     text: str = call("render", seen.lend(path), context, filter_file, folders if search_paths else [])
     return text

@@ -11,6 +11,7 @@ from typing import Any, Callable
 from kapitan.errors import CompileError
 
 from . import models
+from .documents import Documents
 
 _waiting: dict[str, Callable[[Any], object]] = {}
 
@@ -42,6 +43,8 @@ def _adjust_yaml(yaml: Any) -> None:
     yaml.resolver.Resolver.add_implicit_resolver("tag:yaml.org,2002:int", octal, list("-+0"))
     for loader in (yaml.SafeLoader, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
         loader.add_constructor("tag:yaml.org,2002:value", loader.construct_scalar)
+    for representer in (yaml.representer.SafeRepresenter, yaml.representer.Representer):
+        representer.add_representer(Documents, representer.represent_dict)
     fast_yaml.adjust(yaml)
 
 

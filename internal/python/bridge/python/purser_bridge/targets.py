@@ -7,11 +7,12 @@ converting all targets each time would make a compile quadratic in their number.
 from __future__ import annotations
 
 from functools import cache
-from typing import Any, Callable
+from typing import Any
 
 from kadet import Dict
 
 from .channel import call
+from .documents import NotReadYet, forward
 
 
 class UnreadTarget(Dict):  # type: ignore[misc]
@@ -19,25 +20,6 @@ class UnreadTarget(Dict):  # type: ignore[misc]
 
     AllTargets never hands one out. They escape when C code, such as pydantic's, copies its entries.
     """
-
-    def __getattribute__(self, name: str) -> Any:
-        return getattr(_read(self), name)
-
-
-def _forward(method: str) -> Callable[..., Any]:
-    return lambda self, *args: getattr(_read(self), method)(*map(_read, args))
-
-
-# Operators bypass __getattribute__.
-for _name in "contains delattr delitem eq getitem iter len ne or repr reversed ror setattr setitem".split():  # noqa: SIM905
-    setattr(UnreadTarget, f"__{_name}__", _forward(f"__{_name}__"))
-
-
-class NotReadYet:
-    """The one entry of an UnreadTarget, so that C code cannot take it for an empty dict."""
-
-    def __init__(self, name: str, lazy: bool) -> None:
-        self.name, self.lazy = name, lazy
 
 
 @cache
@@ -56,6 +38,9 @@ def _read(target: Any) -> Any:
         object.__setattr__(target, "__class__", Dict)
         target.__dict__.update(vars(document))
     return target
+
+
+forward(UnreadTarget, _read)
 
 
 class AllTargets(Dict):  # type: ignore[misc]
