@@ -10,13 +10,14 @@ import (
 	"time"
 )
 
-// An Overlay is an FS in which some files are others, which wait on the disk.
+// An Overlay is an FS in which some files are others, which wait on the disk or in memory.
 // It must not be read while Put is called.
 type Overlay struct {
 	base     FS
 	hides    func(path string) bool
 	sources  map[string]string // "" for a folder
 	children map[string][]string
+	buffers  map[string]buffer
 }
 
 // NewOverlay returns base without the paths for which hides is true. That may be nil.
@@ -24,7 +25,7 @@ func NewOverlay(base FS, hides func(path string) bool) *Overlay {
 	if hides == nil {
 		hides = func(string) bool { return false }
 	}
-	return &Overlay{base, hides, map[string]string{}, map[string][]string{}}
+	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}}
 }
 
 // Put makes the clean path stand for the file at source on the disk, or for a folder if source is empty.
@@ -48,6 +49,9 @@ func (o *Overlay) route(path string) (FS, string) {
 	clean := filepath.Clean(path)
 	switch source, put := o.sources[clean]; {
 	case source != "" && !os.IsPathSeparator(path[len(path)-1]):
+		if text, ok := o.buffers[clean]; ok {
+			return text, clean
+		}
 		return Disk{}, source
 	case source != "", !put && o.hides(clean):
 		return Disk{}, "" // which does not exist

@@ -66,3 +66,12 @@ func (inv *Inventory) Expressions(text string, at []string) []Expression {
 	}
 	return all
 }
+
+// Syntax is how the files of an inventory write a reference and a key.
+type Syntax struct {
+	Open, Delimiter, Close string   // as in ${a:b}
+	KeyMarks               []string // each may stand before a key, to change how it merges
+}
+
+// Syntax returns that of the inventory's backend and settings.
+func (inv *Inventory) Syntax() Syntax { return Syntax(inv.backend.Syntax()) }

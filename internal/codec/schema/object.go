@@ -108,6 +108,7 @@ func (c *Checker) fields(name string, v value.Value, fields []Field) (known, unk
 	if !c.expect(value.Map, name, v, "") {
 		return nil, nil
 	}
+	c.offer.keysIn(v, fields)
 	known = make([]value.Entry, len(fields))
 	for n, entry := range v.Entries() {
 		if i := slices.IndexFunc(fields, func(f Field) bool { return f.key == entry.Key.Text() }); i >= 0 {
@@ -147,8 +148,10 @@ func Tagged(key string, base []Field, variants ...Variant) Rule {
 		switch i := slices.Index(names, tag.Text()); {
 		case !c.expect(value.Map, name, v, ""):
 		case !set:
+			c.offer.keysIn(v, base)
 			c.Fail(v, choiceHint("", names), "%s needs the key %q", name, key)
 		case i < 0:
+			c.offer.keysIn(v, base)
 			choice(c, key, tag)
 		default:
 			return rules[i](c, name, v)

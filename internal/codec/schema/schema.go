@@ -24,7 +24,10 @@ func (r Rule) Check(name string, v value.Value) (value.Value, error) {
 }
 
 // A Checker collects faults.
-type Checker struct{ errs []error }
+type Checker struct {
+	errs  []error
+	offer *offer // nil but for Choices
+}
 
 // Fail reports a fault at the position of a value.
 func (c *Checker) Fail(at value.Value, hint, format string, args ...any) {
@@ -55,6 +58,7 @@ func Mapping(c *Checker, name string, v value.Value) value.Value {
 
 // Boolean is true or false, in any spelling that pydantic takes.
 func Boolean(c *Checker, name string, v value.Value) value.Value {
+	c.offer.at(v, "true", "false")
 	word := strings.ToLower(v.Text())
 	if v.Kind() == value.Int || v.Kind() == value.Float {
 		word = strings.TrimSuffix(pyfmt.Str(v), ".0")
@@ -83,6 +87,7 @@ func OrNull(check Rule) Rule {
 func OneOf(choices ...string) Rule {
 	return func(c *Checker, name string, v value.Value) value.Value {
 		if v.Kind() != value.String || !slices.Contains(choices, v.Text()) {
+			c.offer.at(v, choices...)
 			c.Fail(v, choiceHint(v.Text(), choices), "%s cannot be %s", name, Describe(v))
 		}
 		return v

@@ -20,6 +20,9 @@ func (o options) searchPaths() []string {
 	return o.SearchPaths
 }
 
+// SearchPaths returns the folders in which a compile with these options looks for input paths.
+func SearchPaths(o compile.Options) []string { return options{o}.searchPaths() }
+
 func (o options) workers() int { return cmp.Or(max(o.Parallelism, 0), runtime.GOMAXPROCS(0)) }
 
 func (o options) styles() (codec.YAMLStyle, codec.JSONStyle, error) {

@@ -33,6 +33,7 @@ type Backend interface {
 	Outline(source *folder.Source) Outline
 	// Expressions finds the expressions in the string at a path of parameters, each inner one before the one around it.
 	Expressions(text string, at []string) []Expression
+	Syntax() Syntax
 }
 
 // Options say how to read an inventory. A backend ignores those that mean nothing to it.
@@ -88,4 +89,10 @@ type ClassLink struct {
 type Expression struct {
 	Start, End int      // in bytes
 	Path       []string // the parameter that it names, if that is the same in every target
+}
+
+// Syntax is how a reference and a key are written. pkg/inventory describes its parts.
+type Syntax struct {
+	Open, Delimiter, Close string
+	KeyMarks               []string
 }

@@ -152,6 +152,11 @@ func (inv *Inventory) Outline(source *folder.Source) model.Outline {
 	return outline
 }
 
+// Syntax implements model.Backend.
+func (inv *Inventory) Syntax() model.Syntax {
+	return model.Syntax{Open: expr.Open, Delimiter: ".", Close: "}"}
+}
+
 // Expressions implements model.Backend.
 func (inv *Inventory) Expressions(text string, at []string) (found []model.Expression) {
 	parsed, err := expr.Parse(text)

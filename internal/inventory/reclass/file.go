@@ -115,6 +115,12 @@ func (inv *Inventory) Outline(source *folder.Source) model.Outline {
 	return outline
 }
 
+// Syntax implements model.Backend.
+func (inv *Inventory) Syntax() model.Syntax {
+	r := &inv.rules
+	return model.Syntax{Open: r.RefOpen, Delimiter: r.Delimiter, Close: r.RefClose, KeyMarks: []string{r.OverridePrefix, r.ConstantPrefix}}
+}
+
 // Expressions implements model.Backend. Every path starts at the top, wherever the text stands.
 func (inv *Inventory) Expressions(text string, _ []string) []model.Expression {
 	template, _ := inv.rules.Parse(text) // Outline has the error

@@ -37,3 +37,8 @@ func New(types Types) *Schema {
 func (s *Schema) Complete(parameters value.Value) (value.Value, error) {
 	return s.parameters.Check("parameters", parameters)
 }
+
+// Choices returns the keys or the values that may stand where parameters, as written, have the placeholder.
+func (s *Schema) Choices(parameters value.Value, placeholder string) []string {
+	return s.parameters.Choices(parameters, placeholder)
+}
