@@ -11,7 +11,7 @@ import (
 // What one evaluation may use. Each stops a kind of endless program within a second or so.
 const (
 	maxDepth     = 5000
-	maxTailCalls = 3_000_000
+	maxTailCalls = 2_000_000
 	maxLayers    = 500_000
 	maxItems     = codec.MaxValues
 	maxTextBytes = codec.MaxTextBytes
@@ -34,6 +34,7 @@ type evaluation struct {
 	converted map[*Data]val
 	std       *object
 	spelled   spelledText
+	spare     []byte // the buffer of the last writer that finished
 }
 
 func newEvaluation(ctx context.Context, g *Engine, p *Program) *evaluation {

@@ -87,7 +87,8 @@ func TestRunawayProgramsFailAtTheirLine(t *testing.T) {
 		"'%9999999999d' % 1":                                         "a string would be longer",
 		"std.parseJson(std.repeat('[', 1e5))":                        "std.parseJson cannot read",
 		"std.parseYaml(std.repeat('[', 1e5))":                        "std.parseYaml cannot read",
-		strings.Repeat("[", 100_000):                                 "brackets are nested",
+		strings.Repeat("[", 100_000):                                 "are nested more than 1000",
+		strings.Repeat("local a = ", 10_000):                         "are nested more than 1000",
 		strings.Repeat("-", 100_000) + "1":                           "a chain of more than",
 		strings.Repeat("local a = 1, b = 2; ", 100_000) + "1":        "a chain of more than",
 	}

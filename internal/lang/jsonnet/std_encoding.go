@@ -101,12 +101,7 @@ func textOfBytes(mode Mode, data []byte) val {
 }
 
 func stdEscapeStringJSON(c call) val {
-	return writtenText(c, appendQuoted(nil, c.toText(nil, c.arg(0)).String(), false))
-}
-
-func writtenText(c call, written []byte) val {
-	checkTextSize(nil, len(written))
-	return &text{flat: string(written), from: c.here()}
+	return c.written(appendQuoted(c.buffer(), c.toText(nil, c.arg(0)).String(), false))
 }
 
 func stdManifestJSON(c call) val {
@@ -120,21 +115,22 @@ func stdManifestJSON(c call) val {
 	if c.given(3) {
 		layout.colon = c.string(3)
 	}
-	return writtenText(c, (&walk{evaluation: c.evaluation}).json(c.arg(0), layout))
+	return c.written((&walk{evaluation: c.evaluation}).json(c.arg(0), layout))
 }
 
 func stdManifestYAML(c call) val {
 	y := yamlWriter{
 		walk:         walk{evaluation: c.evaluation},
+		out:          c.buffer(),
 		indentArrays: func() bool { return c.given(1) && c.boolean(1) },
 		quoteKeys:    func() bool { return !c.given(2) || c.boolean(2) },
 	}
 	y.value(c.arg(0), 0)
-	return writtenText(c, y.out)
+	return c.written(y.out)
 }
 
 func stdManifestTOML(c call) val {
-	t := tomlWriter{walk: walk{evaluation: c.evaluation}, indent: c.string(1)}
+	t := tomlWriter{walk: walk{evaluation: c.evaluation}, indent: c.string(1), out: c.buffer()}
 	t.table(c.object(0), "", "")
-	return writtenText(c, t.out)
+	return c.written(t.out)
 }

@@ -1,7 +1,7 @@
 package jsonnet
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -14,50 +14,51 @@ import (
 
 func stdParseJSON(c call) val {
 	if c.Mode == CPP && syntax.HasBrokenPair(c.string(0)) {
-		panic(unreadable(c, syntax.ErrBrokenPair))
+		panic(unreadable(c, "its argument", syntax.ErrBrokenPair))
 	}
 	// C++ reads -0 as an integer, which has no sign.
 	v, err := codec.ReadJSON([]byte(c.string(0)), codec.ReadOptions{Private: true, Doubles: c.Mode == Go})
-	return parsed(c, v, err)
+	return parsed(c, "its argument", v, err)
 }
 
-func parsed(c call, v value.Value, err error) val {
+func parsed(c call, what string, v value.Value, err error) val {
 	if err == nil {
 		err = CheckData(v, "text")
 	}
 	if err != nil {
-		panic(unreadable(c, err))
+		panic(unreadable(c, what, err))
 	}
 	return convert(&v, nil)
 }
 
-// unreadable moves the position of an error, which is in the argument, into its message.
-func unreadable(c call, err error) *failure {
-	d, where := diag.All(err)[0], ""
+// unreadable moves the position of an error, which is in no file, into its message.
+func unreadable(c call, what string, err error) *failure {
+	d := diag.All(err)[0]
 	if d.Pos.Line > 0 {
-		where = "line " + strconv.Itoa(d.Pos.Line) + " of "
+		what = fmt.Sprintf("line %d of %s", d.Pos.Line, what)
 	}
-	return raised(nil, "std."+c.signature.name+" cannot read "+where+"its argument: "+d.Message)
+	return failf(nil, "std.%s cannot read %s: %s", c.signature.name, what, strings.ReplaceAll(d.Message, "\n", " "))
 }
 
 // stdParseYAML gives an array if the text has a --- line, even of one document.
 func stdParseYAML(c call) val {
-	source := strings.TrimPrefix(c.string(0), "\ufeff")
-	texts, isStream := splitDocuments(source)
-	var documents []value.Value
-	var err error
-	if c.Mode == Go {
-		documents, err = readAsGo(texts)
-	} else {
-		documents, err = readAsCPP(source)
+	read := readAsGo
+	if c.Mode == CPP {
+		read = readAsCPP
 	}
+	texts, isStream := splitDocuments(strings.TrimPrefix(c.string(0), "\ufeff"))
+	documents := arrayOf(len(texts), func(i int) val {
+		c.poll()
+		v, err := read([]byte(texts[i]))
+		return parsed(c, fmt.Sprintf("document %d", i+1), v, err)
+	})
 	switch {
-	case err != nil || isStream || len(documents) > 1:
-		return parsed(c, value.NewList(documents...), err)
-	case len(documents) == 0:
+	case isStream || len(texts) > 1:
+		return documents
+	case len(texts) == 0:
 		return nullValue
 	}
-	return parsed(c, documents[0], nil)
+	return documents.items[0]
 }
 
 // splitDocuments also reports whether there is a --- line. Comments before one are not a document.
@@ -94,29 +95,20 @@ func isMarker(line, marker string) bool {
 }
 
 // readAsGo uses the library that go-jsonnet uses, since its types are neither YAML 1.1's nor 1.2's.
-func readAsGo(texts []string) ([]value.Value, error) {
-	documents := make([]value.Value, len(texts))
-	for i, document := range texts {
-		asJSON, err := yaml.YAMLToJSON([]byte(document))
-		if err != nil {
-			return nil, err
-		}
-		if documents[i], err = codec.ReadJSON(asJSON, codec.ReadOptions{Private: true, Doubles: true}); err != nil {
-			return nil, err
-		}
+func readAsGo(document []byte) (value.Value, error) {
+	asJSON, err := yaml.YAMLToJSON(document)
+	if err != nil {
+		return value.Value{}, err
 	}
-	return documents, nil
+	return codec.ReadJSON(asJSON, codec.ReadOptions{Private: true, Doubles: true})
 }
 
-func readAsCPP(source string) ([]value.Value, error) {
-	documents, err := codec.ReadYAMLStream([]byte(source), codec.ReadOptions{Private: true, Dialect: codec.Untyped})
-	for i, document := range documents {
-		documents[i] = typedAsCPP(document)
-		if document.Style() == value.Bare && document.Text() == "" {
-			documents[i] = value.Value{}
-		}
+func readAsCPP(document []byte) (value.Value, error) {
+	v, err := codec.ReadYAML(document, codec.ReadOptions{Private: true, Dialect: codec.Untyped})
+	if v.Style() == value.Bare && v.Text() == "" {
+		return value.Value{}, err
 	}
-	return documents, err
+	return typedAsCPP(v), err
 }
 
 // typedAsCPP gives a type only to the plain values that are JSON.

@@ -44,6 +44,18 @@ func (w *walk) up() {
 	w.leave()
 }
 
+// buffer returns an empty buffer for a writer, which written takes back.
+func (e *evaluation) buffer() (out []byte) {
+	out, e.spare = e.spare[:0], nil
+	return out
+}
+
+func (e *evaluation) written(out []byte) *text {
+	checkTextSize(nil, len(out))
+	e.spare = out
+	return &text{flat: string(out), from: e.here()}
+}
+
 // withRoom checks the size of what has been written. It doubles a buffer before append would
 // add a quarter, which makes five times the final size in garbage.
 func withRoom(out []byte) []byte {

@@ -28,13 +28,13 @@ func (e *evaluation) toText(at mark, v val) *text {
 		return &text{flat: string(percent.AppendPlain(make([]byte, 0, 24), v.is)), from: v.from}
 	}
 	e.enter(at)
-	written := (&walk{evaluation: e}).json(v, jsonLayout{comma: ", ", colon: ": "})
+	t := e.written((&walk{evaluation: e}).json(v, jsonLayout{comma: ", ", colon: ": "}))
 	e.leave()
-	return newText(string(written))
+	return t
 }
 
 func (w *walk) json(v val, layout jsonLayout) []byte {
-	j := jsonWriter{walk: w, jsonLayout: layout, asGo: layout.manifest && w.Mode == Go}
+	j := jsonWriter{walk: w, jsonLayout: layout, asGo: layout.manifest && w.Mode == Go, out: w.buffer()}
 	j.value(v)
 	return j.out
 }

@@ -5,6 +5,7 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,10 +44,20 @@ func Parse(name, text string) (*File, error) {
 		f.lines = strings.Split(text, "\n")
 	}
 	var err error
-	if f.Root, _, err = formatter.SnippetToRawAST(name, text); err != nil {
+	if f.Root, err = parse(name, text); err != nil {
 		return nil, f.explain(err)
 	}
 	return f, nil
+}
+
+func parse(name, text string) (root ast.Node, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("go-jsonnet's parser failed on this file: %v", cause)
+		}
+	}()
+	root, _, err = formatter.SnippetToRawAST(name, text)
+	return root, err
 }
 
 // mend puts a space at each offset, and notes where.

@@ -27,9 +27,14 @@ type scanner struct {
 	at   int
 	gaps []int
 
-	links    int // no fewer than the levels of the tree above this point
-	kept     int // those links that a comma or semicolon does not end
-	brackets []struct{ links, kept int }
+	level
+	outer []level // one for each open bracket
+}
+
+type level struct {
+	links int // no fewer than the levels of the tree above this point
+	kept  int // those links that a comma or semicolon does not end
+	binds int // the locals whose value this point is in; they cost the parser as much as brackets
 }
 
 // scan returns the offsets at which the parser needs a space, or else the place where the text nests too deeply.
@@ -38,8 +43,8 @@ func scan(text string) ([]int, *excess) {
 	for s.at < len(text) {
 		start := s.at
 		s.token()
-		if len(s.brackets) > maxBrackets {
-			return nil, &excess{start, fmt.Sprintf("brackets are nested more than %d deep", maxBrackets)}
+		if len(s.outer)+s.binds > maxBrackets {
+			return nil, &excess{start, fmt.Sprintf("brackets or definitions are nested more than %d deep", maxBrackets)}
 		}
 		if s.links > maxLinks {
 			return nil, &excess{start, fmt.Sprintf("the expression is a chain of more than %d parts", maxLinks)}
@@ -61,14 +66,14 @@ func (s *scanner) token() {
 		s.skipPast("\n")
 	case '(', '[', '{':
 		s.links++
-		s.brackets = append(s.brackets, struct{ links, kept int }{s.links, s.kept})
+		s.outer = append(s.outer, s.level)
 		s.kept = s.links
 	case ')', ']', '}':
-		if last := len(s.brackets) - 1; last >= 0 {
-			s.links, s.kept, s.brackets = s.brackets[last].links, s.brackets[last].kept, s.brackets[:last]
+		if last := len(s.outer) - 1; last >= 0 {
+			s.level, s.outer = s.outer[last], s.outer[:last]
 		}
 	case ',', ';':
-		s.links = s.kept
+		s.links, s.binds = s.kept, max(0, s.binds-1)
 	case '.':
 		s.links++
 	default:
@@ -91,7 +96,7 @@ func (s *scanner) word() {
 	switch s.text[start:s.at] {
 	case "local", "assert":
 		s.links++
-		s.kept = s.links
+		s.kept, s.binds = s.links, s.binds+1
 	case "if", "for", "in", "error", "import", "importstr", "importbin":
 		s.links++
 	}
@@ -121,8 +126,9 @@ func (s *scanner) operator() {
 	}
 	run := s.text[start:s.at]
 	length := max(1, len(strings.TrimRight(run, unarySigns)))
-	if length > 1 && length < len(run) {
-		s.gaps = append(s.gaps, start+length)
+	// Each sign gets a space, since the parser also takes quadratic time over a run of them.
+	for gap := length; gap < len(run) && len(run) > 2; gap++ {
+		s.gaps = append(s.gaps, start+gap)
 	}
 	s.links += 1 + len(run) - length
 }
