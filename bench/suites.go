@@ -52,8 +52,8 @@ func (b *bench) fleet() error {
 	}
 	if kapitan.command != nil {
 		goals = append(goals,
-			atLeast("200 cold: speed, against Kapitan", ratio(kapitan.wall, cold.wall), 30),
-			atLeast("200 unchanged: speed, against Kapitan", ratio(kapitan.wall, unchanged.wall), 150))
+			atLeast("200 cold: speed, against Kapitan", ratio(kapitan.wall, cold.wall), 100),
+			atLeast("200 unchanged: speed, against Kapitan", ratio(kapitan.wall, unchanged.wall), 400))
 	}
 	b.report(jobs, goals)
 	fmt.Printf("\nThe stock baseline without its set-up takes %.2f s of CPU.\nThe 200 targets compile to Kapitan's digest, %s.\n", baseline, fleet.KapitanDigest)
@@ -76,14 +76,14 @@ func kapitanCommand() ([]string, error) {
 // evaluation times one file from start to printed JSON.
 func (b *bench) evaluation(file, library string) error {
 	stock := &job{name: "stock go-jsonnet", command: []string{b.self, "-stock", stockFile, "-jsonnet", file, "-J", library}}
-	tuned := &job{name: "purser eval", command: []string{b.purser, "eval", file, "--output", "json", "-J", library}}
-	if err := b.measure(stock, tuned); err != nil {
+	ours := &job{name: "purser eval", command: []string{b.purser, "eval", file, "--output", "json", "-J", library}}
+	if err := b.measure(stock, ours); err != nil {
 		return err
 	}
-	if stock.printed != tuned.printed {
+	if stock.printed != ours.printed {
 		return errors.New("purser eval and stock go-jsonnet print different JSON")
 	}
-	b.report([]*job{stock, tuned}, []goal{atLeast("speed by CPU, against stock go-jsonnet", ratio(stock.cpu, tuned.cpu), 4)})
+	b.report([]*job{stock, ours}, []goal{atLeast("speed by CPU, against stock go-jsonnet", ratio(stock.cpu, ours.cpu), 20)})
 	fmt.Println("\nBoth print the same JSON.")
 	return nil
 }

@@ -127,7 +127,7 @@ func typedAsCPP(v value.Value) value.Value {
 		}
 		return value.NewMap(entries...)
 	case v.Style() == value.Bare && isJSONToCPP(v.Text()):
-		if typed, err := codec.ReadJSON([]byte(v.Text()), codec.ReadOptions{Doubles: true}); err == nil {
+		if typed, err := codec.ReadJSON([]byte(v.Text()), codec.ReadOptions{}); err == nil {
 			return typed
 		}
 	}
