@@ -20,7 +20,12 @@ func TestHelpExamples(t *testing.T) {
 			if strings.Contains(example, "completion fish") {
 				continue // it is not bash
 			}
-			output := c.run(`cd "$(mktemp -d ./XXXXXX)"; { purser init && purser compile; } 2>/dev/null; ` + standIns + example)
+			setUp := `cd "$(mktemp -d ./XXXXXX)"; { purser init && purser compile; } 2>/dev/null; `
+			if strings.Contains(example, "purser diff") || strings.Contains(example, "--changed-since") {
+				setUp += "git init -q; " + commit + "; git branch origin/main; "
+				example = strings.TrimSpace(example) + " || test $? = 1 -a " + command[1] + " = diff" // they differ
+			}
+			output := c.run(setUp + standIns + example)
 			// These two commands succeed when they find nothing.
 			if strings.HasPrefix(output, "null\n") || output == "" && command[1] == "searchvar" {
 				t.Errorf("%s finds nothing", strings.TrimSpace(example))

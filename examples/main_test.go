@@ -20,6 +20,8 @@ func TestMain(m *testing.M) {
 	}})
 }
 
+const commit = "git add -A; git -c user.name=test -c user.email=test@example.com commit -qm change"
+
 // A checkout is a scratch copy of an example.
 type checkout struct {
 	t         *testing.T

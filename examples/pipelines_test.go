@@ -66,7 +66,6 @@ func TestGitLabPipeline(t *testing.T) {
 
 func (c checkout) exercise(p pipeline) {
 	proctest.Need(c.t, "git")
-	const commit = "git add -A; git -c user.name=test -c user.email=test@example.com commit -qm change"
 	wantPlan := func(base, want string) {
 		c.t.Helper()
 		if got := p.plan(base); got != want {

@@ -25,13 +25,17 @@ type command struct {
 	name, alias string
 	summary     string
 	positionals []string // their names; all are required
+	optional    string   // the name of one more, which may be left out
 	examples    []string // whole command lines, for the help
 	flags       []config.Flag
 	sections    []string // sections of .kapitan to read after the command's own, before global
 	hidden      bool
 	project     *config.Project // where its flags say the project is; nil if it opens none
 	quiet       *bool           // may be nil
-	run         func(ctx context.Context, in *invocation) error
+	compares    bool            // it exits with 1 for a difference, and with 2 for any failure
+	// asTyped reports whether the project gets only the flags of the line, and finds the rest itself, since a revision has its own .kapitan. It may be nil.
+	asTyped func(commandLine) bool
+	run     func(ctx context.Context, in *invocation) error
 }
 
 func (c command) table() config.Command {
@@ -47,12 +51,13 @@ type invocation struct {
 	project  *config.Project
 	opened   []*project.Project
 	readOnly bool // the command changes nothing in the project, so --migrate stays in memory
+	asTyped  bool
 }
 
 // openProject opens the working folder, after --migrate has rewritten its inventory.
 func (in *invocation) openProject() (*project.Project, error) {
 	options := project.Options(*in.project)
-	options.IgnoreSettings = true // the flags hold them already
+	options.IgnoreSettings = !in.asTyped // the flags hold them already
 	p, err := project.Open(options)
 	if err == nil && options.Migrated && !in.readOnly {
 		messages, err := p.Migrate()
@@ -92,6 +97,10 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if err == nil {
 		return 0
 	}
+	failed := 1
+	if comparison, ok := errors.AsType[comparisonError](err); ok {
+		failed, err = 2, comparison.error
+	}
 	if usage, ok := errors.AsType[*config.UsageError](err); ok {
 		hint := usage.Hint
 		if hint == "" {
@@ -103,7 +112,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if !errors.Is(err, errReported) {
 		out.report(diag.All(err)...)
 	}
-	return 1
+	return failed
 }
 
 // dispatch returns the words that lead to the help which fits a usage error.
@@ -127,7 +136,10 @@ func dispatch(ctx context.Context, args []string, streams Streams, out *reporter
 	if err != nil {
 		return program, err
 	}
-	return program + " " + c.name, c.execute(ctx, global.positionals[1:], streams, out)
+	if err = c.execute(ctx, global.positionals[1:], streams, out); c.compares && err != nil && !errors.Is(err, errDiffers) {
+		err = comparisonError{err}
+	}
+	return program + " " + c.name, err
 }
 
 func findCommand(name string) (command, error) {
@@ -141,13 +153,17 @@ func findCommand(name string) (command, error) {
 
 func (c command) execute(ctx context.Context, args []string, streams Streams, out *reporter) error {
 	typed, err := parseArgs(append(c.flags, helpFlag()), args, false)
+	most := len(c.positionals)
+	if c.optional != "" {
+		most++
+	}
 	switch have, want := len(typed.positionals), len(c.positionals); {
 	case typed.flags["help"] != nil:
 		return c.writeHelp(streams.Out)
 	case err != nil:
 		return err
-	case have > want:
-		return c.strayArgument(typed.positionals[want])
+	case have > most:
+		return c.strayArgument(typed.positionals[most])
 	case have < want:
 		return config.UsageErrorf("%s needs %s", c.name, c.positionals[have])
 	}

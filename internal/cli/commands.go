@@ -18,6 +18,7 @@ func commands() []command {
 		lintCommand(),
 		refsCommand(),
 		targetsCommand(),
+		diffCommand(),
 		evalCommand(),
 		initCommand(),
 		completionCommand(),

@@ -40,7 +40,11 @@ func writeOverview(w io.Writer) error {
 }
 
 func (c command) usage() string {
-	return strings.Join(append([]string{"purser", c.name, "[FLAG...]"}, c.positionals...), " ")
+	words := []string{"purser", c.name}
+	if c.optional != "" { // before the flags, since one that takes a list would take it too
+		words = append(words, "["+c.optional+"]")
+	}
+	return strings.Join(append(append(words, "[FLAG...]"), c.positionals...), " ")
 }
 
 func (c command) writeHelp(w io.Writer) error {

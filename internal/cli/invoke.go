@@ -29,7 +29,7 @@ func (c command) invoke(ctx context.Context, typed commandLine, streams Streams,
 			if c.quiet == nil || !*c.quiet {
 				out.report(settings.Warnings...)
 			}
-			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil, false}
+			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil, false, c.isAsTyped(typed)}
 			defer in.logOut()
 			failure = c.run(ctx, in)
 			return nil
@@ -53,6 +53,8 @@ func readSettings() (config.File, error) {
 	return config.Read("", tables...)
 }
 
+func (c command) isAsTyped(typed commandLine) bool { return c.asTyped != nil && c.asTyped(typed) }
+
 // complete gives each flag that was not typed the first of its variable, its setting and its default.
 func (c command) complete(typed commandLine, settings config.File) (commandLine, error) {
 	full, sections := commandLine{flags: map[string][]string{}, positionals: typed.positionals}, c.table().Sections
@@ -61,7 +63,7 @@ func (c command) complete(typed commandLine, settings config.File) (commandLine,
 		if given && f.Given != nil {
 			*f.Given = true
 		}
-		if !given {
+		if !given && (f.LineOnly || !c.isAsTyped(typed)) {
 			var err error
 			if values, err = settings.Lookup(f, sections, os.LookupEnv); err != nil {
 				return full, err

@@ -105,6 +105,7 @@ type Settings struct {
 	Quoting      codec.Quoting
 	JsonnetAsCPP bool // --jsonnet=cpp
 	ReadOnly     bool // the run must change no file of the project
+	Preview      bool // the output is only compared, so a tag may stand where a deployment needs its value
 
 	PythonRequirements []string
 }

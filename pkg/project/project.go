@@ -51,6 +51,7 @@ type Options struct {
 
 // A Project can be compiled many times, also concurrently. Each call reads its files anew, but for .kapitan.
 type Project struct {
+	given  Options // before the settings filled them in
 	engine engine.Project
 	// complete fills in the options of a compile from the settings.
 	complete func(compile.Options) (compile.Options, error)
@@ -65,7 +66,7 @@ func Open(o Options) (*Project, error) {
 	if o.LookupEnv == nil {
 		o.LookupEnv = os.LookupEnv
 	}
-	p := &Project{complete: func(options compile.Options) (compile.Options, error) { return options, nil }}
+	p := &Project{given: o, complete: func(options compile.Options) (compile.Options, error) { return options, nil }}
 	if !o.IgnoreSettings {
 		c := config.Compile{Project: config.Project(o)}
 		settings, err := config.Read(dir, c.Command())

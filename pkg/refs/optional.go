@@ -22,6 +22,8 @@ type Traits struct {
 	FreePaths bool
 	// PathIsFile says that a Getter's path names a file, from the project's folder. A change to it affects the targets that use it.
 	PathIsFile bool
+	// Local says that a Backend's Open makes no connection and asks nobody, so a diff may try it.
+	Local bool
 }
 
 // Secrecy says what a ref's file gives away.

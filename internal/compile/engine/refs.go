@@ -8,6 +8,11 @@ import (
 
 // forRefs adds what a run decides about refs to the project's options.
 func (o options) forRefs(refs session.Options, mode host.Mode) session.Options {
+	if mode == host.Preview {
+		refs.Mode, refs.StrictEnv = session.ReadOnly, false
+		refs.Offline = true
+		return refs
+	}
 	switch {
 	case o.Reveal:
 		refs.Reveal = session.RevealAll

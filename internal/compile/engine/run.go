@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -169,7 +168,7 @@ func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area)
 		Inventory:          sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(p.Inventory) }),
 		Selected:           func(name string) bool { return r.selected[name] },
 		InventoryDir:       tree.Abs(p.Inventory.Path),
-		Published:          tree.Abs(filepath.Join(options.OutputPath, stage.Compiled)),
+		Published:          p.Published(given),
 		CacheDir:           options.cacheDir(),
 		SearchFlag:         options.searchPaths(),
 		FilterFile:         options.Jinja2Filters,

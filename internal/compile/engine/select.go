@@ -106,7 +106,7 @@ func (r *run) inspect(ctx context.Context, j *job) {
 	if j.loadErr = err; err != nil {
 		return
 	}
-	if j.matches = r.options.matchesLabels(target.Settings.Labels); !j.matches {
+	if j.matches = r.options.HasLabels(target.Settings.Labels); !j.matches {
 		return
 	}
 	j.folder, j.loadErr = host.Folder(target)
@@ -166,15 +166,6 @@ func (s options) shard(jobs []*job) []*job {
 		part = append(part, jobs[i])
 	}
 	return part
-}
-
-func (s options) matchesLabels(labels map[string]string) bool {
-	for key, want := range s.Labels {
-		if have, ok := labels[key]; !ok || have != want {
-			return false
-		}
-	}
-	return true
 }
 
 func (s options) describeLabels() string {

@@ -26,7 +26,15 @@ const (
 	Check
 	// Survey only finds out what targets read, and which tags they use.
 	Survey
+	// Preview is Check without the values of refs, which also finds out what a Survey does.
+	Preview
 )
+
+func (m Mode) observes() bool { return m == Survey || m == Preview }
+
+// A Trace is told of the documents of each file that a step writes from values, which still have their positions.
+// The name starts below compiled/. Calls for different targets may come at once.
+type Trace func(target, name string, documents []value.Value)
 
 // Config is what a run decides before its first target.
 type Config struct {
@@ -37,6 +45,7 @@ type Config struct {
 	Inputs    []input.Type
 	Inventory func() (*inventory.Inventory, error)
 	Selected  func(target string) bool
+	Trace     Trace // may be nil
 
 	InventoryDir       string // absolute
 	Published          string // compiled/, absolute

@@ -134,7 +134,7 @@ func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h 
 	h.settings = input.Settings{
 		Target: target.Name, Alias: alias(target), Dir: c.Tree.Dir(), InventoryDir: c.InventoryDir, CacheDir: c.CacheDir,
 		StagingDir: h.staging.Dir, ScratchDir: filepath.Join(h.staging.Dir, ".scratch"),
-		SearchFlag: c.SearchFlag, FilterFile: c.FilterFile, PythonRequirements: c.PythonRequirements, Quoting: c.YAML.Quoting, JsonnetAsCPP: c.JsonnetAsCPP, ReadOnly: c.Mode != Build,
+		SearchFlag: c.SearchFlag, FilterFile: c.FilterFile, PythonRequirements: c.PythonRequirements, Quoting: c.YAML.Quoting, JsonnetAsCPP: c.JsonnetAsCPP, ReadOnly: c.Mode != Build, Preview: c.Mode == Preview,
 	}
 	for _, dir := range c.SearchFlag {
 		h.settings.SearchPaths = append(h.settings.SearchPaths, c.Tree.Abs(dir))

@@ -56,11 +56,23 @@ func (h output) WriteTree(ctx context.Context, key string, v value.Value, option
 		if err = cmp.Or(err, uses(ctx, r, options.Sources)); err != nil || isEmpty(v) {
 			return dst, err
 		}
+		h.trace(name, format, v)
 		if dst, err = h.encode(dst, format, v, style); err != nil {
 			return dst, fmt.Errorf("cannot write %s: %w", written, err)
 		}
 		return dst, nil
 	})
+}
+
+func (h *host) trace(name, format string, v value.Value) {
+	if h.shared.Trace == nil {
+		return
+	}
+	documents := []value.Value{v}
+	if v.Kind() == value.List && format != "json" {
+		documents = v.Items()
+	}
+	h.shared.Trace(h.target.Name, strings.TrimPrefix(name, stage.Compiled+"/"), documents)
 }
 
 func (h output) WriteText(ctx context.Context, name, text string, options input.TextOptions) error {

@@ -68,7 +68,7 @@ func (h *host) describe(s *step) {
 	if len(s.record.Warnings) > 0 {
 		s.questions[cache.Question{Kind: cache.Positions}] = true
 	}
-	if h.shared.Mode == Survey {
+	if h.shared.Mode.observes() {
 		h.outcome.Questions = slices.AppendSeq(h.outcome.Questions, maps.Keys(s.questions))
 	}
 	if h.recording() && s.record.Always == "" {

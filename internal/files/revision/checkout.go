@@ -16,7 +16,13 @@ import (
 const mostCopied, mostCopiedBytes = 256, 8 << 20
 
 // A Checkout is a commit on the disk, in surroundings that look like the work tree's.
-type Checkout struct{ root, top string }
+type Checkout struct {
+	root, top string
+	shared    map[string]bool
+}
+
+// Shares reports whether the checkout has the work tree's file, although the commit has none.
+func (c Checkout) Shares(path string) bool { return c.shared[path] }
 
 // Path returns where the checkout has what the work tree has at an absolute path. Any other path stays.
 func (c Checkout) Path(path string) string {
@@ -36,7 +42,7 @@ func (c Checkout) mirror(path string) string {
 // CheckOut writes the commit's files below the empty folder root. Git has no other version of what it ignores,
 // so the checkout gets that from the work tree, and also each new file for which shared is true.
 func (r *Revision) CheckOut(ctx context.Context, root string, shared func(path string) bool) (Checkout, error) {
-	c := Checkout{root, r.top}
+	c := Checkout{root, r.top, map[string]bool{}}
 	err := os.MkdirAll(c.mirror(r.top), fs.ModePerm)
 	for i := 0; err == nil && i < len(r.entries); i++ {
 		switch e := r.entries[i]; {
@@ -47,6 +53,7 @@ func (r *Revision) CheckOut(ctx context.Context, root string, shared func(path s
 		case e.state == stored:
 			err = c.restore(e)
 		case e.state == ignored || shared(e.path):
+			c.shared[e.path] = true
 			err = c.borrow(e.path, e.path == r.output || filepath.Base(e.path) == ".git")
 		}
 		err = errors.Join(err, ctx.Err())

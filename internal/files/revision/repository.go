@@ -85,15 +85,11 @@ func (r *repository) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash)
 	return fetched, err
 }
 
-var (
-	plainRevision = regexp.MustCompile(`^([^~^:{]+)((?:[~^]\d{0,6})*)$`)
-	ancestorStep  = regexp.MustCompile(`[~^]\d*`)
-	errUnknown    = errors.New("unknown revision")
-)
+var errUnknown = errors.New("unknown revision")
 
 // resolve follows a name or a hash, and then each ~ and ^. It leaves the rest of git's syntax, and reftables, to git.
 func (r *repository) resolve(revision string) (*object.Commit, error) {
-	if parts := plainRevision.FindStringSubmatch(revision); parts != nil {
+	if parts := regexp.MustCompile(`^([^~^:{]+)((?:[~^]\d{0,6})*)$`).FindStringSubmatch(revision); parts != nil {
 		if commit, err := r.follow(parts[1], parts[2]); err == nil {
 			return commit, nil
 		}
@@ -107,7 +103,7 @@ func (r *repository) resolve(revision string) (*object.Commit, error) {
 
 func (r *repository) follow(name, steps string) (*object.Commit, error) {
 	commit, err := r.peel(r.hashOf(name))
-	for _, step := range ancestorStep.FindAllString(steps, -1) {
+	for _, step := range regexp.MustCompile(`[~^]\d*`).FindAllString(steps, -1) {
 		n, omitted := strconv.Atoi(step[1:])
 		if omitted != nil {
 			n = 1

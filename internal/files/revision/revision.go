@@ -66,15 +66,10 @@ func Open(ctx context.Context, dir, revision, output string) (*Revision, error) 
 	if err := r.compare(ctx, newScan(repo, r.top), r.top, commit.TreeHash, true); err != nil {
 		return nil, err
 	}
-	if r.Ignores(dir) {
+	if slices.ContainsFunc(r.entries, func(e entry) bool { return e.state == ignored && isBelow(e.path, dir) }) {
 		return nil, diag.Newf("git ignores %s, so it has no history", dir)
 	}
 	return r, nil
-}
-
-// Ignores reports whether git ignores path, or a folder around it, and the commit has nothing there.
-func (r *Revision) Ignores(path string) bool {
-	return slices.ContainsFunc(r.entries, func(e entry) bool { return e.state == ignored && isBelow(e.path, path) })
 }
 
 // Has reports whether the commit has a file at path or below it, other than one that only keeps a folder in git.

@@ -34,7 +34,7 @@ type difference struct {
 // It returns the files that have such a checksum.
 func (c *chart) checkStandIns(ctx context.Context, actual rendering) (map[string]bool, error) {
 	standIns := c.slotsWith(func(s *slot) bool { return s.Hidden || s.held })
-	if len(standIns) == 0 {
+	if len(standIns) == 0 || c.host.Settings().Preview {
 		return nil, nil
 	}
 	found, err := c.differences(ctx, actual, standIns)

@@ -143,7 +143,7 @@ func TestUpdateKeepsTheValueAndItsEncoding(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	f.expectFile(t, "token", "data: new/dg==\nencoding: base64\nkey: new\ntype: kms\n")
+	f.expectFile(t, "token", "data: new/dg==\nencoding: base64\nkey: new\ntype: kms\n# encrypted again: 3a01a0a5:06358992\n")
 	f.expectFile(t, "open", newKMS)
 
 	report, err := f.Update(t.Context(), refs.UpdateOptions{Ref: "base64:open"})
@@ -173,8 +173,8 @@ func TestValidateAndUpdateTargets(t *testing.T) {
 	report, err = f.UpdateTargets(t.Context(), refs.UpdateTargetsOptions{})
 	expectSaid(t, diag.All(err), contested, "cannot update kms:prod/0-lost: wrong key", untyped)
 	expectSaid(t, report.Warnings, "refs/nobodys", "which old can open, so rotate these refs:\npurser refs --rotate shared/a\n")
-	for _, path := range []string{"prod/deep/a", "shared/a", "targets/prod/a"} {
-		f.expectFile(t, path, newKMS)
+	for path, hashes := range map[string]string{"prod/deep/a": "ae4cf9d3:a27db9e5", "shared/a": "d5924d9f:887e6e5d", "targets/prod/a": "ed250361:1fcdab6e"} {
+		f.expectFile(t, path, newKMS+"# encrypted again: "+hashes+"\n")
 	}
 	f.expectUntouched(t, "prod/plain", "prod/0-lost", "nobodys", "contested", "prod/untyped")
 }

@@ -103,6 +103,9 @@ func (r *run) reseal(ctx context.Context, u *usage, t refs.Type, draft refs.Draf
 			return nil, err
 		}
 		file.Origin = old.Origin
+		if from.Name == t.Name && t.Secrecy == refs.Encrypted {
+			file.KeepValueOf(old, path)
+		}
 		return file.Bytes()
 	})
 	if err != nil {

@@ -20,6 +20,8 @@ const (
 	subvariableKey = "embedded_subvar_path"
 	// A comment, so that every reader of the format passes over it, and no embedded tag carries it.
 	originComment = "# derived from "
+	// Then the hash that the file had when it got its value, and its own, so that an edit of the data voids the comment.
+	resealedComment = "# encrypted again: "
 )
 
 // A File is the content of a ref file or of an embedded tag.
@@ -29,17 +31,36 @@ type File struct {
 	Base64 bool
 	Fields value.Value // a mapping of the other keys, or null
 	Origin Origin      // zero unless the file says so
+
+	firstHash, ownHash string // set if it was encrypted again
 }
 
 // An Origin is the ref file that another was derived from, and the hash that it had then.
 type Origin struct{ Path, Hash string }
 
-func originIn(data []byte) (origin Origin) {
-	if _, rest, found := bytes.Cut(data, []byte("\n"+originComment)); found {
-		line, _, _ := strings.Cut(string(rest), "\n")
-		origin.Path, origin.Hash, _ = strings.Cut(strings.TrimSpace(line), ":")
+// pairIn returns what stands around the colon after a comment.
+func pairIn(data []byte, comment string) (first, second string) {
+	_, rest, _ := bytes.Cut(data, []byte("\n"+comment))
+	line, _, _ := strings.Cut(string(rest), "\n")
+	first, second, _ = strings.Cut(strings.TrimSpace(line), ":")
+	return first, second
+}
+
+// KeepValueOf notes that the file at path is old, encrypted again.
+func (f *File) KeepValueOf(old File, path string) {
+	f.firstHash, f.ownHash = old.valueHash(path), f.Hash(path)
+}
+
+// HasValueOf reports whether the two are known to be different encryptions of one value.
+func (f File) HasValueOf(other File, path string) bool {
+	return f.Data != other.Data && f.valueHash(path) == other.valueHash(path)
+}
+
+func (f File) valueHash(path string) string {
+	if hash := f.Hash(path); hash != f.ownHash {
+		return hash
 	}
-	return origin
+	return f.firstHash
 }
 
 // Parse reads a ref file. An error holds none of its text.
@@ -58,7 +79,9 @@ func Parse(name string, data []byte) (File, error) {
 			Private: true,
 		}
 	}
-	if file.Origin = originIn(data); file.Fields.IsNull() {
+	file.Origin.Path, file.Origin.Hash = pairIn(data, originComment)
+	file.firstHash, file.ownHash = pairIn(data, resealedComment)
+	if file.Fields.IsNull() {
 		return file, nil
 	}
 	// Only data is text whatever it looks like; a backend's keys have types.
@@ -116,6 +139,9 @@ func (f File) Bytes() ([]byte, error) {
 	data := codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: codec.Kapitan}, value.NewMap(f.sortedEntries()...))
 	if f.Origin.Path != "" {
 		data = append(data, originComment+f.Origin.Path+":"+f.Origin.Hash+"\n"...)
+	}
+	if f.firstHash != f.ownHash {
+		data = append(data, resealedComment+f.firstHash+":"+f.ownHash+"\n"...)
 	}
 	return data, nil
 }

@@ -51,7 +51,7 @@ func (s *Session) isPresent(ctx context.Context, t refs.Type, path string) (bool
 		ref, err := s.load(ctx, path)
 		return ref != nil, err
 	}
-	if s.store.options.Mode == Survey {
+	if s.store.options.Mode == Survey || s.store.options.Offline {
 		return true, nil
 	}
 	_, err := s.store.get(ctx, t.Getter, keyOf(t, path))

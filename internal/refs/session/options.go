@@ -27,6 +27,8 @@ type Options struct {
 	Reveal Revealing
 	Form   Form
 	Mode   Mode
+	// Offline takes a Keeper to have each secret whose tag stays, without asking it.
+	Offline bool
 }
 
 // Revealing says which tags a run replaces by their values. That of a public ref always is.

@@ -85,6 +85,9 @@ func (b *Backend) Mismatch(_ context.Context, record refs.Record, settings value
 	return backend.RecipientMismatch(listedKeys(record.Fields), keys), nil
 }
 
+// Traits says that its keys are files on this machine.
+func (*Backend) Traits() refs.Traits { return refs.Traits{Local: true} }
+
 // Readers returns the recipients.
 func (*Backend) Readers(record refs.Record) []string { return listedKeys(record.Fields) }
 

@@ -1,0 +1,196 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+const (
+	// GitHub takes 65,536 characters, and whoever posts the comment may add a line.
+	commentBytes = 65536 - 200
+	// In a comment, one line or one text must not crowd out the rest.
+	commentLineRunes, commentHunkLines, commentTargets = 400, 100, 30
+	causesNamed                                        = 3
+)
+
+// DiffSummary is one line. It holds no text of the project.
+func DiffSummary(d *compile.Diff) string {
+	since := ""
+	if d.Commit != "" {
+		since = fmt.Sprintf(" since %.7s", d.Commit)
+	}
+	var counts []string
+	for i, names := range [][]string{d.Changed, d.Added, d.Removed, d.Failed} {
+		noun := " "
+		if counts == nil {
+			noun = [...]string{" target ", " targets "}[min(max(len(names)-1, 0), 1)]
+		}
+		if len(names) > 0 {
+			counts = append(counts, strconv.Itoa(len(names))+noun+[...]string{"changed", "added", "removed", "not compared"}[i])
+		}
+	}
+	switch {
+	case d.Equal():
+		return "no differences" + since
+	case counts == nil:
+		return "only the encryption of secrets changed" + since
+	}
+	return strings.Join(counts, ", ") + since
+}
+
+// DiffLines returns the differences under the targets that share them. The first character of a line says what it is.
+func DiffLines(d *compile.Diff) []string { return diffLayout{math.MaxInt, math.MaxInt}.lines(d) }
+
+type diffLayout struct{ targets, hunkLines int }
+
+func (l diffLayout) lines(d *compile.Diff) (lines []string) {
+	for i, names := range [][]string{d.Added, d.Removed, d.Failed} {
+		if len(names) > 0 {
+			lines = append(lines, [...]string{"+ added targets: ", "- removed targets: ", "! not compared, for errors: "}[i]+listed(names, l.targets))
+		}
+	}
+	for i, difference := range d.Differences {
+		if i == 0 || !slices.Equal(difference.Targets, d.Differences[i-1].Targets) {
+			if lines != nil {
+				lines = append(lines, "")
+			}
+			heading := listed(difference.Targets, l.targets)
+			if d.Against != "" {
+				heading = d.Against + " → " + heading
+			}
+			lines = append(lines, "@@ "+heading+" @@")
+		}
+		lines = append(append(lines, describeDifference(difference)), l.hunks(difference.Lines)...)
+	}
+	for i := range lines {
+		lines[i] = printable(lines[i])
+	}
+	return lines
+}
+
+func listed(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+func (l diffLayout) hunks(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if len(lines) == l.hunkLines {
+			return append(lines, fmt.Sprintf("     … and %d more lines", strings.Count(text, "\n")-len(lines)))
+		}
+		if line = strings.TrimSuffix(line, "\n"); line[0] != '+' && line[0] != '-' && line[0] != ' ' {
+			line = " " + line
+		}
+		lines = append(lines, line[:1]+"    "+line[1:])
+	}
+	return lines
+}
+
+func describeDifference(d compile.Difference) string {
+	subject := cmp.Or(d.Object, d.File)
+	if subject != "" && d.Path != "" {
+		subject += ": "
+	}
+	line := "! " + subject + d.Path + " "
+	switch {
+	case d.Kind == compile.Added || d.Kind == compile.Removed:
+		line = map[compile.DifferenceKind]string{compile.Added: "+", compile.Removed: "-"}[d.Kind] + line[1:] + string(d.Kind)
+		if shown := cmp.Or(d.New, d.Old); shown != nil {
+			line += ": " + inFlow(*shown)
+		}
+	case d.Old != nil && d.New != nil:
+		line += inFlow(*d.Old) + " → " + inFlow(*d.New)
+	default:
+		line += string(d.Kind)
+	}
+	if d.Note != "" {
+		line += ": " + d.Note
+	}
+	var places []string
+	for _, cause := range d.Causes {
+		place := fmt.Sprintf("%s:%d", cause.File, cause.Line)
+		if cause.Removed {
+			place = "was at " + place
+		}
+		places = append(places, place)
+	}
+	if places != nil {
+		line += "  (" + listed(places, causesNamed) + ")"
+	}
+	return line
+}
+
+// inFlow is v in YAML's flow style, whole.
+func inFlow(v value.Value) string {
+	var parts []string
+	for _, item := range v.Items() {
+		parts = append(parts, inFlow(item))
+	}
+	for _, entry := range v.Entries() {
+		parts = append(parts, scalar(entry.Key)+": "+inFlow(entry.Value))
+	}
+	switch v.Kind() {
+	case value.List:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case value.Map:
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return scalar(v)
+}
+
+// printable escapes what could end a line, drive a terminal or hide text.
+func printable(line string) string {
+	var b strings.Builder
+	for _, r := range line {
+		if quoted := strconv.QuoteRune(r); r != '\t' && !unicode.IsPrint(r) {
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+var backticks = regexp.MustCompile("`{3,}")
+
+// DiffMarkdown fits a comment on GitHub. All text of the project stands in one code block, which it cannot end.
+func DiffMarkdown(d *compile.Diff) string {
+	summary := "**purser diff:** " + DiffSummary(d) + "\n"
+	if d.Equal() {
+		return summary
+	}
+	const leftOut = "\n%d more lines are left out. `purser diff` prints them all.\n"
+	lines := diffLayout{commentTargets, commentHunkLines}.lines(d)
+	room := commentBytes - len(summary) - 2*len(leftOut) - 2*commentLineRunes // the last for the fences
+	var body strings.Builder
+	fence := "```"
+	for ; len(lines) > 0; lines = lines[1:] {
+		line := fmt.Sprintf("%.*s", commentLineRunes, lines[0])
+		if line != lines[0] {
+			line += "…"
+		}
+		if body.Len()+len(line) >= room {
+			break
+		}
+		body.WriteString(line + "\n")
+		for _, run := range backticks.FindAllString(line, -1) {
+			fence = max(fence, run+"`")
+		}
+	}
+	comment := summary + "\n" + fence + "diff\n" + body.String() + fence + "\n"
+	if len(lines) > 0 {
+		comment += fmt.Sprintf(leftOut, len(lines))
+	}
+	return comment
+}

@@ -1,0 +1,162 @@
+package diff
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/proc/once"
+	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/refs"
+)
+
+// A refComparer compares texts by what their tags stand for. The same tag may stand for another value,
+// since one in base64 or in a copied file carries no hash.
+type refComparer struct {
+	old, now *side
+	verdicts once.Map[[2]string, verdict] // by type and path
+}
+
+// A verdict is what became of a ref. It is zero if its file is the same.
+type verdict struct {
+	kind compile.DifferenceKind
+	says string // the end of a sentence about its tag
+}
+
+// named writes each tag without its hash, payload and generator, which may give a secret away.
+func (s *side) named(text string) string {
+	var names []codec.Hole
+	for _, tag := range s.tagsIn(text) {
+		names = append(names, codec.Hole{Start: tag.Start, End: tag.End, Text: tag.String()})
+	}
+	if names == nil {
+		return text
+	}
+	return codec.FillVerbatim(text, names)
+}
+
+// compareTexts leaves the path and the values of the change to its caller.
+func (r *refComparer) compareTexts(ctx context.Context, old, now string) (c change, differs bool) {
+	old = r.old.local(old)
+	var notes []string
+	oldTags, rotated := map[string]bool{}, false
+	for _, tag := range r.old.tagsIn(old) {
+		oldTags[tag.String()] = true
+	}
+	for _, tag := range r.now.tagsIn(now) {
+		if !oldTags[tag.String()] || tag.Path == "" || r.old == r.now {
+			continue
+		}
+		delete(oldTags, tag.String())
+		if v := r.verdicts.Value([2]string{tag.Type, tag.Path}, func() verdict { return r.judge(ctx, tag) }); v.kind != "" {
+			notes, rotated = append(notes, tag.String()+" "+v.says), rotated || v.kind == compile.Changed
+		}
+	}
+	if old == now && notes == nil {
+		return c, false
+	}
+	c = change{kind: compile.Changed, note: strings.Join(notes, "; "), noteOnly: r.old.named(old) == r.now.named(now)}
+	switch {
+	case !c.noteOnly || rotated:
+	case notes == nil || r.old.payloads(old) != r.now.payloads(now):
+		c.note = "a tag has another hash, payload or generator"
+	default:
+		c.kind = compile.Reencrypted
+	}
+	return c, true
+}
+
+// payloads returns the embedded tags of a text, which no file speaks for.
+func (s *side) payloads(text string) (all string) {
+	for _, tag := range s.tagsIn(text) {
+		if tag.Path == "" {
+			all += text[tag.Start:tag.End]
+		}
+	}
+	return all
+}
+
+// fileOf returns what the project holds of a ref, or nil.
+func (s *side) fileOf(t refs.Type, path string) (content []byte) {
+	switch {
+	case t.PathIsFile:
+		content, _ = os.ReadFile(s.Abs(path))
+	case t.Getter == nil && reffile.CheckPath(path) == nil:
+		content, _ = os.ReadFile(s.store.Folder(t).Abs(path))
+	}
+	return content
+}
+
+func (r *refComparer) judge(ctx context.Context, tag session.Tag) verdict {
+	t, known := r.now.Engine.Refs.Registry.Lookup(tag.Type)
+	if !known {
+		return verdict{}
+	}
+	switch old, now := r.old.fileOf(t, tag.Path), r.now.fileOf(t, tag.Path); {
+	case bytes.Equal(old, now):
+		return verdict{}
+	case t.Backend != nil && r.isSameRecord(old, now):
+		return verdict{}
+	case tag.IsEnv():
+		return verdict{compile.Changed, "has another default"}
+	case old == nil:
+		return verdict{compile.Changed, "has its first value"}
+	case now == nil:
+		return verdict{compile.Changed, "has lost its file"}
+	case t.Backend == nil:
+		return verdict{compile.Changed, "has another file"}
+	default:
+		return r.judgeRecords(ctx, tag.Path, t, old, now)
+	}
+}
+
+func (r *refComparer) isSameRecord(old, now []byte) bool {
+	payload := func(content []byte) string {
+		file, err := reffile.Parse("", content)
+		if text, payloadErr := file.Payload(""); err == nil && payloadErr == nil {
+			return text
+		}
+		return string(content)
+	}
+	return payload(old) == payload(now)
+}
+
+// judgeRecords tells a new value from new ciphertext, if the file says so or a key on this machine does.
+func (r *refComparer) judgeRecords(ctx context.Context, path string, t refs.Type, oldContent, content []byte) verdict {
+	old, oldErr := reffile.Parse(path, oldContent)
+	now, err := reffile.Parse(path, content)
+	if oldErr != nil || err != nil {
+		return verdict{compile.Changed, "has another file"}
+	}
+	sameValue := verdict{compile.Reencrypted, "was encrypted again, and has the same value"}
+	if now.HasValueOf(old, path) {
+		return sameValue
+	}
+	if before, opened := r.open(ctx, t, old); opened {
+		if after, opened := r.open(ctx, t, now); opened && bytes.Equal(before, after) && old.Base64 == now.Base64 {
+			return sameValue
+		} else if opened {
+			return verdict{compile.Changed, "was rotated"}
+		}
+	}
+	if auditor, ok := t.Backend.(refs.Auditor); ok && !slices.Equal(auditor.Readers(old.Record()), auditor.Readers(now.Record())) {
+		return verdict{compile.Changed, "has other readers, and may have a new value"}
+	}
+	return verdict{compile.Changed, "was rotated or written again"}
+}
+
+func (r *refComparer) open(ctx context.Context, t refs.Type, file reffile.File) (secret []byte, ok bool) {
+	if own, known := r.now.Engine.Refs.Registry.Lookup(file.Type); known {
+		t = own
+	}
+	if t.Backend == nil || t.Secrecy == refs.Encrypted && !t.Local {
+		return nil, false
+	}
+	secret, err := t.Backend.Open(ctx, file.Record())
+	return secret, err == nil
+}
