@@ -81,7 +81,7 @@ func (w *jsonWriter) object(v value.Value, depth int) {
 
 func (w *jsonWriter) beforeMember(i, depth int) {
 	if i > 0 {
-		w.out = append(w.out, ',')
+		w.out = append(roomy(w.out), ',')
 	}
 	if !w.OneLine {
 		w.newLine(depth)

@@ -3,6 +3,7 @@ package codec
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,27 +55,33 @@ type Template struct {
 	skeleton  string
 	mark      string // a marker is this, the hole's index, and this again
 	holes     []Hole
-	scalars   []sourceScalar        // in the order of the text
-	shape     *outline              // of YAML, to compare with the result's
-	sources   map[value.Value][]int // for a string of Documents, the scalars that it stands for
+	scalars   []sourceScalar // in the order of the text
+	shape     *outline       // of YAML, to compare with the result's
+	twins     [][]int        // strings that have one position, and of which some were set
 	documents []value.Value
 }
 
 // A sourceScalar is a scalar of the skeleton.
 type sourceScalar struct {
-	start, end int // in YAML, start may be that of an anchor or tag, and end is not known
-	style      scalarStyle
-	inBrackets bool
-	marked     bool   // it has a tag or an anchor
+	start, end int    // in YAML, start may be that of an anchor or tag, and end is not known
 	keyOf      int    // identifies the mapping, if this is a key
 	old, new   string // the content
+	line       uint32
+	column     uint16
+	style      scalarStyle
+	inBrackets bool
+	marked     bool // it has a tag or an anchor
 	quote      bool
 }
 
 // ParseTemplate reports false if the text around the holes is not in that format.
 // The holes are in order, and the text of those that are not verbatim is UTF-8.
 func ParseTemplate(text string, format Format, holes []Hole) (*Template, bool) {
-	t := &Template{format: format, holes: holes, sources: map[value.Value][]int{}, mark: string(unusedRunes(text+FillVerbatim(text, holes), 1))}
+	all := []string{text}
+	for _, hole := range holes {
+		all = append(all, hole.Text)
+	}
+	t := &Template{format: format, holes: holes, mark: string(unusedRunes(1, all...))}
 	markers := make([]Hole, len(holes))
 	for i, hole := range holes {
 		markers[i] = Hole{Start: hole.Start, End: hole.End, Text: t.mark + strconv.Itoa(i) + t.mark}
@@ -120,17 +127,35 @@ func (t *Template) markers(text string) []Hole {
 	}
 }
 
+// find returns the scalar that a string of Documents comes from. Far out on a line, where
+// positions have no column of their own, equal strings cannot be told apart, and it returns them all.
+func (t *Template) find(scalar value.Value) (found []int) {
+	pos := scalar.Pos()
+	i, _ := slices.BinarySearchFunc(t.scalars, pos, func(s sourceScalar, pos diag.Pos) int {
+		return cmp.Or(int(s.line)-pos.Line, int(s.column)-pos.Column)
+	})
+	for ; i < len(t.scalars) && int(t.scalars[i].line) == pos.Line && int(t.scalars[i].column) == pos.Column; i++ {
+		if t.scalars[i].old == scalar.Text() {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
 // Set gives a string of Documents other content than its own with the holes filled.
 func (t *Template) Set(scalar value.Value, content string) {
-	// Equal strings far out on one line have one position. Each call sets one, and Fill sees that they agree.
-	all := t.sources[scalar]
-	t.scalars[all[0]].new = content
-	t.sources[scalar] = append(all[1:], all[0])
+	all := t.find(scalar)
+	if len(all) > 1 { // each call sets one, and Fill sees that they agree
+		t.twins = append(t.twins, all)
+	}
+	if i := slices.IndexFunc(all, func(i int) bool { return t.scalars[i].new != content }); i >= 0 {
+		t.scalars[all[i]].new = content
+	}
 }
 
 // Bare returns a string of Documents with the type that it is read as, if it has no quotes, tag or anchor.
 func (t *Template) Bare(scalar value.Value) (typed value.Value, bare bool) {
-	s := t.scalars[t.sources[scalar][0]]
+	s := t.scalars[t.find(scalar)[0]]
 	if s.style != plainStyle || s.marked {
 		return scalar, false
 	}
@@ -139,21 +164,20 @@ func (t *Template) Bare(scalar value.Value) (typed value.Value, bare bool) {
 
 // Quote forbids a string of Documents to stay bare.
 func (t *Template) Quote(scalar value.Value) {
-	for _, i := range t.sources[scalar] {
+	for _, i := range t.find(scalar) {
 		t.scalars[i].quote = true
 	}
 }
 
-// add records a scalar, which is v in Documents.
-func (t *Template) add(s sourceScalar, v value.Value) {
-	s.new = FillVerbatim(s.old, t.Holes(s.old))
-	t.sources[v] = append(t.sources[v], len(t.scalars))
+// add records a scalar, whose string in Documents has that position.
+func (t *Template) add(s sourceScalar, pos diag.Pos) {
+	s.new, s.line, s.column = FillVerbatim(s.old, t.Holes(s.old)), uint32(pos.Line), uint16(pos.Column)
 	t.scalars = append(t.scalars, s)
 }
 
 // checkTwins refuses to guess which of two strings with one position was meant.
 func (t *Template) checkTwins() error {
-	for _, all := range t.sources {
+	for _, all := range t.twins {
 		for _, i := range all[1:] {
 			if s := &t.scalars[i]; s.new != t.scalars[all[0]].new {
 				return diag.Newf("line %d is too long to tell its strings apart", t.lineOf(s)).WithHint("break it into several lines")
@@ -197,10 +221,16 @@ func (t *Template) checkKeys() error {
 		mapping int
 		text    string
 	}
+	renamed := map[int]bool{}
+	for i := range t.scalars {
+		if s := &t.scalars[i]; s.keyOf != 0 && s.new != s.old {
+			renamed[s.keyOf] = true
+		}
+	}
 	first := map[key]*sourceScalar{}
 	for i := range t.scalars {
 		s := &t.scalars[i]
-		if s.keyOf == 0 {
+		if !renamed[s.keyOf] {
 			continue
 		}
 		if other := first[key{s.keyOf, s.new}]; other != nil && other.old != s.old {

@@ -30,7 +30,7 @@ func (t *Template) jsonScalar(r *jsonReader) (v value.Value, err error) {
 	}
 	s.end, s.old = r.at, v.Text()
 	v = v.WithPos(pos)
-	t.add(s, v)
+	t.add(s, v.Pos())
 	return v, err
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 func (t *Template) parseYAML() bool {
@@ -21,6 +23,7 @@ func (t *Template) parseYAML() bool {
 	}
 	r := newYAMLReader(t.shape, t.skeleton, o)
 	r.dropTags = true // such as CloudFormation's
+	t.scalars = make([]sourceScalar, 0, len(t.shape.nodes))
 	at := offsetFinder{text: t.skeleton, line: 1, column: 1}
 	for i := 0; i < len(t.shape.nodes); {
 		i = t.record(r, i, &at, false, 0)
@@ -39,8 +42,7 @@ func (t *Template) record(r *yamlReader, i int, at *offsetFinder, inBrackets boo
 		if s.old != "" { // an empty one may be placed at the next token
 			s.start = at.find(int(n.line), int(n.column))
 		}
-		v, _ := r.scalar(i) // as text, any scalar is valid
-		t.add(s, r.place(v, n))
+		t.add(s, r.place(value.Value{}, n).Pos())
 	}
 	next := i + 1
 	for member := range n.members() {

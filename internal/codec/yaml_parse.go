@@ -2,7 +2,6 @@ package codec
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -78,20 +77,22 @@ func parseMasked(text string) (*outline, *syntaxError) {
 type masks struct{ backslash, question, tab string }
 
 func newMasks(text string) masks {
-	unused := unusedRunes(text, 3)
+	unused := unusedRunes(3, text)
 	return masks{string(unused[0]), string(unused[1]), string(unused[2])}
 }
 
-// unusedRunes returns private-use characters that text does not hold, either raw or as a YAML escape.
-func unusedRunes(text string, count int) []rune {
+// unusedRunes returns private-use characters that the texts do not hold, either raw or as a YAML escape.
+func unusedRunes(count int, texts ...string) []rune {
 	const first = 0xf0000
 	used := map[rune]bool{}
-	for i, r := range text {
-		if strings.HasPrefix(text[i:], `\U00`) && i+10 <= len(text) {
-			_, _ = fmt.Sscanf(text[i+2:i+10], "%x", &r) // anything else leaves r a backslash
-		}
-		if r >= first {
-			used[r] = true
+	for _, text := range texts {
+		for i, r := range text {
+			if strings.HasPrefix(text[i:], `\U`) {
+				r, _ = hexEscape(text[i:])
+			}
+			if r >= first {
+				used[r] = true
+			}
 		}
 	}
 	var unused []rune

@@ -33,6 +33,15 @@ type yamlWriter struct {
 	anchors   anchorTable
 }
 
+// roomy doubles a large buffer that is nearly full. append adds a quarter, which leaves four times the output in garbage.
+func roomy(out []byte) []byte {
+	const large, margin = 1 << 20, 1 << 16
+	if len(out) < large || cap(out)-len(out) > margin {
+		return out
+	}
+	return append(make([]byte, 0, 2*len(out)), out...)
+}
+
 func (w *yamlWriter) column() int { return len(w.out) - w.lineStart }
 
 func (w *yamlWriter) lineBreak() {
@@ -85,6 +94,7 @@ func (w *yamlWriter) document(v value.Value, marked bool) {
 
 // block writes a container that is not empty. The line is already indented for its first member.
 func (w *yamlWriter) block(v *value.Value, indent int) {
+	w.out = roomy(w.out)
 	if kind, _, _ := value.Peek(v); kind == value.List {
 		items := v.Items()
 		for i := range items {

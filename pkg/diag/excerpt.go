@@ -22,7 +22,8 @@ func (files sourceLines) excerpt(d *Diagnostic, source func(string) string) (lin
 		lines = strings.Split(source(d.Pos.File), "\n")
 		files[d.Pos.File] = lines
 	}
-	if d.Pos.Line > len(lines) {
+	const longestLine = 1 << 20 // a longer one would take seconds to search for credentials
+	if d.Pos.Line > len(lines) || len(lines[d.Pos.Line-1]) > longestLine {
 		return "", 0, false
 	}
 	text := []rune(strings.Map(visible, hideCredentials(strings.TrimRight(lines[d.Pos.Line-1], "\r"))))

@@ -120,6 +120,18 @@ func TestManifests(t *testing.T) {
 	}
 }
 
+func TestEqualStringsFarOutOnALine(t *testing.T) {
+	object := func(kind string) string { return `{"kind":"` + kind + `","data":{"a":"` + b64("?{env:x}") + `"}}` }
+	start := `["` + strings.Repeat("x", 70_000) + `",` + object("Secret") + ","
+	f := newFixture(session.Options{}, variables{"x": "pw"})
+	if got, err := f.Manifests(t.Context(), start+object("Secret")+"]"); err != nil || strings.Count(got, b64("pw")) != 2 {
+		t.Errorf("two Secrets: %v", err)
+	}
+	if _, err := f.Manifests(t.Context(), start+object("ConfigMap")+"]"); err == nil {
+		t.Error("a Secret was not told from a ConfigMap, and there is no error")
+	}
+}
+
 func TestTagsThatStayCanBeRevealedLater(t *testing.T) {
 	o := withRefs(t)
 	const text = pod + "a: ?<base64:pin>\nb: ?{env:x} ?{base64:pin}\nc: '?{plain:motto}/?{base64:pin}'\n"
