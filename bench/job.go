@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type job struct {
 	cold    bool         // it starts without compiled/ and without a cache
 	once    bool         // it is too slow to repeat
 	before  func() error // runs before each timed run; may be nil
+	exit    int          // the code that it must exit with
 	digest  string       // what compiled/ must be afterwards, if known
 
 	wall, cpu, memory []float64 // in seconds and bytes
@@ -65,8 +67,8 @@ func (b *bench) runOnce(j *job) error {
 		command.Env = append(command.Environ(), "XDG_CACHE_HOME="+cache, "HOME="+cache, "LocalAppData="+cache)
 	}
 	start := time.Now()
-	if err := command.Run(); err != nil {
-		return fmt.Errorf("%w\n%s", err, strings.TrimSpace(stderr.String()))
+	if err := command.Run(); command.ProcessState.ExitCode() != j.exit {
+		return fmt.Errorf("%w\n%s", cmp.Or(err, errors.New("it finds no difference")), strings.TrimSpace(stderr.String()))
 	}
 	state := command.ProcessState
 	j.wall = append(j.wall, time.Since(start).Seconds())

@@ -27,6 +27,7 @@ func main() {
 	library := flag.String("J", ".", "the search `folder` for -jsonnet")
 	repository := flag.String("repository", "", "time the repository in this `folder` instead of the fleet")
 	helm := flag.Bool("helm", false, "time only the Helm targets")
+	diff := flag.Bool("diff", false, "time only purser diff")
 	stock := flag.String("stock", "", "run one `part` of the stock baseline (bench starts itself this way)")
 	flag.Parse()
 	log.SetFlags(0)
@@ -36,7 +37,7 @@ func main() {
 	if *stock != "" {
 		err = runStock(*stock, *file, *library)
 	} else {
-		err = run(*bin, *runs, *file, *library, *repository, *helm)
+		err = run(*bin, *runs, *file, *library, *repository, *helm, *diff)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -52,7 +53,7 @@ type bench struct {
 	runs    int
 }
 
-func run(bin string, runs int, file, library, repository string, helm bool) error {
+func run(bin string, runs int, file, library, repository string, helm, diff bool) error {
 	if runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
@@ -72,12 +73,15 @@ func run(bin string, runs int, file, library, repository string, helm bool) erro
 	if file != "" {
 		return b.evaluation(file, library)
 	}
+	if diff {
+		return b.diff()
+	}
 	if helm {
 		return b.helm()
 	}
 	if repository == "" {
 		repository = os.Getenv("BENCH_REPOSITORY")
-		if err := errors.Join(b.fleet(), b.omegaconf(), b.helm()); err != nil || repository == "" {
+		if err := errors.Join(b.fleet(), b.diff(), b.omegaconf(), b.helm()); err != nil || repository == "" {
 			return err
 		}
 	}

@@ -104,3 +104,29 @@ func TestActionKeepsOneCommentAndLeavesOthersAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestActionWritesTheDiffAndFailsOnlyOnAnError(t *testing.T) {
+	proctest.Need(t, "git")
+	c := checkOut(t, "shop")
+	action, err := filepath.Abs("../action")
+	c.must(err)
+	base := strings.TrimSpace(c.run("git init -q; " + commit + "; git rev-parse HEAD"))
+	env := []string{"BASE=" + base, "RUNNER_TEMP=" + c.home, "GITHUB_STEP_SUMMARY=" + c.home + "/summary"}
+	// As on a runner, the clone lacks the base.
+	script := `git clone -q --depth 1 "file://$PWD" "$HOME/clone"; trap 'rm -rf "$HOME/clone"' EXIT; cd "$HOME/clone"; ` +
+		action + `/diff.sh; cat "$RUNNER_TEMP/purser-diff.md"`
+
+	c.run("echo more >> README.md; " + commit)
+	if got := c.run(script, env...); got != "**purser diff:** no differences since "+base[:7]+"\n" {
+		t.Errorf("equal trees give %q", got)
+	}
+	c.run("sed -i 's/zones: 3/zones: 4/' inventory/targets/prod.yml; " + commit)
+	const want = "```diff\n@@ prod @@\n! Deployment shop: spec.replicas 3 → 4  (inventory/targets/prod.yml:4)\n```\n"
+	if got := c.run(script+`; cat "$GITHUB_STEP_SUMMARY"`, env...); strings.Count(got, want) != 2 {
+		t.Errorf("the comment and the summary are:\n%s", got)
+	}
+	c.run("echo broken > components/shop.jsonnet; " + commit)
+	if output, err := c.try(script, env...); err == nil {
+		t.Errorf("a target that does not compile passes: %s", output)
+	}
+}

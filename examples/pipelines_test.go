@@ -9,10 +9,10 @@ import (
 	"github.com/purser-dev/purser/internal/proc/proctest"
 )
 
-// A pipeline is the three jobs that each CI example has.
+// A pipeline is the jobs that each CI example has.
 type pipeline struct {
-	drift, deploy string
-	// plan returns the JSON list of the targets that changed since base.
+	drift, deploy, teardown string
+	// plan returns the JSON lists of the targets that changed since base, and of those that were removed.
 	plan func(base string) string
 }
 
@@ -30,9 +30,9 @@ func TestGitHubWorkflow(t *testing.T) {
 		}
 		return text
 	}
-	c.exercise(pipeline{drift: script("drift"), deploy: script("deploy"), plan: func(base string) string {
-		output := c.run(script("plan"), "BASE="+base, "GITHUB_OUTPUT=/dev/stdout")
-		return strings.TrimPrefix(strings.TrimSpace(output), "targets=")
+	c.exercise(pipeline{drift: script("drift"), deploy: script("deploy"), teardown: `git checkout -q "$BASE"; ` + script("teardown"), plan: func(base string) string {
+		c.run(script("plan"), "BASE="+base, "GITHUB_OUTPUT="+c.home+"/output")
+		return strings.NewReplacer("targets=", "", "removed=", " ", "\n", "").Replace(c.run(`cat "$HOME/output"; rm "$HOME/output"`))
 	}})
 }
 
@@ -49,18 +49,25 @@ func TestGitLabPipeline(t *testing.T) {
 	c.must(yaml.Unmarshal(c.read("ci/gitlab-ci.yml"), &parent))
 	c.must(yaml.Unmarshal(c.read("ci/gitlab-deploy.yml"), &template))
 	script := func(job gitLabJob) string { return strings.Join(job.Script, "\n") }
-	c.exercise(pipeline{drift: script(parent.Drift), deploy: script(template[".deploy"]), plan: func(base string) string {
+	c.exercise(pipeline{drift: script(parent.Drift), deploy: script(template[".deploy"]), teardown: script(template[".teardown"]), plan: func(base string) string {
 		c.run(script(parent.Plan), "CI_COMMIT_BEFORE_SHA="+base)
 		var child map[string]gitLabJob
 		c.must(yaml.Unmarshal(c.read("deploy.yml"), &child))
 		c.run("rm deploy.yml")
-		if len(child["nothing"].Script) > 0 {
-			return "[]"
+		targets := func(name string) string {
+			job, planned := child[name]
+			if !planned {
+				return "[]"
+			}
+			if script(child[job.Extends]) == "" {
+				t.Errorf("the %s job has no script: %+v", name, child)
+			}
+			return `["` + strings.Join(job.Parallel.Matrix[0]["TARGET"], `","`) + `"]`
 		}
-		if script(child[child["deploy"].Extends]) == "" {
-			t.Errorf("the deploy job has no script: %+v", child)
+		if targets("deploy") == "[]" && len(child["nothing"].Script) == 0 {
+			t.Errorf("the child pipeline has no job that runs: %+v", child)
 		}
-		return `["` + strings.Join(child["deploy"].Parallel.Matrix[0]["TARGET"], `","`) + `"]`
+		return targets("deploy") + " " + targets("teardown")
 	}})
 }
 
@@ -74,16 +81,16 @@ func (c checkout) exercise(p pipeline) {
 	}
 	c.run("git init -q; purser compile --no-reveal-env; " + commit)
 	c.run(p.drift)
-	wantPlan(strings.Repeat("0", 40), `["dev","prod","staging"]`)
+	wantPlan(strings.Repeat("0", 40), `["dev","prod","staging"] []`)
 
-	c.run("echo more >> README.md; " + commit)
-	wantPlan("HEAD~", `[]`)
+	c.run("echo '# more' >> inventory/classes/shop.yml; " + commit)
+	wantPlan("HEAD~", `[] []`)
 
 	c.run("echo '    port: 9000' >> inventory/classes/resilient.yml; " + commit)
 	if output, err := c.try(p.drift); err == nil || !strings.Contains(output, "+      targetPort: 9000") {
 		c.t.Errorf("drift is not shown: %v\n%s", err, output)
 	}
-	wantPlan("HEAD~", `["prod","staging"]`)
+	wantPlan("HEAD~", `["prod","staging"] []`)
 
 	job := []string{"TARGET=prod", "PAYMENT_KEY=0123"}
 	if output, err := c.try(p.deploy, append(job, "KAPITAN_VAR_image_tag=")...); err == nil || !strings.Contains(output, "KAPITAN_VAR_image_tag") {
@@ -93,5 +100,12 @@ func (c checkout) exercise(p pipeline) {
 	applied := c.run(`test ! -e secrets; cat "$HOME/applied"`)
 	if !strings.Contains(applied, "shop:1.4.2") || !strings.Contains(applied, "PAYMENT_KEY: '0123'") || strings.Contains(applied, "?{") {
 		c.t.Errorf("kubectl got:\n%s", applied)
+	}
+
+	c.run("git checkout -q .; git rm -q inventory/targets/dev.yml; " + commit)
+	wantPlan("HEAD~", `[] ["dev"]`)
+	const deleting = `kubectl() { echo "kubectl $1"; cat "${@: -1}"/*; }; `
+	if deleted := c.run(deleting+p.teardown, "TARGET=dev", "BASE=HEAD~"); !strings.Contains(deleted, "kubectl delete") || !strings.Contains(deleted, "namespace: shop-dev") {
+		c.t.Errorf("kubectl got:\n%s", deleted)
 	}
 }

@@ -37,3 +37,14 @@ func TestGettingStarted(t *testing.T) { checkOut(t, "").followPage("../docs/gett
 func TestShopReadme(t *testing.T) { checkOut(t, "shop").followPage("shop/README.md") }
 
 func TestOmegaConfReadme(t *testing.T) { checkOut(t, "omegaconf").followPage("omegaconf/README.md") }
+
+func TestReadmeShowsARealDiff(t *testing.T) {
+	c := checkOut(t, "shop")
+	c.run("purser compile --no-reveal-env; git init -q; " + commit + "; sed -i 's/port: 8080/port: 9000/' inventory/classes/shop.yml")
+	c.run("sed -i 's/zones: 3/zones: 5/' inventory/targets/prod.yml; purser refs --rotate prod/db_password")
+	printed := c.run("purser diff 2>/dev/null || test $? = 1")
+	page, err := os.ReadFile("../README.md")
+	if c.must(err); !strings.Contains(string(page), "```diff\n"+printed+"```") {
+		t.Errorf("the README does not show\n%s", printed)
+	}
+}

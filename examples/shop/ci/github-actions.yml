@@ -22,24 +22,26 @@ jobs:
     if: github.event_name == 'push'
     runs-on: self-hosted
     outputs:
-      targets: ${{ steps.affected.outputs.targets }}
+      targets: ${{ steps.changes.outputs.targets }}
+      removed: ${{ steps.changes.outputs.removed }}
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - id: affected
+      - id: changes
         env:
           BASE: ${{ github.event.before }}
         shell: bash
         run: |
-          # Without a base, as on the first push, every target is affected.
+          # Without a base, as on the first push, every target has changed.
           if git cat-file -e "$BASE^{commit}" 2>/dev/null; then
-            targets=$(git diff -z --name-only --no-renames --no-relative --line-prefix="$(git rev-parse --show-cdup)" \
-              "$BASE" HEAD | purser targets --json --affected-by -)
+            targets=$(purser targets --json --changed-since "$BASE")
+            removed=$(purser targets --json --changed-since "$BASE" --removed)
           else
             targets=$(purser targets --json)
+            removed='[]'
           fi
-          echo "targets=$targets" >> "$GITHUB_OUTPUT"
+          printf 'targets=%s\nremoved=%s\n' "$targets" "$removed" >> "$GITHUB_OUTPUT"
 
   deploy:
     needs: plan
@@ -62,4 +64,36 @@ jobs:
           trap 'rm -rf secrets' EXIT
           printf %s "${PAYMENT_KEY:?}" | purser refs --write file:payment_key -f -
           purser compile -t "$TARGET" --strict-env
-          purser refs --reveal -f "compiled/$TARGET/manifests" | kubectl apply -f -
+          purser refs --reveal --apply-order -f "compiled/$TARGET/manifests" | kubectl apply -f -
+
+  # Give the environment "teardown" required reviewers: a renamed target is removed too, and its objects live on.
+  approve-teardown:
+    needs: plan
+    if: needs.plan.outputs.removed != '[]'
+    runs-on: self-hosted
+    environment: teardown
+    steps:
+      # An environment without reviewers lets every job through, so this one must also say that it has them.
+      - env:
+          REVIEWED: ${{ vars.TEARDOWN_IS_REVIEWED }}
+        run: test "$REVIEWED" = true
+
+  teardown:
+    needs: [plan, approve-teardown]
+    runs-on: self-hosted
+    strategy:
+      fail-fast: false
+      matrix:
+        target: ${{ fromJSON(needs.plan.outputs.removed) }}
+    environment: ${{ matrix.target }}
+    concurrency: deploy-${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.before }}
+      - env:
+          TARGET: ${{ matrix.target }}
+        shell: bash
+        run: |
+          purser compile -t "$TARGET" --no-reveal-env
+          kubectl delete --ignore-not-found -R -f "compiled/$TARGET/manifests"

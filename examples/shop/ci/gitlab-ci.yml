@@ -10,7 +10,7 @@ drift:
   script:
     - purser compile --check --no-reveal-env
 
-# Writes a child pipeline with one job for each affected target.
+# Writes a child pipeline with one job for each changed or removed target.
 plan:
   stage: plan
   rules:
@@ -19,19 +19,23 @@ plan:
     GIT_DEPTH: "0"
   script:
     - |
-      set -o pipefail
-      # Without a base, as on the first push, every target is affected.
-      if git cat-file -e "$CI_COMMIT_BEFORE_SHA^{commit}" 2>/dev/null; then
-        targets=$(git diff -z --name-only --no-renames --no-relative --line-prefix="$(git rev-parse --show-cdup)" \
-          "$CI_COMMIT_BEFORE_SHA" HEAD | purser targets --json --affected-by -)
+      base=$CI_COMMIT_BEFORE_SHA
+      # Without a base, as on the first push, every target has changed.
+      if git cat-file -e "$base^{commit}" 2>/dev/null; then
+        targets=$(purser targets --json --changed-since "$base")
+        removed=$(purser targets --json --changed-since "$base" --removed)
       else
         targets=$(purser targets --json)
+        removed='[]'
       fi
+      cat ci/gitlab-deploy.yml > deploy.yml
       if [ "$targets" = '[]' ]; then
-        echo 'nothing: {script: [echo no target is affected]}' > deploy.yml
+        echo 'nothing: {script: [echo no target has changed]}' >> deploy.yml
       else
-        cat ci/gitlab-deploy.yml > deploy.yml
         echo "deploy: {extends: .deploy, parallel: {matrix: [{TARGET: $targets}]}}" >> deploy.yml
+      fi
+      if [ "$removed" != '[]' ]; then
+        echo "teardown: {extends: .teardown, variables: {BASE: '$base'}, parallel: {matrix: [{TARGET: $removed}]}}" >> deploy.yml
       fi
   artifacts:
     paths: [deploy.yml]

@@ -50,6 +50,7 @@ type changeSet struct {
 
 	allExist         bool // and are plain files
 	touchesRefs      bool // so it matters which tags are in a target's files
+	touchesOutput    bool
 	touchesInventory func() bool
 	others           *once.Map[string, bool] // whether each target that another reads is touched
 }
@@ -68,6 +69,7 @@ func (r *run) changeSet(paths []string) changeSet {
 		info, err := tree.Lstat(path)
 		return err != nil || !info.Mode().IsRegular()
 	})
+	c.touchesOutput = c.Below(r.shared.Published)
 	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
@@ -109,7 +111,7 @@ func (c changeSet) touchesSources(j *job, task host.Job) bool {
 func (c changeSet) touchesOutcome(ctx context.Context, o host.Outcome) bool {
 	return o.Unsure != "" || c.touchesReads(o.Reads) ||
 		slices.ContainsFunc(o.Questions, func(q cache.Question) bool { return c.touchesQuestion(ctx, q) }) ||
-		slices.ContainsFunc(o.Files, func(file stage.File) bool {
+		c.touchesOutput && slices.ContainsFunc(o.Files, func(file stage.File) bool {
 			return !file.Mode.IsDir() && c.Below(filepath.Join(c.run.shared.Published, file.Name))
 		})
 }

@@ -91,7 +91,10 @@ func (h history) affectedBy(ctx context.Context, paths []string) ([]string, erro
 		return h.selected, nil
 	}
 	options := h.now.Options
-	options.Selection = compile.Selection{Targets: h.selected}
+	options.Selection = compile.Selection{}
+	if len(h.selected) < len(h.now.names()) { // a run over all of them has a quicker way
+		options.Targets = h.selected
+	}
 	return h.now.Engine.AffectedBy(ctx, paths, options)
 }
 
