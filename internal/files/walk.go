@@ -10,8 +10,8 @@ import (
 	"slices"
 )
 
-// Files is what a walk reads through.
-type Files interface {
+// A Browser is what a walk reads through.
+type Browser interface {
 	// Stat follows links.
 	Stat(path string) (fs.FileInfo, error)
 	// ReadDir is sorted by name.
@@ -23,13 +23,13 @@ type Files interface {
 // An Entry is a regular file or a folder.
 type Entry struct {
 	Name string // below the walk's folder, with slashes
-	Path string // for Files
+	Path string // for the Browser
 	Info fs.FileInfo
 }
 
 // Walk calls visit for everything below dir, a folder before its contents. If visit returns fs.SkipDir,
 // that entry's contents are left out. A broken link, a loop of links and a special file are errors.
-func Walk(files Files, dir string, visit func(Entry) error) error {
+func Walk(files Browser, dir string, visit func(Entry) error) error {
 	info, err := files.Stat(dir)
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func Walk(files Files, dir string, visit func(Entry) error) error {
 	return walk(files, Entry{Path: dir, Info: info}, nil, visit)
 }
 
-func walk(files Files, dir Entry, parents []fs.FileInfo, visit func(Entry) error) error {
+func walk(files Browser, dir Entry, parents []fs.FileInfo, visit func(Entry) error) error {
 	if slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, dir.Info) }) {
 		return fmt.Errorf("%s links to a folder that contains it", files.Display(dir.Path))
 	}
@@ -60,7 +60,7 @@ func walk(files Files, dir Entry, parents []fs.FileInfo, visit func(Entry) error
 	return nil
 }
 
-func follow(files Files, dir Entry, child fs.DirEntry) (Entry, error) {
+func follow(files Browser, dir Entry, child fs.DirEntry) (Entry, error) {
 	entry := Entry{Name: path.Join(dir.Name, child.Name()), Path: filepath.Join(dir.Path, child.Name())}
 	var err error
 	entry.Info, err = files.Stat(entry.Path)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
@@ -27,8 +28,8 @@ func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
 		}
 		upcoming := r.foresee(ctx, jobs)
 		pending = where(readers, func(j *job) bool { return j.waiting || !j.behind && r.sawOtherOutput(j) })
-		for _, j := range readers {
-			r.inheritSecrecy(j, upcoming)
+		for spread := true; spread; {
+			spread = len(where(readers, func(j *job) bool { return r.inheritSecrecy(j, upcoming) })) > 0
 		}
 		if round > len(readers) {
 			for _, j := range pending {
@@ -111,7 +112,8 @@ func (r *run) foresee(ctx context.Context, jobs []*job) map[string]stage.File {
 }
 
 // inheritSecrecy passes on what a file on the disk does not show: that it holds a revealed value, and whose.
-func (r *run) inheritSecrecy(j *job, upcoming map[string]stage.File) {
+// It reports whether that is news for some file, whose readers must then inherit it too.
+func (r *run) inheritSecrecy(j *job, upcoming map[string]stage.File) (news bool) {
 	var read stage.Secrecy
 	for look, answer := range j.outputReads {
 		name, _ := files.Below(r.shared.Published, look.Path)
@@ -122,12 +124,17 @@ func (r *run) inheritSecrecy(j *job, upcoming map[string]stage.File) {
 	}
 	const othersMay = 0o077
 	for i := range j.files {
-		switch file := &j.files[i]; {
-		case file.Mode.IsDir():
-		case file.Mode&othersMay == 0:
-			file.Secrecy = file.Join(read)
-		default:
-			file.Revealed = file.Revealed || read.Revealed
+		file, inherited := &j.files[i], stage.Secrecy{Revealed: read.Revealed}
+		if file.Mode.IsDir() {
+			continue
+		}
+		if file.Mode&othersMay == 0 {
+			inherited = read
+		}
+		before := file.Secrecy
+		if file.Secrecy = before.Join(inherited); !reflect.DeepEqual(file.Secrecy, before) {
+			upcoming[file.Name], news = *file, true
 		}
 	}
+	return news
 }
