@@ -168,7 +168,7 @@ func (c *Compilation) identify(ctx context.Context, w io.Writer, q cache.Questio
 	fmt.Fprintln(w, resolved, stamp)
 	if args := q.Parts(); len(args) > 0 && (stamp.Size < smallestProgram || filepath.Base(resolved) != filepath.Base(path)) {
 		version, err := proc.Run(ctx, proc.Command{Program: path, Args: args, Dir: c.Tree.Dir(), Timeout: versionTimeout})
-		fmt.Fprintln(w, version, err == nil)
+		fmt.Fprintln(w, string(version), err == nil)
 	}
 }
 
