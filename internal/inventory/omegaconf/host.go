@@ -24,7 +24,7 @@ func (h *host) ReadFile(path string) (data []byte, found bool, err error) {
 	if h.reads = append(h.reads, files.Read{Op: files.OpContent, Path: path}); !h.inv.IsFile(path) {
 		return nil, false, nil
 	}
-	data, err = h.inv.Folder.ReadFile(path)
+	data, err = h.inv.ReadFile(path)
 	return data, true, err
 }
 

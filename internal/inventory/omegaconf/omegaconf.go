@@ -39,7 +39,7 @@ func Open(f *folder.Folder, o model.Options, warnings ...*diag.Diagnostic) (*Inv
 		classes: sync.OnceValue(func() *folder.Index { return f.Classes(f.Inside("classes")) }),
 		custom:  sync.OnceValue(func() *python.Resolvers { return python.Find(f) }),
 	}
-	inv.opening = append(warnings, inv.targets.Warnings...)
+	inv.opening = slices.Concat(warnings, inv.targets.Warnings)
 	err := errors.Join(inv.targets.Err, inv.targets.Clashes)
 	if o.ClassWildcards {
 		inv.opening, err = append(inv.opening, inv.classes().Warnings...), errors.Join(err, inv.classes().Err)

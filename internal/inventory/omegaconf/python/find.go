@@ -33,9 +33,10 @@ var (
 )
 
 // harmless lists the modules that are known to bring no table of resolvers.
-const harmless = `__future__ base64 binascii collections copy csv dataclasses datetime decimal enum fnmatch functools glob hashlib hmac io
-	ipaddress itertools json logging math omegaconf operator os pathlib random re secrets shlex socket string subprocess sys
-	textwrap time types typing urllib uuid warnings yaml zlib`
+const harmless = `__future__ abc atexit base64 binascii codecs collections configparser contextlib copy csv dataclasses datetime
+	decimal enum fnmatch functools getpass glob gzip hashlib hmac http inspect io ipaddress itertools json logging math
+	omegaconf operator os pathlib platform pprint random re secrets shlex shutil socket string struct subprocess sys tempfile
+	textwrap time tomllib traceback types typing unicodedata urllib uuid warnings yaml zlib`
 
 // Find looks for resolvers.py and reads it. It starts nothing.
 func Find(f *folder.Folder) *Resolvers {

@@ -80,7 +80,7 @@ func (s *Session) Call(c *tree.Call) (result tree.Operand, found bool, err error
 func (s *Session) release() {
 	s.outcome = model.Target{Warnings: slices.Clip(s.loading), Reads: [][]files.Read{slices.Clip(s.observed)}, Untracked: s.untracked}
 	if s.idle == nil {
-		s.idle = time.AfterFunc(idleTime, s.Resolvers.retire)
+		s.idle = time.AfterFunc(idleTime, s.retire)
 	}
 	s.idle.Reset(idleTime)
 	<-s.turn

@@ -108,8 +108,7 @@ func (r *Resolver) call(at *Node, e *expr.Node) (o Operand, err error) {
 	case !ok:
 		return o, c.Errorf("there is no resolver %q", schema.Excerpt(c.Name)).WithHint(c.unknownHint())
 	case len(c.Args) < b.least || len(c.Args) > b.most:
-		return o, c.Errorf("%s does not take %d arguments", c.Name, len(c.Args)).
-			WithHint(fmt.Sprintf("write ${%s:%s}; an argument that holds a comma needs quotes", b.name, b.usage))
+		return o, c.Errorf("%s does not take %d arguments", c.Name, len(c.Args))
 	}
 	return b.run(c)
 }
@@ -139,7 +138,11 @@ func (c *Call) Context() context.Context { return c.r.ctx }
 
 // Errorf returns an error that names the call and its place.
 func (c *Call) Errorf(format string, args ...any) *diag.Diagnostic {
-	return c.r.unresolved(c.Node, c.e, format, args...)
+	problem := c.r.unresolved(c.Node, c.e, format, args...)
+	if b, ok := findBuiltin(c.Name); ok {
+		problem.Hint = fmt.Sprintf("write ${%s:%s}; quote an argument that holds a comma, or looks like a number and is text", b.name, b.usage)
+	}
+	return problem
 }
 
 // Unknowable returns the error that makes the calling value ???.
@@ -184,7 +187,7 @@ func (c *Call) Child(container *Node, key value.Value) (Operand, error) {
 	}
 	if i < 0 || c.r.member(container, i).isUnset() {
 		problem := c.Errorf("%s %w %s", container.name(), absence{c}, schema.Excerpt(pyfmt.Repr(key)))
-		return Operand{}, problem.WithHint(suggest.Hint(key.Text(), container.keyNames()))
+		return Operand{}, problem.WithHint(cmp.Or(suggest.Hint(key.Text(), container.keyNames()), "define it, and not as ???"))
 	}
 	return c.r.read(c.r.member(container, i))
 }

@@ -125,7 +125,8 @@ func (r *Resolver) lost(at *Node, e *expr.Node, t *trail) error {
 		return r.unresolved(at, e, "%s is the result of a resolver, which a path can enter only once it is stored", above).
 			WithHint("move it above this key, or wrap it in ${oc.create:...}")
 	case t.outcome == blocked:
-		return r.unresolved(at, e, "%s", model.WhyAbsent(above, t.last.Kind(), 0, key))
+		return r.unresolved(at, e, "%s", model.WhyAbsent(above, t.last.Kind(), 0, key)).
+			WithHint("a path leads through mappings and lists; ${oc.select:PATH,DEFAULT} allows anything else")
 	}
 	problem := r.unresolved(at, e, "%s", model.WhyAbsent(above, t.last.Kind(), t.last.Live.Len(), key))
 	if t.last.Kind() == value.List {

@@ -128,7 +128,8 @@ func (r *Resolver) join(at *Node, parts []*expr.Node, spell func(*Node, Operand)
 func (r *Resolver) paste(at *Node, e *expr.Node) (string, error) {
 	pasted, err := r.join(at, e.Parts, func(at *Node, o Operand) (string, error) {
 		if o.Kind() != value.String && o.Kind() != value.Int {
-			return "", r.unresolved(at, e, "an inner interpolation gives %s, and must give a string", model.Article(o.Kind()))
+			return "", r.unresolved(at, e, "an inner interpolation gives %s, and must give a string", model.Article(o.Kind())).
+				WithHint("put quotes around the value that it names")
 		}
 		return r.print(at, o)
 	})
