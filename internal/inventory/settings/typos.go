@@ -30,8 +30,11 @@ func Typos(parameters value.Value) (warnings []*diag.Diagnostic, err error) {
 	}
 	for _, entry := range parameters.Get("kapitan").Entries() {
 		key := entry.Key.Text()
+		if slices.Contains(names(), key) {
+			continue
+		}
 		meant, near := suggest.Nearest(key, names())
-		if !near || slices.Contains(names(), key) {
+		if !near {
 			continue
 		}
 		problem := diag.Errorf(entry.Key.Pos(), "kapitan.%s is not a setting, and has no effect", key).WithHint(suggest.Meant(meant))
