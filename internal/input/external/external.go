@@ -59,7 +59,7 @@ func (p programs) Compile(ctx context.Context, step input.Step) error {
 func (p programs) reads(step input.Step, s settings, program string) []input.Read {
 	reads := []input.Read{{Kind: input.Below, Name: program}}
 	if s.reads.IsNull() {
-		return append(reads, input.Read{Kind: input.Unknown, Name: "what " + filepath.Base(program) + " reads"})
+		return append(reads, input.Read{Kind: input.Unknown, Name: filepath.Base(program)})
 	}
 	for _, pattern := range s.reads.Items() {
 		for _, match := range p.host.Glob(pattern.Text()) {
