@@ -80,7 +80,7 @@ func (c *chart) refuse(ctx context.Context, actual rendering, suspects []*slot, 
 	}
 	start := fmt.Sprintf("the chart computes %s in %s from %s", d.field, c.shown(d.file), names(suspects))
 	switch s := suspects[0]; {
-	case s.held:
+	case !s.Hidden:
 		return diag.Newf("%s, and cannot be given that value: it is not UTF-8, or breaks the YAML where the chart prints it", start).
 			WithHint("let the chart put the value through quote or b64enc, or choose one without quotes, colons and line breaks")
 	case s.Env:

@@ -25,7 +25,7 @@ type merger struct {
 
 // merge returns the chart's files. following names those with a checksum of a stand-in.
 func (c *chart) merge(ctx context.Context, marked, actual rendering, following map[string]bool) ([]manifest, error) {
-	slots := c.slotsWith(func(s *slot) bool { return !s.Hidden && !s.unmarked })
+	slots := c.slotsWith((*slot).hasMarker)
 	m := merger{slots: slots, toValue: replacer(slots, (*slot).marked, (*slot).value), toTag: replacer(slots, (*slot).marked, (*slot).tag)}
 	secretsReach := c.secretsReach(ctx)
 	merged := make([]manifest, len(actual))

@@ -27,10 +27,12 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 	for _, s := range revealed {
 		s.held = !utf8.ValidString(s.Text) // values are YAML, which cannot hold it
 	}
-	marked := c.runMarked(ctx, revealed)
-	actual, err := c.run(ctx, (*slot).given, "")
-	if err == nil || isBrokenYAML(err) {
-		actual, err = c.mend(ctx, marked, actual, err)
+	marked, actual, err := c.runBoth(ctx, revealed)
+	if hidden := c.slotsWith(func(s *slot) bool { return s.Hidden }); isBrokenYAML(err) && len(hidden) > 0 {
+		for _, s := range hidden {
+			s.held = true // a tag's braces may break it, as they do inside brackets
+		}
+		marked, actual, err = c.runBoth(ctx, revealed)
 	}
 	if err != nil {
 		return nil, err
@@ -43,10 +45,22 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(revealed) == 0 {
+	if len(revealed) == 0 && !slices.ContainsFunc(c.slots, (*slot).hasMarker) {
 		return c.parse(actual)
 	}
 	return c.merge(ctx, marked, actual, following)
+}
+
+func (c *chart) runBoth(ctx context.Context, revealed []*slot) (marked, actual rendering, err error) {
+	marked = c.runMarked(ctx, revealed)
+	actual, err = c.run(ctx, (*slot).given, "")
+	if len(revealed) == 0 {
+		return actual, actual, err
+	}
+	if err == nil || isBrokenYAML(err) {
+		actual, err = c.mend(ctx, marked, actual, err)
+	}
+	return marked, actual, err
 }
 
 func isBrokenYAML(err error) bool {

@@ -25,9 +25,9 @@ type sheet struct {
 type slot struct {
 	input.Ref
 	written  string
-	marker   string // stands for a revealed value, and is harmless wherever a chart puts it
+	marker   string // stands for the value, and is harmless wherever a chart puts it
 	typed    bool   // it replaces a number or boolean of the chart's defaults
-	held     bool   // the value is revealed, but the chart gets the marker
+	held     bool   // the chart cannot be given the value or tag, and gets the marker
 	unmarked bool   // the chart refuses the marker
 }
 
@@ -191,6 +191,8 @@ func replacer(slots []*slot, from, to func(*slot) string) *strings.Replacer {
 
 func (s *slot) isRevealed() bool { return !s.Hidden }
 
+func (s *slot) hasMarker() bool { return s.held || !s.Hidden && !s.unmarked }
+
 func (s *slot) tag() string { return s.written }
 
 func (s *slot) value() string { return s.Text }
@@ -205,10 +207,10 @@ func (s *slot) given() string {
 
 // marked is what the chart gets in the render that shows where it prints the revealed values.
 func (s *slot) marked() string {
-	if s.Hidden || s.unmarked {
-		return s.Text
+	if s.hasMarker() {
+		return s.marker
 	}
-	return s.marker
+	return s.Text
 }
 
 // except returns given for all slots but those, which get other.
