@@ -15,12 +15,13 @@ import (
 )
 
 // probe is a second stand-in for a value, on which a function is likely to give another result than on the first:
-// it is base64, has both cases, and is longer than a Kubernetes name. Where the chart expects a number, it is one.
+// it is base64, has both cases and signs that a URL escapes, and is longer than a Kubernetes name.
+// Where the chart expects a number, it is one.
 func (s *slot) probe() string {
 	if s.typed {
 		return s.letters("123456789", 9)
 	}
-	return "Zq" + s.letters("BCDFGHJKbcdfghjk23456789", 66)
+	return "Zq+/" + s.letters("BCDFGHJKbcdfghjk23456789", 64)
 }
 
 // A difference is a field in which two renders differ by more than their stand-ins.
