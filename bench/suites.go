@@ -20,6 +20,7 @@ func (b *bench) fleet() error {
 		stock      = &job{name: "stock baseline with set-up", dir: small, command: []string{b.self, "-stock", stockFleet}}
 		cold       = &job{name: "200 targets, cold", dir: small, command: purser("compile"), cold: true, digest: fleet.KapitanDigest}
 		unchanged  = &job{name: "200 targets, unchanged", dir: small, command: purser("compile"), digest: fleet.KapitanDigest}
+		validate   = &job{name: "validate, 200 targets", dir: small, command: purser("validate"), cold: true}
 		oneOfSmall = &job{name: "1 target of 200, cold", dir: small, command: purser("compile", "-t", "t0007"), cold: true}
 		coldLarge  = &job{name: "2,000 targets, cold", dir: large, command: purser("compile"), cold: true}
 		oneOfLarge = &job{name: "1 target of 2,000, cold", dir: large, command: purser("compile", "-t", "t0007"), cold: true}
@@ -28,7 +29,7 @@ func (b *bench) fleet() error {
 		version    = &job{name: "--version", dir: small, command: purser("--version")}
 		kapitan    = &job{name: "Kapitan, 200 targets", dir: small, cold: true, once: true, digest: fleet.KapitanDigest}
 	)
-	jobs := []*job{loading, stock, cold, unchanged, oneOfSmall, oneOfLarge, explain, targets, version, coldLarge}
+	jobs := []*job{loading, stock, cold, unchanged, validate, oneOfSmall, oneOfLarge, explain, targets, version, coldLarge}
 	var err error
 	if kapitan.command, err = kapitanCommand(); err != nil {
 		return err
@@ -43,6 +44,7 @@ func (b *bench) fleet() error {
 		atMost("200 cold: CPU, against the stock baseline", 100*median(cold.cpu)/baseline, 30, "%"),
 		atMost("200 cold: memory", median(cold.memory)/megabyte, 150, " MB"),
 		atMost("200 unchanged: wall, against cold", 100*ratio(unchanged.wall, cold.wall), 20, "%"),
+		atMost("validate: wall, against a cold compile", ratio(validate.wall, cold.wall), 3, "x"),
 		atMost("1 of 2,000: wall, against 1 of 200", ratio(oneOfLarge.wall, oneOfSmall.wall), 2, "x"),
 		atMost("2,000 cold: wall, against 200", ratio(coldLarge.wall, cold.wall), 12, "x"),
 		atMost("2,000 cold: memory, against 200", ratio(coldLarge.memory, cold.memory), 2.5, "x"),

@@ -33,4 +33,8 @@ notice() {
   echo "purser contains the Go modules below, unchanged. \`go mod download MODULE@VERSION\` gets the source of each."
   notice "Go's standard library" "$(go env GOROOT)"
   linked_modules | while read -r module dir; do notice "$module" "$dir"; done
+  for module in k8s.io/{api,apimachinery,apiextensions-apiserver,kube-aggregator}; do
+    go -C examples/kubecheck mod download "$module"
+    notice "Schemas generated from $module, copyright The Kubernetes Authors" "$(go -C examples/kubecheck list -m -f '{{.Dir}}' "$module")"
+  done
 } >"$out/THIRD_PARTY_NOTICES"

@@ -16,6 +16,7 @@ func commands() []command {
 		searchvarCommand(),
 		graphCommand(),
 		lintCommand(),
+		validateCommand(),
 		refsCommand(),
 		targetsCommand(),
 		diffCommand(),

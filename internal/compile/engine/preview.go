@@ -67,6 +67,7 @@ func (r *run) preview(ctx context.Context, o PreviewOptions) (map[string]Preview
 		return nil, err
 	}
 	r.shared.Trace, r.shared.Selected = o.Trace, func(string) bool { return true }
+	r.shared.IgnoresOutputTags = len(o.Changed) == 0
 	changed := r.changeSet(o.Changed)
 	settingsChanged := changed.Touch(files.Read{Op: files.OpContent, Path: r.project.SettingsFile})
 	r.skipper = &skipper{run: r, off: "a preview needs the values, not only the files"}

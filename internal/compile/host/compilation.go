@@ -33,8 +33,8 @@ const (
 func (m Mode) observes() bool { return m == Survey || m == Preview }
 
 // A Trace is told of the documents of each file that a step writes from values, which still have their positions.
-// The name starts below compiled/. Calls for different targets may come at once.
-type Trace func(target, name string, documents []value.Value)
+// The name starts below compiled/, and keepsBare is input.TreeOptions.KeepBare. Calls for different targets may come at once.
+type Trace func(target, name string, documents []value.Value, keepsBare bool)
 
 // Config is what a run decides before its first target.
 type Config struct {
@@ -46,6 +46,8 @@ type Config struct {
 	Inventory func() (*inventory.Inventory, error)
 	Selected  func(target string) bool
 	Trace     Trace // may be nil
+	// IgnoresOutputTags spares a Preview the search for the refs that its files depend on.
+	IgnoresOutputTags bool
 
 	InventoryDir       string // absolute
 	Published          string // compiled/, absolute

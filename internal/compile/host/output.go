@@ -56,7 +56,7 @@ func (h output) WriteTree(ctx context.Context, key string, v value.Value, option
 		if err = cmp.Or(err, uses(ctx, r, options.Sources)); err != nil || isEmpty(v) {
 			return dst, err
 		}
-		h.trace(name, format, v)
+		h.trace(name, format, v, options.KeepBare)
 		if dst, err = h.encode(dst, format, v, style); err != nil {
 			return dst, fmt.Errorf("cannot write %s: %w", written, err)
 		}
@@ -64,7 +64,7 @@ func (h output) WriteTree(ctx context.Context, key string, v value.Value, option
 	})
 }
 
-func (h *host) trace(name, format string, v value.Value) {
+func (h *host) trace(name, format string, v value.Value, keepsBare bool) {
 	if h.shared.Trace == nil {
 		return
 	}
@@ -72,7 +72,7 @@ func (h *host) trace(name, format string, v value.Value) {
 	if v.Kind() == value.List && format != "json" {
 		documents = v.Items()
 	}
-	h.shared.Trace(h.target.Name, strings.TrimPrefix(name, stage.Compiled+"/"), documents)
+	h.shared.Trace(h.target.Name, strings.TrimPrefix(name, stage.Compiled+"/"), documents, keepsBare)
 }
 
 func (h output) WriteText(ctx context.Context, name, text string, options input.TextOptions) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/files"
@@ -71,6 +72,9 @@ type Listing struct {
 	deadLinks []*diag.Diagnostic // which may have led to a folder
 }
 
+// SchemaNames are those of the JSON Schema for parameters, in the inventory folder itself. No listing has it.
+func SchemaNames() []string { return []string{"schema.yml", "schema.yaml"} }
+
 type lister struct {
 	*Folder
 	Listing
@@ -102,6 +106,7 @@ func (l *lister) list(folder *listedFolder) {
 		case isDir && l.scope.skips(name):
 		case isDir:
 			l.list(&listedFolder{filepath.Join(folder.path, name), folder.prefix + name + "/", folder})
+		case folder.path == l.Root && slices.Contains(SchemaNames(), name):
 		case isYAML:
 			l.Sources = append(l.Sources, &Source{folder: folder, fileName: name})
 		default:

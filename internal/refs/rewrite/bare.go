@@ -29,7 +29,7 @@ func (r *Rewriter) checkAuthored(file string, text *codec.Template) {
 	var fields []string
 	t.eachBareField(text, func(scalar, typed value.Value) {
 		switch kind := typed.Kind(); {
-		case isPlaceholder(scalar.Text()):
+		case IsPlaceholder(scalar.Text()):
 			text.Quote(scalar)
 		case kind == value.Bool || kind == value.Int || kind == value.Float:
 			fields = append(fields, t.fieldName(t.walker.path)+": "+r.show(scalar.Text()))

@@ -27,7 +27,7 @@ type finding struct {
 func (t *treeRewrite) asString(v value.Value) value.Value {
 	switch v.Kind() {
 	case value.String:
-		if isPlaceholder(v.Text()) {
+		if IsPlaceholder(v.Text()) {
 			return v.WithStyle(value.MustQuote)
 		}
 		if v.Style() == value.Bare && codec.NeedsQuotes(v.Text()) {

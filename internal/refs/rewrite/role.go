@@ -131,8 +131,8 @@ func anywhere(key string) role {
 	return inside
 }
 
-// isPlaceholder reports whether s is wholly one name for a later step to replace, such as ${PORT}.
-func isPlaceholder(s string) bool {
+// IsPlaceholder reports whether s is wholly one name for a later step to replace, such as ${PORT}.
+func IsPlaceholder(s string) bool {
 	if s == "" || s[0] != '+' && s[0] != '$' && s[0] != '#' && s[0] != '_' {
 		return false
 	}

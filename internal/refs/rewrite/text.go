@@ -120,7 +120,7 @@ func (r *Rewriter) fillField(ctx context.Context, t *codec.Template, w *walker, 
 		return err
 	}
 	t.Set(v, content)
-	if at >= stringField && (codec.NeedsQuotes(content) || isPlaceholder(content)) {
+	if at >= stringField && (codec.NeedsQuotes(content) || IsPlaceholder(content)) {
 		t.Quote(v)
 	}
 	return err

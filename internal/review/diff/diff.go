@@ -76,7 +76,7 @@ func (c *comparison) run(ctx context.Context) error {
 			wanted.Targets, byName[p.name] = append(wanted.Targets, p.name), p
 		}
 	}
-	wanted.Trace = func(target, file string, documents []value.Value) {
+	wanted.Trace = func(target, file string, documents []value.Value, _ bool) {
 		if p := byName[target]; p != nil {
 			p.causes.trace(file, documents)
 		}

@@ -4,39 +4,28 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/review/manifest"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A document is a Kubernetes object or other data, and where it stands.
 type document struct {
-	value.Value
+	manifest.Document
 	file  string // from the target's folder
 	route string
 }
 
-func (d document) name() string      { return d.Get("metadata").Get("name").Text() }
-func (d document) namespace() string { return d.Get("metadata").Get("namespace").Text() }
-func (d document) kind() string      { return d.Get("kind").Text() }
-
-func (d document) isObject() bool {
-	return d.Get("apiVersion").Text() != "" && d.kind() != "" && d.name() != ""
-}
-
 // items returns the objects of a List, or of an array that holds nothing else.
 func (d document) items() (all []document) {
-	items, route := d.Items(), d.route
-	if strings.HasSuffix(d.kind(), "List") && !d.isObject() {
-		items, route = d.Get("items").Items(), route+separator+"items"
-	}
-	for i, item := range items {
-		all = append(all, document{item, d.file, route + separator + strconv.Itoa(i)})
-	}
-	if slices.ContainsFunc(all, func(item document) bool { return !item.isObject() }) {
-		return nil
+	members, _ := d.Members()
+	for _, member := range members {
+		if !member.IsObject() {
+			return nil
+		}
+		all = append(all, document{member, d.file, d.route + separator + strings.Join(member.Route, separator)})
 	}
 	return all
 }
@@ -48,10 +37,10 @@ func (o *outputComparer) sortOut(side int, name string, f *file) (others []docum
 	}
 	for i, v := range f.documents {
 		o.censor.learn(v, exposure{})
-		d := document{v, name, routeTo(f.Name, i)}
+		d := document{manifest.Document{Value: v}, name, routeTo(f.Name, i)}
 		if items := d.items(); items != nil {
 			o.objects[side] = append(o.objects[side], items...)
-		} else if d.isObject() {
+		} else if d.IsObject() {
 			o.objects[side] = append(o.objects[side], d)
 		} else if !v.IsNull() {
 			others = append(others, d)
@@ -63,7 +52,7 @@ func (o *outputComparer) sortOut(side int, name string, f *file) (others []docum
 // An objectKey leaves out the namespace, which often follows the target, and the file. A folder is what gets applied.
 type objectKey struct{ folder, kind, name string }
 
-func (d document) key() objectKey { return objectKey{filepath.Dir(d.file), d.kind(), d.name()} }
+func (d document) key() objectKey { return objectKey{filepath.Dir(d.file), d.KindName(), d.Name()} }
 
 // compareObjects looks into objects of the same text only if the refs behind their tags may have changed.
 func (o *outputComparer) compareObjects(ctx context.Context, refsMayDiffer bool) {
@@ -76,11 +65,11 @@ func (o *outputComparer) compareObjects(ctx context.Context, refsMayDiffer bool)
 				keys = append(keys, d.key())
 			}
 			namesakes[d.key()] = both
-			title := [2]string{d.kind(), d.name()}
+			title := [2]string{d.KindName(), d.Name()}
 			if namespaces[side][title] == nil {
 				namespaces[side][title] = map[string]bool{}
 			}
-			namespaces[side][title][d.namespace()] = true
+			namespaces[side][title][d.Namespace()] = true
 		}
 	}
 	for _, key := range keys {
@@ -91,10 +80,10 @@ func (o *outputComparer) compareObjects(ctx context.Context, refsMayDiffer bool)
 
 func (o *outputComparer) compareNamesakes(ctx context.Context, both [2][]document, byNamespace, refsMayDiffer bool) {
 	title := func(d document) string {
-		if byNamespace && d.namespace() != "" {
-			return o.now.named(d.kind() + " " + d.namespace() + "/" + d.name())
+		if byNamespace && d.Namespace() != "" {
+			return o.now.named(d.KindName() + " " + d.Namespace() + "/" + d.Name())
 		}
-		return o.now.named(d.kind() + " " + d.name())
+		return o.now.named(d.KindName() + " " + d.Name())
 	}
 	reportWhole := func(kind compile.DifferenceKind, d document) {
 		o.findings = append(o.findings, finding{change{kind: kind}, d.file, title(d), d.route, true})

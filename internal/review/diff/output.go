@@ -13,8 +13,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/engine"
+	"github.com/purser-dev/purser/internal/review/manifest"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -111,20 +111,19 @@ func read(f engine.File, like *file) (*file, error) {
 
 // parse returns the documents of a data file, each a mapping, a list or null. Anything else is text.
 func parse(name string, data []byte) []value.Value {
-	documents, options := make([]value.Value, 1), codec.ReadOptions{Private: true, Dialect: codec.Kubectl}
-	err := errors.ErrUnsupported
 	switch strings.ToLower(filepath.Ext(name)) {
-	case ".yaml", ".yml":
-		documents, err = codec.ReadYAMLStream(data, options)
-	case ".json":
-		documents[0], err = codec.ReadJSON(data, options)
+	case ".yaml", ".yml", ".json":
 	case ".toml":
 		var table map[string]any
-		if toml.Unmarshal(data, &table) == nil {
-			data, _ = json.Marshal(table) // what JSON cannot hold then fails to parse
-			documents[0], err = codec.ReadJSON(data, options)
+		if toml.Unmarshal(data, &table) != nil {
+			return nil
 		}
+		name += ".json"
+		data, _ = json.Marshal(table) // what JSON cannot hold then fails to parse
+	default:
+		return nil
 	}
+	documents, err := manifest.Parse(name, data)
 	if err != nil || slices.ContainsFunc(documents, func(v value.Value) bool { return !v.IsNull() && v.Kind() < value.List }) {
 		return nil
 	}
@@ -178,7 +177,7 @@ func (o *outputComparer) compareData(ctx context.Context, name string, old, now 
 	case len(old) == 1 && len(now) == 1:
 		o.compareDocuments(ctx, "", old[0].Value, now[0])
 	default:
-		o.compareDocuments(ctx, "", contents(old), document{Value: contents(now), file: name})
+		o.compareDocuments(ctx, "", contents(old), document{Document: manifest.Document{Value: contents(now)}, file: name})
 	}
 }
 

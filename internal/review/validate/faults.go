@@ -26,6 +26,7 @@ type fault struct {
 	pos                diag.Pos
 	text, detail, hint string
 	unknown            bool     // it is about a key, which the schema does not know
+	missing            string   // the required key that the mapping at path lacks
 	types              []string // if the type is wrong, those that are right
 }
 
@@ -34,12 +35,14 @@ func (f fault) diagnostic(prefix string, fallback diag.Pos) *diag.Diagnostic {
 	return &diag.Diagnostic{Pos: cmp.Or(f.pos, fallback), Message: prefix + f.text, Detail: f.detail, Hint: f.hint, Private: true}
 }
 
+// with adds a line to the detail.
+func (f fault) with(line string) fault {
+	f.detail = strings.TrimPrefix(f.detail+"\n"+line, "\n")
+	return f
+}
+
 func (in instance) fault(p place, format string, args ...any) fault {
-	pos := cmp.Or(p.Pos(), p.key.Pos())
-	if p.Kind() >= value.List {
-		pos = cmp.Or(p.key.Pos(), pos)
-	}
-	return fault{path: p.path, pos: pos, text: in.call(p) + " " + fmt.Sprintf(format, args...)}
+	return fault{path: p.path, pos: p.written(), text: in.call(p) + " " + fmt.Sprintf(format, args...)}
 }
 
 // faults puts the library's tree of errors into words, less what a value that is not known yet may put right.
@@ -149,7 +152,7 @@ func (in instance) unknown(p place, known []string) fault {
 
 func (in instance) missing(parent place, name string) fault {
 	f := in.fault(in.member(parent, name), "is required")
-	if f.path = parent.path; len(parent.path) > 0 {
+	if f.path, f.missing = parent.path, name; len(parent.path) > 0 {
 		f.pos = cmp.Or(f.pos, parent.key.Pos(), parent.Pos())
 	}
 	var keys []string

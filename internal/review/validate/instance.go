@@ -15,6 +15,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -51,6 +52,11 @@ func (find tagFinder) named(text string) string {
 		named = strings.ReplaceAll(named, text[tag.Start:tag.End], tag.String())
 	}
 	return named
+}
+
+func (find tagFinder) isTag(text string) bool {
+	tags := find(text)
+	return len(tags) == 1 && tags[0].End-tags[0].Start == len(text)
 }
 
 // check returns the faults of the instance, in the order of their paths.
@@ -118,6 +124,14 @@ type place struct {
 	key   value.Value // null for the root and for an item
 	path  []string
 	shown string // such as spec.ports[0].name; empty for the root
+}
+
+// written returns the position of a scalar, and that of the key of a list or mapping, which classes may have merged.
+func (p place) written() diag.Pos {
+	if p.Kind() >= value.List {
+		return cmp.Or(p.key.Pos(), p.Pos())
+	}
+	return cmp.Or(p.Pos(), p.key.Pos())
 }
 
 var plainKey = regexp.MustCompile(`^[\pL\pN_$-]+$`)

@@ -11,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -33,7 +34,7 @@ type Parameters struct {
 
 // OpenParameters reads the schema in an inventory folder, and the files that it refers to. It returns nil if there is none.
 func OpenParameters(tree *files.Tree, inventoryPath string, registry *refs.Registry) (*Parameters, error) {
-	for _, name := range []string{"schema.yml", "schema.yaml"} {
+	for _, name := range folder.SchemaNames() {
 		path := filepath.Join(tree.Abs(inventoryPath), name)
 		if _, err := tree.FS().Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -68,7 +69,7 @@ func (p *Parameters) Check(parameters value.Value, targetFile string) (found []*
 		if f.unknown && len(f.path) == 1 && slices.Contains([]string{"kapitan", "_kapitan_", "_reclass_"}, f.path[0]) {
 			continue // every target has them
 		}
-		found = append(found, f.diagnostic(p.File+": ", diag.Pos{File: targetFile}))
+		found = append(found, f.with("by "+p.File).diagnostic("", diag.Pos{File: targetFile}))
 	}
 	return found
 }

@@ -31,7 +31,7 @@ func checkParameters(t *testing.T, schema, parameters string) string {
 		checker.NoCode = true
 	}
 	text := diag.Printer{}.Format(append(diag.All(err), checker.Check(document, "t.yml")...)...)
-	return strings.Join(strings.Fields(strings.NewReplacer("error: inventory/schema.yml:", "", "error:", "").Replace(text)), " ")
+	return strings.Join(strings.Fields(strings.NewReplacer("by inventory/schema.yml", "", "error:", "").Replace(text)), " ")
 }
 
 func TestParameters(t *testing.T) {
