@@ -27,7 +27,7 @@ func lintCommand() command {
 		flags: []config.Flag{
 			{Name: "fail-on-warning", Into: config.Switch(&c.failOnWarning), Usage: "exit 1 if there is a warning"},
 			{Name: "skip-yamllint", Into: config.Switch(&c.options.SkipFiles), Usage: "do not check the text of inventory files"},
-			{Name: "skip-class-checks", Into: config.Switch(&c.options.SkipClasses), Usage: "do not look for unused classes"},
+			{Name: "skip-class-checks", Into: config.Switch(&c.options.SkipClasses), Usage: "do not look for unused classes and misspelt parameters"},
 			{Name: "search-secrets", Into: config.Switch(&c.options.SearchSecrets), Usage: "also look for refs that no target uses"},
 			config.Ignored("compiled-path", config.TextKind),
 			c.project.InventoryPathFlag(), c.project.RefsPathFlag(), composeFlag, backendFlag,

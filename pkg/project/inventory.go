@@ -9,6 +9,7 @@ import (
 	"github.com/purser-dev/purser/internal/inventory/lint"
 	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/internal/review/unread"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -31,9 +32,9 @@ func (p *Project) Search(ctx context.Context, pattern string) ([]inventory.Match
 // LintOptions choose the checks of Lint. The zero value checks files and classes.
 type LintOptions struct {
 	SkipFiles     bool            // do not check the text of inventory files
-	SkipClasses   bool            // do not look for unused classes
+	SkipClasses   bool            // do not look for unused classes, or for parameters that nearly are a class's
 	SearchSecrets bool            // look for the refs that ListRefs calls unused
-	Evaluation    refs.Evaluation // for SearchSecrets
+	Evaluation    refs.Evaluation // for the checks that run steps
 }
 
 // Lint is `purser lint`. It returns notes, and then warnings by file and line. The error is for a check that could not run.
@@ -48,6 +49,13 @@ func (p *Project) Lint(ctx context.Context, o LintOptions) ([]*diag.Diagnostic, 
 		Backend:       backend.Options{Name: string(inv.Backend), Options: model.Options{ComposeTargetName: inv.ComposeTargetName}},
 		InventoryPath: inv.Path,
 		Files:         !o.SkipFiles, Classes: !o.SkipClasses, UnusedRefs: unusedRefs,
+		Misspelt: func(ctx context.Context) ([]*diag.Diagnostic, error) {
+			options, err := p.evaluating(o.Evaluation)
+			if err != nil {
+				return nil, err
+			}
+			return unread.Find(ctx, p.wired(), options)
+		},
 		NearTags: session.NewStore(p.engine.Refs).NewSession(value.Value{}, nil).NearTags,
 	})
 }

@@ -91,12 +91,18 @@ func (p *Project) loadForRefs(ctx context.Context, names []string) ([]*admin.Tar
 	return slices.DeleteFunc(targets, func(t *admin.Target) bool { return t == nil }), err
 }
 
-func (p *Project) findTags(ctx context.Context, how refs.Evaluation, targets []*admin.Target) error {
+// evaluating returns the options with which steps run for a command that looks at all targets.
+func (p *Project) evaluating(how refs.Evaluation) (compile.Options, error) {
 	options, err := p.complete(compile.Options{SearchPaths: how.SearchPaths, OutputPath: how.OutputPath, Jinja2Filters: how.Jinja2Filters})
+	options.Selection = compile.Selection{}
+	return options, err
+}
+
+func (p *Project) findTags(ctx context.Context, how refs.Evaluation, targets []*admin.Target) error {
+	options, err := p.evaluating(how)
 	if err != nil {
 		return err
 	}
-	options.Selection = compile.Selection{}
 	byName := map[string]*admin.Target{}
 	for _, target := range targets {
 		byName[target.Name], options.Targets = target, append(options.Targets, target.Name)

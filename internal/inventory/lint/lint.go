@@ -24,6 +24,8 @@ type Options struct {
 	Files, Classes bool
 	// NearTags returns warnings for text that is almost a ref tag.
 	NearTags func(text string) []*diag.Diagnostic
+	// Misspelt returns warnings for parameters that nothing reads, and that nearly are a class's. It may be nil.
+	Misspelt func(context.Context) ([]*diag.Diagnostic, error)
 	// UnusedRefs returns warnings for the refs that no target uses. If it is nil, they are not looked for.
 	UnusedRefs func(context.Context) ([]*diag.Diagnostic, error)
 }
@@ -72,6 +74,11 @@ func (l *linter) checkInventory(ctx context.Context) (err error) {
 	}
 	if err == nil && l.Classes {
 		err = l.checkClasses()
+	}
+	if err == nil && l.Classes && l.Misspelt != nil {
+		var misspelt []*diag.Diagnostic
+		misspelt, err = l.Misspelt(ctx)
+		l.found = append(l.found, misspelt...)
 	}
 	return err
 }
