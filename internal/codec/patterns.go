@@ -67,47 +67,6 @@ const (
 	signs     = "+-"
 )
 
-// The classes of a byte.
-const (
-	mayEndPlain  = 1 << iota // it may end a plain scalar that is being read
-	affectsStyle             // the writer must look at it to choose a style
-	inWord                   // it is printable, and no space or colon
-	startsWord               // it starts nothing but text or a word such as null
-)
-
-var classes = func() (table [256]uint8) {
-	for c := range table {
-		if c <= ' ' || c > '~' {
-			table[c] = affectsStyle
-		} else if c != ':' {
-			table[c] = inWord
-		}
-		if c|0x20 >= 'a' && c|0x20 <= 'z' || c == '/' {
-			table[c] |= startsWord
-		}
-	}
-	for _, c := range []byte(" \t\n#:,?[]{}") {
-		table[c] |= mayEndPlain
-	}
-	return table
-}()
-
-// isWord reports whether s is plain in every quoting and never folded, as most keys and many strings are.
-func isWord(s string) bool {
-	if len(s) < 2 || classes[s[0]]&startsWord == 0 {
-		return false
-	}
-	all := uint8(inWord)
-	for i := range len(s) {
-		all &= classes[s[i]]
-	}
-	return all != 0 && (len(s) > len("false") || plainKind(s) == value.String)
-}
-
-func startsLikeNumber(s string) bool {
-	return s != "" && (s[0] >= '0' && s[0] <= '9' || s[0] == '-' || s[0] == '+' || s[0] == '.')
-}
-
 // plainKind returns the type that Kapitan gives to a plain scalar.
 func plainKind(s string) value.Kind {
 	if len(s) > len("false") && !startsLikeNumber(s) {
