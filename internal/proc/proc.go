@@ -53,7 +53,7 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case limited.Err() != nil:
-		return nil, diag.Errorf(diag.Pos{}, "%s did not finish within %s", c.label(), c.Timeout).
+		return nil, diag.Newf("%s did not finish within %s", c.label(), c.Timeout).
 			WithDetail(strings.TrimSpace(stderr.String())).WithHint(c.TimeoutHint)
 	}
 	return nil, c.Failure(err, stderr.String())
@@ -73,9 +73,9 @@ func (c Command) Prepare(ctx context.Context) *exec.Cmd {
 // Failure describes an error from starting or waiting for the command.
 func (c Command) Failure(err error, stderr string) *diag.Diagnostic {
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return diag.Errorf(diag.Pos{}, "cannot run %s: %w", c.label(), err).WithHint(c.InstallHint)
+		return diag.Newf("cannot run %s: %w", c.label(), err).WithHint(c.InstallHint)
 	}
-	return diag.Errorf(diag.Pos{}, "%s failed: %w", c.label(), err).WithDetail(strings.TrimSpace(stderr))
+	return diag.Newf("%s failed: %w", c.label(), err).WithDetail(strings.TrimSpace(stderr))
 }
 
 func (c Command) label() string {

@@ -85,7 +85,7 @@ func (r *renderer) list(location, name string) ([]file, error) {
 	case info.IsDir():
 		return r.listFolder(location, name)
 	case !info.Mode().IsRegular():
-		return nil, diag.Errorf(diag.Pos{}, "the template %s is not a regular file", r.host.Display(location))
+		return nil, diag.Newf("the template %s is not a regular file", r.host.Display(location))
 	case name == "":
 		name = base
 	}
@@ -124,7 +124,7 @@ func below(folder, name string) string {
 func (r *renderer) Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error) {
 	dict, ok := py.From(vars).(*py.Dict)
 	if !ok {
-		return "", diag.Errorf(diag.Pos{}, "the context of the template %s must be a mapping, found: %s", r.host.Display(path), vars.Kind())
+		return "", diag.Newf("the context of the template %s must be a mapping, found: %s", r.host.Display(path), vars.Kind())
 	}
 	for _, entry := range vars.Entries() {
 		if pycode.IsAllTargets(entry.Value) {

@@ -38,7 +38,7 @@ func (k *kadet) Compile(ctx context.Context, step input.Step) error {
 	return step.EachMatch(func(folder string) error {
 		entryPoint := filepath.Join(folder, "__init__.py")
 		if _, err := k.host.Stat(entryPoint); err != nil {
-			return diag.Errorf(diag.Pos{}, "%s is not a kadet component", k.host.Display(folder)).
+			return diag.Newf("%s is not a kadet component", k.host.Display(folder)).
 				WithHint("an input path of kadet names a folder that has an __init__.py")
 		}
 		component := diag.Pos{File: k.host.Display(entryPoint)}
