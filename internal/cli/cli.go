@@ -30,6 +30,7 @@ type command struct {
 	flags       []config.Flag
 	sections    []string // sections of .kapitan to read after the command's own, before global
 	hidden      bool
+	ownSettings bool            // it finds each .kapitan itself, so that of the working folder is not read
 	project     *config.Project // where its flags say the project is; nil if it opens none
 	quiet       *bool           // may be nil
 	compares    bool            // it exits with 1 for a difference, and with 2 for any failure

@@ -22,6 +22,7 @@ func commands() []command {
 		diffCommand(),
 		evalCommand(),
 		initCommand(),
+		lspCommand(),
 		completionCommand(),
 		manCommand(),
 		secretsCommand(),

@@ -12,7 +12,11 @@ import (
 // invoke sets the command's flags and runs it.
 func (c command) invoke(ctx context.Context, typed commandLine, streams Streams, out *reporter) error {
 	var full commandLine
-	settings, err := readSettings()
+	var settings config.File
+	var err error
+	if !c.ownSettings {
+		settings, err = readSettings()
+	}
 	if err == nil {
 		full, err = c.complete(typed, settings)
 	}

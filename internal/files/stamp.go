@@ -21,6 +21,9 @@ func StampOf(info fs.FileInfo) Stamp {
 	return Stamp{info.Size(), info.Mode(), info.ModTime().UnixNano(), changeTime(info).UnixNano()}
 }
 
+// SettledAt reports whether any change after that time gives another stamp.
+func (s Stamp) SettledAt(now time.Time) bool { return now.Sub(time.Unix(0, s.Changed)) > settlingTime }
+
 // Stamps spares a watch from reading again what has kept its stamp. It is not safe for concurrent use.
 type Stamps map[Read]stamped
 
@@ -42,7 +45,7 @@ func (s Stamps) Current(tree *Tree, read Read) Digest {
 	if known, ok := s[read]; ok && known.stamp == now.stamp {
 		return known.answer
 	}
-	settled := time.Since(changeTime(info)) > settlingTime
+	settled := now.stamp.SettledAt(time.Now())
 	if now.answer = tree.Current(read); settled {
 		s[read] = now
 	}

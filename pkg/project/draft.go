@@ -3,6 +3,7 @@ package project
 import (
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/inventory"
 )
@@ -22,3 +23,6 @@ func (p *Project) SearchPaths() ([]string, error) {
 	options, err := p.complete(compile.Options{})
 	return engine.SearchPaths(options), err
 }
+
+// RefOptions returns those with which the project finds its refs.
+func (p *Project) RefOptions() session.Options { return p.engine.Refs }
