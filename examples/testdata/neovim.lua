@@ -35,6 +35,7 @@ await('the server', function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 e
 local hover = ask('hover', '${').contents.value
 assert(hover:find('443\n```\nin `prod`.*overrides.*web.yml:2'), hover)
 local definitions = vim.lsp.util.locations_to_items(ask('definition', '${'), 'utf-16')
+table.sort(definitions, function(a, b) return a.lnum > b.lnum end)
 expect(vim.tbl_map(function(item) return { vim.fs.basename(item.filename), item.lnum, item.col } end, definitions),
   { { 'prod.yml', 3, 9 }, { 'web.yml', 2, 9 } })
 
