@@ -20,7 +20,7 @@ import (
 const (
 	// A hover waits for this many targets, and for the others until patience has passed since the request.
 	awaitedTargets = 100
-	patience       = 90 * time.Millisecond
+	patience       = 85 * time.Millisecond
 
 	shownLines = 12
 	shownBytes = 800

@@ -64,8 +64,8 @@ func (inv *Inventory) Explain(ctx context.Context, target, path string) (*Explan
 		return nil, err
 	}
 	found, err := inv.backend.Explain(ctx, source, path)
-	if other := respell(path); err == nil && found.Absent != nil && other != path {
-		path = other
+	if err == nil && found.Absent != nil && respell(path) != path {
+		path = respell(path)
 		found, err = inv.backend.Explain(ctx, source, path)
 	}
 	if err != nil {

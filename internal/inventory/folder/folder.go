@@ -86,8 +86,18 @@ func (f *Folder) ReadFile(path string) ([]byte, error) {
 	return data, nil
 }
 
+// A Parsed is a files.FS that holds some files parsed already, and has no use for their warnings.
+type Parsed interface {
+	Parsed(path string) (document value.Value, ok bool)
+}
+
 // ReadYAML returns the file at an absolute path as it is written.
 func (f *Folder) ReadYAML(path string) (document value.Value, warnings []*diag.Diagnostic, err error) {
+	if fsys, ok := f.Files.(Parsed); ok {
+		if document, ok := fsys.Parsed(path); ok {
+			return document, nil, nil
+		}
+	}
 	data, err := f.ReadFile(path)
 	if err != nil {
 		return value.Value{}, nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/purser-dev/purser/internal/lsp/source"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/project"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A Snapshot is a project at one moment. It works things out on first use, and is safe for concurrent use.
@@ -76,17 +77,18 @@ func (s *Snapshot) With(texts map[string]string, gone string) *Snapshot {
 	return next
 }
 
-// mended is an FS in which each target and class has its Mended text.
+// mended is an FS in which each target and class is its Document. Parsing them again would be most of a hover's work.
 type mended struct {
 	files.FS
 	snapshot *Snapshot
 }
 
-func (m mended) ReadFile(path string) ([]byte, error) {
+// Parsed implements folder.Parsed.
+func (m mended) Parsed(path string) (value.Value, bool) {
 	if i, listed := m.snapshot.byPath[path]; listed {
-		return []byte(m.snapshot.document(i).Mended.Content), nil
+		return m.snapshot.document(i).Root.Value, true
 	}
-	return m.FS.ReadFile(path)
+	return value.Value{}, false
 }
 
 // inherit takes over what the changed files and buffers cannot have altered.
