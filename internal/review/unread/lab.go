@@ -12,6 +12,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/compile"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -21,6 +22,8 @@ type lab struct {
 	options  compile.Options
 	files    map[string]*file // all are written anew for every trial, so that two trials differ only in their edits
 	baseline map[string]outcome
+
+	trials, untried int
 }
 
 type outcome struct {
@@ -58,9 +61,12 @@ func (standIn) Compile(ctx context.Context, step input.Step) error {
 }
 
 func (l *lab) run(ctx context.Context, targets []string, suspects []*suspect, change edit) (map[string]outcome, error) {
-	edited := editedFS{texts: map[string][]byte{}}
+	edited, keys := editedFS{texts: map[string][]byte{}}, map[diag.Pos]bool{}
+	for _, s := range suspects {
+		keys[s.pos] = true
+	}
 	for path, f := range l.files {
-		edited.texts[path] = codec.AppendYAML(nil, codec.YAMLStyle{}, apply(f.document, suspects, change))
+		edited.texts[path] = codec.AppendYAML(nil, codec.YAMLStyle{}, apply(f.document, keys, change))
 	}
 	p, outcomes := l.project, map[string]outcome{}
 	p.FS = edited
@@ -116,23 +122,23 @@ func alter(v value.Value) (value.Value, bool) {
 }
 
 // apply knows a key by its position, which it keeps wherever an alias repeats it.
-func apply(v value.Value, suspects []*suspect, change edit) value.Value {
+func apply(v value.Value, keys map[diag.Pos]bool, change edit) value.Value {
 	switch v.Kind() {
 	case value.List:
 		items := make([]value.Value, v.Len())
 		for i, item := range v.Items() {
-			items[i] = apply(item, suspects, change)
+			items[i] = apply(item, keys, change)
 		}
 		return value.NewList(items...)
 	case value.Map:
 		var entries []value.Entry
 		for _, entry := range v.Entries() {
 			kept := true
-			if slices.ContainsFunc(suspects, func(s *suspect) bool { return s.pos == entry.Key.Pos() }) {
+			if keys[entry.Key.Pos()] {
 				entry.Value, kept = change(entry.Value)
 			}
 			if kept {
-				entries = append(entries, value.Entry{Key: entry.Key, Value: apply(entry.Value, suspects, change)})
+				entries = append(entries, value.Entry{Key: entry.Key, Value: apply(entry.Value, keys, change)})
 			}
 		}
 		return value.NewMap(entries...)

@@ -13,8 +13,12 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Shorter names, such as dev and des, are alike by chance.
-const shortestName = 4
+const (
+	// Shorter names, such as dev and des, are alike by chance.
+	shortestName = 4
+	// A mapping with more keys is a table of data, and comparing all its names would be slow.
+	mostKeys = 1000
+)
 
 // A suspect is a key that no other class sets, beside a similar one that another class does.
 type suspect struct {
@@ -26,6 +30,10 @@ type suspect struct {
 
 	meant   string
 	targets []string // those that have both
+}
+
+func (s *suspect) dotted() string {
+	return strings.Join(slices.Concat(s.parent, []string{s.name}), ".")
 }
 
 type file struct {
@@ -84,6 +92,9 @@ func (f *file) suspectsIn(mapping value.Value, path []string, classes *keyTree) 
 		}
 		if known := classes.below[name]; known != nil && (f.IsTarget || known.setters > 1) {
 			all = append(all, f.suspectsIn(entry.Value, append(slices.Clip(path), name), known)...)
+			continue
+		}
+		if len(classes.below) > mostKeys {
 			continue
 		}
 		// A file that sets both names means both.
