@@ -26,6 +26,9 @@ type path []*suspect
 
 // Find returns a warning for each such parameter. It runs no step unless names are alike, and no external command.
 func Find(ctx context.Context, p engine.Project, options compile.Options) ([]*diag.Diagnostic, error) {
+	if p.Inventory.NoCode { // as in an editor: a trial would run the repository's components
+		return nil, nil
+	}
 	withoutCode := p.Inventory
 	withoutCode.NoCode = true
 	inv, err := inventory.Open(withoutCode)

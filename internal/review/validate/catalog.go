@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -120,8 +119,8 @@ func fileNames(id kindID) []string {
 }
 
 var (
-	endsInVersion = regexp.MustCompile(`[-_]v\d+((alpha|beta)\d+)?$`)
-	isGroup       = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
+	endsInVersion = lazily(`[-_]v\d+((alpha|beta)\d+)?$`)
+	isGroup       = lazily(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
 )
 
 func (c *catalog) addFolder(dir string) error {
@@ -147,7 +146,7 @@ func (c *catalog) addFile(folder schemaFolder, file string) error {
 	shown := c.tree.Display(file)
 	lower := strings.ToLower(strings.TrimPrefix(fileURL(file), "file://"))
 	name, parent := strings.TrimSuffix(path.Base(lower), path.Ext(lower)), path.Base(path.Dir(lower))
-	byName := endsInVersion.MatchString(name)
+	byName := endsInVersion().MatchString(name)
 	if !byName || path.Ext(lower) != ".json" {
 		data, err := c.tree.FS().ReadFile(file)
 		if err != nil {
@@ -168,7 +167,7 @@ func (c *catalog) addFile(folder schemaFolder, file string) error {
 	}
 	if byName {
 		folder.named[parent+"/"+name] = file
-		if !isGroup.MatchString(parent) || strings.Count(name, "_") != 1 {
+		if !isGroup().MatchString(parent) || strings.Count(name, "_") != 1 {
 			folder.named[name] = file // but another group's kind of that name is another kind
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -134,7 +135,12 @@ func (p place) written() diag.Pos {
 	return cmp.Or(p.Pos(), p.key.Pos())
 }
 
-var plainKey = regexp.MustCompile(`^[\pL\pN_$-]+$`)
+// lazily keeps a pattern from slowing the start of every command.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var plainKey = lazily(`^[\pL\pN_$-]+$`)
 
 // at follows a path. The value is null if the path leads nowhere.
 func (in instance) at(path ...string) place {
@@ -148,7 +154,7 @@ func (in instance) at(path ...string) place {
 		if i := slices.IndexFunc(p.Entries(), func(e value.Entry) bool { return keyText(e.Key) == step }); i >= 0 {
 			found = p.Entries()[i]
 		}
-		if p.Value, p.key = found.Value, found.Key; plainKey.MatchString(step) {
+		if p.Value, p.key = found.Value, found.Key; plainKey().MatchString(step) {
 			p.shown = strings.TrimPrefix(p.shown+"."+step, ".")
 		} else {
 			p.shown += "[" + strconv.Quote(in.tags.named(step)) + "]"

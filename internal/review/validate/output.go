@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -82,7 +81,7 @@ func (o *output) check(ctx context.Context, preview engine.Preview) error {
 	return nil
 }
 
-var looksLikeObject = regexp.MustCompile(`(?m)^(apiVersion: *\S+\s+(.*\n)*?kind:|\{?\s*"apiVersion" *:)`)
+var looksLikeObject = lazily(`(?m)^(apiVersion: *\S+\s+(.*\n)*?kind:|\{?\s*"apiVersion" *:)`)
 
 func (o *output) read(f engine.File, folder string) (objects []object, err error) {
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(f.Name))) {
@@ -95,7 +94,7 @@ func (o *output) read(f engine.File, folder string) (objects []object, err error
 	shown, _ := filepath.Rel(folder, f.Shown()) // both start at compiled/
 	shown = o.tags.named(filepath.ToSlash(shown))
 	documents, parseErr := o.parse(shown, files.Text(data))
-	if parseErr != nil && looksLikeObject.Match(data) {
+	if parseErr != nil && looksLikeObject().Match(data) {
 		d := diag.Newf("the output file %s does not parse", shown).WithDetail(parseErr.Error())
 		if strings.Contains(string(data), "{{") {
 			d.Severity, d.Hint = diag.Warning, "it looks like a template, so it is not checked"
