@@ -90,7 +90,7 @@ func newEngine(dir string, o Options) engine.Project {
 		SettingsFile: filepath.Join(dir, config.FileName),
 		Inputs:       builtin.Types,
 		Inventory: inventory.Options{
-			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), Backend: inventory.Backend(o.InventoryBackend),
+			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), Backend: cmp.Or(inventory.Backend(o.InventoryBackend), inventory.Reclass),
 			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
 			Migrated: o.Migrated, KapitanQuoting: o.KapitanQuoting, LookupEnv: o.LookupEnv,
 		},
