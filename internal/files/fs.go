@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// An FS is where a Tree's answers come from: the disk, a git revision, or an editor's unsaved buffers
+// An FS is where a Tree's answers come from: the disk, or upcoming output or an editor's unsaved buffers
 // over the disk. Paths are absolute, and errors are those of package os. It must be safe for concurrent use.
 type FS interface {
 	ReadFile(path string) ([]byte, error)

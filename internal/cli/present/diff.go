@@ -18,8 +18,10 @@ const (
 	// GitHub takes 65,536 characters, and whoever posts the comment may add a line.
 	commentBytes = 65536 - 200
 	// In a comment, one line or one text must not crowd out the rest.
-	commentLineRunes, commentHunkLines, commentTargets = 400, 100, 30
-	causesNamed                                        = 3
+	commentLineRunes, commentHunkLines, commentTargets, commentObjects = 400, 100, 30, 5
+
+	causesNamed = 3
+	manyObjects = 8
 )
 
 // DiffSummary is one line. It holds no text of the project.
@@ -48,9 +50,11 @@ func DiffSummary(d *compile.Diff) string {
 }
 
 // DiffLines returns the differences under the targets that share them. The first character of a line says what it is.
-func DiffLines(d *compile.Diff) []string { return diffLayout{math.MaxInt, math.MaxInt}.lines(d) }
+func DiffLines(d *compile.Diff) []string {
+	return diffLayout{math.MaxInt, math.MaxInt, math.MaxInt}.lines(d)
+}
 
-type diffLayout struct{ targets, hunkLines int }
+type diffLayout struct{ targets, objects, hunkLines int }
 
 func (l diffLayout) lines(d *compile.Diff) (lines []string) {
 	for i, names := range [][]string{d.Added, d.Removed, d.Failed} {
@@ -58,21 +62,45 @@ func (l diffLayout) lines(d *compile.Diff) (lines []string) {
 			lines = append(lines, [...]string{"+ added targets: ", "- removed targets: ", "! not compared, for errors: "}[i]+listed(names, l.targets))
 		}
 	}
-	for i, difference := range d.Differences {
-		if i == 0 || !slices.Equal(difference.Targets, d.Differences[i-1].Targets) {
-			if lines != nil {
-				lines = append(lines, "")
-			}
-			heading := listed(difference.Targets, l.targets)
-			if d.Against != "" {
-				heading = d.Against + " → " + heading
-			}
-			lines = append(lines, "@@ "+heading+" @@")
+	for rest := d.Differences; len(rest) > 0; {
+		n := slices.IndexFunc(rest, func(other compile.Difference) bool { return !slices.Equal(other.Targets, rest[0].Targets) })
+		if n < 0 {
+			n = len(rest)
 		}
-		lines = append(append(lines, describeDifference(difference)), l.hunks(difference.Lines)...)
+		if lines != nil {
+			lines = append(lines, "")
+		}
+		heading := listed(rest[0].Targets, l.targets)
+		if d.Against != "" {
+			heading = d.Against + " → " + heading
+		}
+		lines, rest = append(append(lines, "@@ "+heading+" @@"), l.section(rest[:n])...), rest[n:]
 	}
 	for i := range lines {
 		lines[i] = printable(lines[i])
+	}
+	return lines
+}
+
+// section shows once what many objects have alike, such as a chart's version in their labels.
+func (l diffLayout) section(differences []compile.Difference) (lines []string) {
+	keys, objects := make([]string, len(differences)), map[string][]string{}
+	for i, d := range differences {
+		if object := d.Object; object != "" && d.Path != "" {
+			d.Object, d.File = "", ""
+			keys[i] = describeDifference(d) + d.Lines
+			objects[keys[i]] = append(objects[keys[i]], object)
+		}
+	}
+	shown := map[string]bool{}
+	for i, d := range differences {
+		switch alike := objects[keys[i]]; {
+		case len(alike) < manyObjects:
+			lines = append(append(lines, describeDifference(d)), l.hunks(d.Lines)...)
+		case !shown[keys[i]]:
+			shown[keys[i]], d.Object = true, fmt.Sprintf("%d objects", len(alike))
+			lines = append(append(lines, describeDifference(d), "     in "+listed(alike, l.objects)), l.hunks(d.Lines)...)
+		}
 	}
 	return lines
 }
@@ -171,7 +199,7 @@ func DiffMarkdown(d *compile.Diff) string {
 		return summary
 	}
 	const leftOut = "\n%d more lines are left out. `purser diff` prints them all.\n"
-	lines := diffLayout{commentTargets, commentHunkLines}.lines(d)
+	lines := diffLayout{commentTargets, commentObjects, commentHunkLines}.lines(d)
 	room := commentBytes - len(summary) - 2*len(leftOut) - 2*commentLineRunes // the last for the fences
 	var body strings.Builder
 	fence := "```"

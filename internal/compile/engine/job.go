@@ -51,10 +51,11 @@ type job struct {
 	waiting     bool // it has not run yet
 	behind      bool // one of its programs read a file on the disk that this run replaces
 
-	// From a survey or a preview.
+	// From a survey.
 	touched    bool
-	unsure     bool // its reads are not all known
 	incomplete bool // some of its files were not made
+
+	reach Reach // from a preview
 }
 
 func (j *job) failures() []error {

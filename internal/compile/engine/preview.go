@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
@@ -18,11 +19,34 @@ type Preview struct {
 	Files       []File
 	MissingRefs []string // those that a compile would generate
 	Err         error
+	Reach
+}
 
-	// Touched is set if, beside its own inventory, it read something that the changed files bear on.
-	Touched bool
-	// Unsure is set if it ran a program whose reads are not known.
-	Unsure bool
+// A Reach is what the changed files bear on, of all that a target read beside its own inventory.
+type Reach struct {
+	Refs, OtherTargets bool
+	Code               bool // or anything else
+	Unsure             bool // it ran a program whose reads are not known
+}
+
+// Touched reports whether the target is known to have read any of it.
+func (r Reach) Touched() bool { return r.Refs || r.OtherTargets || r.Code }
+
+func (c changeSet) reach(ctx context.Context, o host.Outcome) Reach {
+	r := c.run
+	reach := Reach{Unsure: o.Unsure != "", Code: c.Touch(files.Read{Op: files.OpContent, Path: r.project.SettingsFile})}
+	for read := range o.Reads {
+		if read.Within(r.shared.Published) || c.Touch(read) {
+			isRef := slices.ContainsFunc(r.shared.Refs.Sources(), read.Within)
+			reach.Refs, reach.Code = reach.Refs || isRef, reach.Code || !isRef
+		}
+	}
+	for _, q := range o.Questions {
+		if c.touchesQuestion(ctx, q) {
+			reach.OtherTargets, reach.Code = true, reach.Code || q.Kind == cache.Installed
+		}
+	}
+	return reach
 }
 
 // PreviewOptions say what to preview.
@@ -69,12 +93,10 @@ func (r *run) preview(ctx context.Context, o PreviewOptions) (map[string]Preview
 	r.shared.Trace, r.shared.Selected = o.Trace, func(string) bool { return true }
 	r.shared.IgnoresOutputTags = len(o.Changed) == 0
 	changed := r.changeSet(o.Changed)
-	settingsChanged := changed.Touch(files.Read{Op: files.OpContent, Path: r.project.SettingsFile})
 	r.skipper = &skipper{run: r, off: "a preview needs the values, not only the files"}
 	r.evaluate = func(ctx context.Context, j *job, task host.Job) host.Outcome {
 		outcome := r.shared.Compile(ctx, task)
-		j.unsure, outcome.Unsure = outcome.Unsure != "", ""
-		j.touched = settingsChanged || changed.touchesOutcome(ctx, outcome)
+		j.reach = changed.reach(ctx, outcome)
 		return outcome
 	}
 	if err := r.runInOrder(ctx, jobs); err != nil {
@@ -93,7 +115,7 @@ func (r *run) preview(ctx context.Context, o PreviewOptions) (map[string]Preview
 func (r *run) previewOf(j *job) Preview {
 	preview := Preview{
 		Folder: j.folder, MissingRefs: j.missingRefs, Err: r.project.fetcher.Explain(errors.Join(j.failures()...)),
-		Touched: j.touched || len(j.outputReads) > 0, Unsure: j.unsure,
+		Reach: j.reach,
 	}
 	for _, file := range j.files {
 		if !file.Mode.IsDir() {

@@ -23,6 +23,7 @@ import (
 type comparison struct {
 	old, now   *side
 	parameters bool
+	whole      bool     // every target whose inventory may differ has a pair
 	changed    []string // the files that differ between the sides
 	pairs      []*pair  // sorted by name
 	refs       refComparer
@@ -86,9 +87,11 @@ func (c *comparison) run(ctx context.Context) error {
 
 // compareWithOld spares the old side a target that was given the same inventory and read nothing that changed.
 func (c *comparison) compareWithOld(ctx context.Context, now map[string]engine.Preview) error {
+	sameInventory := c.whole && !slices.ContainsFunc(c.pairs, func(p *pair) bool { return !p.sameDocument })
 	isSettled := func(p *pair) bool {
 		preview := now[p.name]
-		return preview.Err != nil || p.sameDocument && !preview.Touched && !preview.Unsure
+		preview.OtherTargets = preview.OtherTargets && !sameInventory
+		return preview.Err != nil || p.sameDocument && !preview.Touched() && !preview.Unsure
 	}
 	wanted := map[string]bool{}
 	for _, p := range c.pairs {
@@ -130,7 +133,9 @@ func (c *comparison) result(d *compile.Diff) (*compile.Diff, error) {
 	d.Changed, d.Added, d.Removed, d.Failed = []string{}, []string{}, []string{}, []string{}
 	var failures []error
 	for _, p := range c.pairs {
-		failures = append(failures, p.err)
+		if p.name != "" { // a target is removed, whether or not it compiled
+			failures = append(failures, p.err)
+		}
 		for _, ref := range p.missingRefs {
 			note := diag.Notef(diag.Pos{}, "a compile would generate the ref %s", ref)
 			note.Targets = []string{p.name}

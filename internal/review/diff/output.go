@@ -54,7 +54,7 @@ func (c *comparison) compareOutput(ctx context.Context, p *pair, old, now engine
 		note := "it is now compiled/" + now.Folder + ", not compiled/" + old.Folder
 		p.differences = append(p.differences, compile.Difference{Kind: compile.Changed, Object: "the target's folder", Note: note})
 	}
-	if !now.Touched && maps.EqualFunc(before, after, func(a, b engine.File) bool { return a.Digest == b.Digest && a.Mode == b.Mode }) {
+	if !now.Touched() && maps.EqualFunc(before, after, func(a, b engine.File) bool { return a.Digest == b.Digest && a.Mode == b.Mode }) {
 		return nil
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
@@ -67,8 +67,9 @@ func (c *comparison) compareOutput(ctx context.Context, p *pair, old, now engine
 		}
 		o.compareFiles(ctx, name, oldFile, newFile)
 	}
-	o.compareObjects(ctx, now.Touched)
-	p.causes.alone = p.causes.alone && !now.Touched && (!now.Unsure || c.staysInInventory())
+	o.compareObjects(ctx, now.Touched())
+	p.causes.sameCode = !now.Code && (!now.Unsure || c.staysInInventory())
+	p.causes.alone = p.causes.alone && !now.Touched()
 	for _, found := range o.findings {
 		d := compile.Difference{Kind: found.kind, Note: found.note}
 		if !found.whole {

@@ -39,6 +39,7 @@ func Revision(ctx context.Context, project Project, open Opener, o compile.DiffO
 		return nil, err
 	}
 	h.changed, h.selected = h.Changed, now.selected(ctx, now.names(), o.Selection)
+	h.whole = len(o.Targets)+len(o.Labels) == 0
 	if len(h.changed) == 0 {
 		if err := h.checkSelection(ctx, nil); err != nil {
 			return nil, err
@@ -92,7 +93,7 @@ func (h history) affectedBy(ctx context.Context, paths []string) ([]string, erro
 	}
 	options := h.now.Options
 	options.Selection = compile.Selection{}
-	if len(h.selected) < len(h.now.names()) { // a run over all of them has a quicker way
+	if !h.whole { // a run over all of them has a quicker way
 		options.Targets = h.selected
 	}
 	return h.now.Engine.AffectedBy(ctx, paths, options)

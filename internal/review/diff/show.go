@@ -60,7 +60,7 @@ func (c *censor) difference(found change) compile.Difference {
 	d := compile.Difference{Kind: found.kind, Path: c.now.named(found.path.String()), Note: found.note}
 	isText := found.old.Kind() == value.String && found.now.Kind() == value.String
 	switch {
-	case found.noteOnly:
+	case found.noteOnly || isChecksum(found.at, found.old) && isChecksum(found.at, found.now):
 	case isText && !found.at.hides(found.now) && strings.Contains(found.old.Text()+found.now.Text(), "\n"):
 		c.showLines(&d, found.old.Text(), found.now.Text())
 	default:
@@ -99,6 +99,12 @@ func (c *censor) value(v value.Value, at exposure) value.Value {
 		return value.NewString(textOf(v))
 	}
 	return v
+}
+
+// isChecksum is true of a digest, which tells a reader nothing, and from which a short secret could be guessed.
+func isChecksum(at exposure, v value.Value) bool {
+	const shortest = 32
+	return strings.Contains(strings.ToLower(at.name), "checksum") && len(v.Text()) >= shortest && strings.Trim(v.Text(), "0123456789abcdef") == ""
 }
 
 // holdsSecret finds what spans lines.

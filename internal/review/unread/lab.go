@@ -73,7 +73,7 @@ func (l *lab) run(ctx context.Context, targets []string, suspects []*suspect, ch
 	options := engine.PreviewOptions{Targets: targets, Changed: slices.Collect(maps.Keys(l.files))}
 	err := p.Preview(ctx, l.options, options, func(previews map[string]engine.Preview) error {
 		for name, preview := range previews {
-			found := outcome{files: map[string]files.Digest{}, failed: preview.Err != nil, readsOthers: preview.Touched}
+			found := outcome{files: map[string]files.Digest{}, failed: preview.Err != nil, readsOthers: preview.Touched()}
 			for _, f := range preview.Files {
 				found.files[f.Name] = f.Digest
 			}
