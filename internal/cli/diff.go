@@ -83,13 +83,13 @@ func (c *diffFlags) run(ctx context.Context, in *invocation) error {
 }
 
 func (c *diffFlags) write(in *invocation, d *compile.Diff) (err error) {
-	switch {
-	case c.format == "json":
+	switch c.format {
+	case "json":
 		encoder := json.NewEncoder(in.Out)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(d)
-	case c.format == "markdown":
+	case "markdown":
 		_, err = io.WriteString(in.Out, present.DiffMarkdown(d))
 		return err
 	}
