@@ -79,6 +79,24 @@ func TestHoverGroupsEqualValues(t *testing.T) {
 	})
 }
 
+func TestHoverCatchesUpWithManyTargets(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"classes/common.yml": "parameters: {half: 0, name: '${_reclass_:name:short}'}"}
+	for i := range 300 {
+		files[fmt.Sprintf("targets/t%03d.yml", i)] = fmt.Sprintf("classes: [common]\nparameters: {half: %d}", i%2)
+	}
+	e := newEditor(t, files)
+	whole := func(piece string) string {
+		for {
+			if shown := e.hover("classes/common.yml", piece); !strings.Contains(shown, "Hover again") {
+				return shown
+			}
+		}
+	}
+	e.holds(whole("ha^lf"), "\n0\n", "`t000`, `t002`", "and 142 more", "\n1\n", "`t001`, `t003`", "and 142 more")
+	e.holds(whole("na^me"), "\nt000\n", "\nt024\n", "275 more values")
+}
+
 func TestHoverNeverShowsTheValueOfARef(t *testing.T) {
 	files := shop()
 	files["classes/extra.yml"] = "parameters:\n  all: ['?{plain:a||basicauth:u:HUNTER2}', '?{base64:eyJkYXRhHUNTER2:embedded}', '?{env:region}', '?{awssm:x}']\n"

@@ -69,6 +69,10 @@ func Serve(ctx context.Context, in io.Reader, out, messages io.Writer) error {
 	s := newServer(connected)
 	stream := jsonrpc2.NewBufferedStream(pipes{io.NopCloser(in), out}, jsonrpc2.VSCodeObjectCodec{})
 	conn := jsonrpc2.NewConn(connected, stream, s, jsonrpc2.SetLogger(log.New(messages, "", 0)))
+	go func() {
+		<-conn.DisconnectNotify()
+		disconnect()
+	}()
 	s.checkUntilClosed(conn)
 
 	s.mu.Lock()

@@ -19,7 +19,7 @@ import (
 
 const (
 	// A hover waits for this many targets, and for the others until patience has passed since the request.
-	awaitedTargets = 100
+	awaitedTargets = 20
 	patience       = 85 * time.Millisecond
 
 	shownLines = 12
