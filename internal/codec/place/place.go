@@ -178,7 +178,7 @@ var (
 	name    = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	literal = regexp.MustCompile(`^(true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?)$`)
 	// No YAML or JSON reader finds structure in this, wherever it stands.
-	harmless = regexp.MustCompile(`^([\pL\pN_/+=.~$^(]([\pL\pN_/+=.~$^()@%;&*!<>| -]|:[^\s\pC,\[\]{}'"\\])*)?$`)
+	harmless = regexp.MustCompile(`^([\pL\pN_/+=.~$^(]([\pL\pN_/+=.~$^()@%;&*!<>| -]|:+[^:\s\pC,\[\]{}'"\\])*)?$`)
 )
 
 // IsHarmless reports whether text is the same text wherever it is written in YAML or JSON, with or without quotes.

@@ -25,7 +25,7 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 	}
 	revealed := c.slotsWith((*slot).isRevealed)
 	for _, s := range revealed {
-		s.held = !utf8.ValidString(s.Text) // values are YAML, which cannot hold it
+		s.held = !utf8.ValidString(s.Text) || strings.ContainsFunc(s.Text, defeatsToYAML)
 	}
 	marked, actual, err := c.runBoth(ctx, revealed)
 	if hidden := c.slotsWith(func(s *slot) bool { return s.Hidden }); isBrokenYAML(err) && len(hidden) > 0 {
@@ -68,7 +68,15 @@ func isBrokenYAML(err error) bool {
 	return ok && strings.Contains(d.Detail, "YAML parse error")
 }
 
-func (s *slot) isAwkward() bool { return !s.Hidden && !s.held && !place.IsHarmless(s.Text) }
+// defeatsToYAML reports whether helm's toYaml would change a character, or give nothing at all for a value that has it.
+func defeatsToYAML(c rune) bool { return c >= 0x7f && c <= 0x9f || c == 0xfffe || c == 0xffff }
+
+// Helm turns each document into JSON, which has no such number.
+var notFinite = regexp.MustCompile(`(?i)^[-+]?\.(inf|nan)$`)
+
+func (s *slot) isAwkward() bool {
+	return !s.Hidden && !s.held && (!place.IsHarmless(s.Text) || notFinite.MatchString(s.Text))
+}
 
 var version = regexp.MustCompile(`^v?[0-9]+\.[0-9]+`)
 
@@ -98,17 +106,23 @@ func (c *chart) runMarked(ctx context.Context, revealed []*slot) rendering {
 	return nil
 }
 
+// Each attempt is a render.
+const mostSingleAttempts = 16
+
 // mend renders again if a value broke the YAML or added a document to it. The chart then gets that value's marker.
 func (c *chart) mend(ctx context.Context, marked, actual rendering, failure error) (rendering, error) {
 	suspects := c.slotsWith(func(s *slot) bool { return s.isAwkward() && !s.unmarked })
 	if len(suspects) == 0 || failure == nil && !addsDocuments(suspects, marked, actual) {
 		return actual, failure
 	}
-	attempts := slices.Collect(slices.Chunk(suspects, 1))
+	var attempts [][]*slot
+	if len(suspects) <= mostSingleAttempts {
+		attempts = slices.Collect(slices.Chunk(suspects, 1))
+	}
 	printed := slices.DeleteFunc(slices.Clone(suspects), func(s *slot) bool {
 		return !slices.ContainsFunc(marked, func(file input.File) bool { return strings.Contains(string(file.Data), s.marker) })
 	})
-	if len(printed) > 1 {
+	if len(printed) > 1 || attempts == nil {
 		attempts = append(attempts, printed)
 	}
 	for _, held := range attempts {
