@@ -96,6 +96,8 @@ type Settings struct {
 	Alias        string   // kapitan.vars.target, or else Target
 	Dir          string   // the project folder, absolute: the working folder of programs
 	InventoryDir string   // absolute
+	Published    string   // compiled/, absolute
+	OwnOutput    string   // the target's folder there
 	StagingDir   string   // this target's own; its files change from step to step
 	ScratchDir   string   // where a Program's Given files are; it is in StagingDir, and exists only while that runs
 	CacheDir     string   // purser's own, which may not exist yet; empty if the cache is off

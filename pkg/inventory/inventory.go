@@ -56,6 +56,9 @@ func Open(o Options) (*Inventory, error) {
 // Names returns the names of all targets, sorted.
 func (inv *Inventory) Names() []string { return slices.Clone(inv.backend.Targets().Names) }
 
+// TargetsDir returns the absolute path of the folder whose files are the targets.
+func (inv *Inventory) TargetsDir() string { return inv.backend.Targets().Dir }
+
 // Warnings returns what Open noticed.
 func (inv *Inventory) Warnings() []*diag.Diagnostic { return slices.Clone(inv.backend.Warnings()) }
 

@@ -52,7 +52,8 @@ type changeSet struct {
 	touchesRefs      bool // so it matters which tags are in a target's files
 	touchesOutput    bool
 	touchesInventory func() bool
-	others           *once.Map[string, bool] // whether each target that another reads is touched
+	touchesNames     func() bool             // a target may have come or gone
+	others           *once.Map[string, bool] // whether each target that another reads is touched, and under "" whether any is
 }
 
 func (r *run) changeSet(paths []string) changeSet {
@@ -73,6 +74,12 @@ func (r *run) changeSet(paths []string) changeSet {
 	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
+	c.touchesNames = sync.OnceValue(func() bool {
+		inv, err := r.shared.Inventory()
+		listed := r.reader.Reads()
+		maps.DeleteFunc(listed, func(read files.Read, _ files.Digest) bool { return err != nil || !read.Within(inv.TargetsDir()) })
+		return err != nil || c.touchesReads(listed)
+	})
 	return c
 }
 
@@ -125,14 +132,27 @@ func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
 	case q.IsOwn():
 		return false
 	case q.Kind == cache.Subtree || q.Kind == cache.Keys:
-		return c.others.Value(q.Name, func() bool {
-			target, err := c.run.shared.Target(ctx, q.Name)
-			return err != nil || target.DependsOn(c.paths...)
-		})
+		return c.touchesTarget(ctx, q.Name)
+	case q.Kind == cache.Documents || q.Kind == cache.Topics:
+		return c.touchesNames() || c.touchesInventory() && c.touchesAnyTarget(ctx)
 	case q.Kind == cache.Installed:
 		return slices.ContainsFunc(q.Parts(), func(path string) bool { return c.Touch(files.Read{Op: files.OpSize, Path: path}) })
 	}
-	return (q.Kind == cache.Names || q.Kind == cache.Documents || q.Kind == cache.Topics) && c.touchesInventory()
+	return q.Kind == cache.Names && c.touchesNames()
+}
+
+func (c changeSet) touchesTarget(ctx context.Context, name string) bool {
+	return c.others.Value(name, func() bool {
+		target, err := c.run.shared.Target(ctx, name)
+		return err != nil || target.DependsOn(c.paths...)
+	})
+}
+
+func (c changeSet) touchesAnyTarget(ctx context.Context) bool {
+	return c.others.Value("", func() bool {
+		inv, err := c.run.shared.Inventory()
+		return err != nil || slices.ContainsFunc(inv.Names(), func(name string) bool { return c.touchesTarget(ctx, name) })
+	})
 }
 
 // spread marks the targets that read the output of affected ones, also of those that are not selected.

@@ -11,6 +11,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
+	"github.com/purser-dev/purser/pkg/value"
 )
 
 // Nothing declares which targets read the output of others. So all run once, and then those
@@ -27,7 +28,11 @@ func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
 			break
 		}
 		upcoming := r.foresee(ctx, jobs)
-		pending = where(readers, func(j *job) bool { return j.waiting || !j.behind && r.sawOtherOutput(j) })
+		grew := slices.ContainsFunc(pending, func(j *job) bool { return j.err == nil })
+		pending = where(readers, func(j *job) bool {
+			// A program that is behind runs again after publishing, unless its failure would prevent that.
+			return j.waiting || (!j.behind || j.err != nil && grew) && r.sawOtherOutput(j)
+		})
 		for spread := true; spread; {
 			spread = len(where(readers, func(j *job) bool { return r.inheritSecrecy(j, upcoming) })) > 0
 		}
@@ -41,7 +46,25 @@ func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
 	for _, j := range jobs {
 		r.keepReads(j.outputReads)
 	}
+	r.hideSkippedValues(ctx, jobs)
 	return nil
+}
+
+// hideSkippedValues keeps the env values in the files of skipped targets, which this run has not met, out of their readers' errors.
+func (r *run) hideSkippedValues(ctx context.Context, jobs []*job) {
+	failed := where(jobs, func(j *job) bool { return j.err != nil && len(j.outputReads) > 0 })
+	if len(failed) == 0 {
+		return
+	}
+	refs := r.shared.Refs
+	for _, j := range where(jobs, func(j *job) bool { return j.skipped }) {
+		refs.NewSession(value.Value{}, r.shared.Tree.NewReader("")).HideEnv(ctx, j.env)
+	}
+	for _, j := range failed {
+		j.err = diag.Map(j.err, func(d *diag.Diagnostic) {
+			d.Message, d.Detail, d.Hint = refs.Redact(d.Message), refs.Redact(d.Detail), refs.Redact(d.Hint)
+		})
+	}
 }
 
 // runUntilRefsExist makes the order of tags not matter: one may name a ref that a later one generated.

@@ -3,20 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
-	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/compile"
 )
-
-// ErrNeedsDisk ends the render of another FS in which a program, which reads the disk, would find other files.
-// Write that FS to a folder, and render the project there.
-var ErrNeedsDisk = errors.New("a step's program reads files that differ on the disk")
 
 // A File is one file of a render. Its bytes wait on the disk, so that memory does not grow with the output.
 type File struct {
@@ -31,14 +24,10 @@ func (f File) Read() ([]byte, error) { return os.ReadFile(f.path) }
 // Render compiles the selected targets and, if all succeed, calls use with their files, by target and then by name.
 // It fetches, generates and publishes nothing. The result is never nil.
 //
-// It skips what a compile's records and compiled/ still hold for, whatever the FS. To make the cost follow a
-// change also under other options, select the targets that AffectedBy lists.
+// It skips what a compile's records and compiled/ still hold for.
 func (p Project) Render(ctx context.Context, options compile.Options, use func([]File) error) (*compile.Result, error) {
 	return p.withRun(options, host.Check, nil, func(r *run) error {
 		jobs, err := r.runAll(ctx)
-		if _, onDisk := r.project.FS.(files.Disk); !onDisk && slices.ContainsFunc(jobs, func(j *job) bool { return j.behind }) {
-			return ErrNeedsDisk
-		}
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/compile/wiring"
-	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input/builtin"
 	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/internal/refs/session"
@@ -18,7 +17,7 @@ import (
 	"github.com/purser-dev/purser/pkg/inventory"
 )
 
-func TestRenderOfAnotherFS(t *testing.T) {
+func TestRenderSkipsWhatIsFreshAndPublishesNothing(t *testing.T) {
 	proctest.Need(t, "sh")
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, t.TempDir())
@@ -31,20 +30,20 @@ func TestRenderOfAnotherFS(t *testing.T) {
 		"inventory/targets/a.yml": target("input_type: copy, input_paths: [a]"),
 		"inventory/targets/b.yml": target("input_type: copy, input_paths: [b]"),
 		"inventory/targets/c.yml": target("input_type: external, input_paths: [/bin/sh], args: [c], reads: [c]"),
-		"a":                       {Data: []byte("now")}, "b": {Data: []byte("now")}, "c": {}, "old": {Data: []byte("before")},
+		"a":                       {Data: []byte("now")}, "b": {Data: []byte("now")}, "c": {},
 	})
 	registry := wiring.Registry(dir, os.LookupEnv)
 	p := engine.Project{
-		Dir: dir, Inputs: builtin.Types, Refs: session.Options{Dir: dir, Registry: registry, RefsPath: "refs", FileRefsPath: "secrets"},
+		Dir: dir, Inputs: builtin.Types, Refs: session.Options{Dir: dir, Registry: registry, RefsPath: "refs", FileRefsPath: "secrets", LookupEnv: os.LookupEnv},
 		Inventory: inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(registry)},
 	}
 	if _, failure := p.Compile(t.Context(), compile.Options{}); errors.Join(err, failure) != nil {
 		t.Fatal(err, failure)
 	}
 
-	revision := files.NewOverlay(files.Disk{}, nil)
-	revision.Put(filepath.Join(dir, "a"), filepath.Join(dir, "old"))
-	p.FS = revision
+	if err := os.WriteFile(filepath.Join(dir, "a"), []byte("later"), 0o644); err != nil {
+		t.Fatal(err)
+	}
 	var got []string
 	list := func(rendered []engine.File) error {
 		for _, file := range rendered {
@@ -54,12 +53,10 @@ func TestRenderOfAnotherFS(t *testing.T) {
 		return nil
 	}
 	result, err := p.Render(t.Context(), compile.Options{}, list)
-	if err != nil || !slices.Equal(got, []string{"a/a: before", "b/b: now"}) || !slices.Equal(result.Skipped, []string{"b", "c"}) {
+	if err != nil || !slices.Equal(got, []string{"a/a: later", "b/b: now"}) || !slices.Equal(result.Skipped, []string{"b", "c"}) {
 		t.Errorf("rendered %q and skipped %q: %v", got, result.Skipped, err)
 	}
-
-	revision.Put(filepath.Join(dir, "c"), filepath.Join(dir, "old"))
-	if _, err := p.Render(t.Context(), compile.Options{}, list); !errors.Is(err, engine.ErrNeedsDisk) {
-		t.Errorf("a program that reads the disk gives %v", err)
+	if published, _ := os.ReadFile(filepath.Join(dir, "compiled/a/a")); string(published) != "now" {
+		t.Errorf("compiled/a/a holds %q", published)
 	}
 }

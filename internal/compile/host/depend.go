@@ -3,7 +3,6 @@ package host
 import (
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/files"
@@ -61,7 +60,7 @@ func (h *host) depend(reader *files.Reader, reads []input.Read) (unknown string)
 // program did, so an answer counts only if the file has not changed meanwhile, and is the one on the disk.
 func (h *host) settleDirectReads(s *step) {
 	for read, answer := range s.direct.Reads() {
-		behind := h.tree != h.shared.disk && h.shared.disk.Current(read) != answer
+		behind := h.isBehind(read, answer)
 		changing := (read.Op == files.OpContent || read.Op == files.OpList) && files.ChangedSince(read.Path, s.since)
 		if behind || changing {
 			s.direct.Record(read, files.Unsettled())
@@ -71,14 +70,18 @@ func (h *host) settleDirectReads(s *step) {
 	s.direct.CopyTo(s.reader)
 }
 
+// isBehind reports whether a program, which reads the disk, would get another answer.
+func (h *host) isBehind(read files.Read, answer files.Digest) bool {
+	return h.tree != h.shared.disk && h.shared.disk.Current(read) != answer
+}
+
 // Locate copies what this run has changed but not yet put on the disk.
 func (h *host) Locate(path string) string {
 	path = h.current(path)
 	if _, holdsProject := files.Below(path, h.settings.Dir); holdsProject || !files.Overlaid(h.tree.FS(), path) {
 		return path
 	}
-	h.copies++
-	copied := filepath.Join(h.staging.Dir, ".located", strconv.Itoa(h.copies), filepath.Base(path))
+	copied := filepath.Join(h.newCopyFolder(), filepath.Base(path))
 	info, err := h.Stat(path)
 	if err == nil {
 		err = h.copyOut(files.Entry{Path: path, Info: info}, copied)

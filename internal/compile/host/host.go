@@ -133,6 +133,7 @@ func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h 
 	h.rewriter = &rewrite.Rewriter{Quoting: c.YAML.Quoting, Parameters: target.Document.Get("parameters"), Warn: h.Warn}
 	h.settings = input.Settings{
 		Target: target.Name, Alias: alias(target), Dir: c.Tree.Dir(), InventoryDir: c.InventoryDir, CacheDir: c.CacheDir,
+		Published: c.Published, OwnOutput: filepath.Join(c.Published, h.folder),
 		StagingDir: h.staging.Dir, ScratchDir: filepath.Join(h.staging.Dir, ".scratch"),
 		SearchFlag: c.SearchFlag, FilterFile: c.FilterFile, PythonRequirements: c.PythonRequirements, Quoting: c.YAML.Quoting, JsonnetAsCPP: c.JsonnetAsCPP, ReadOnly: c.Mode != Build, Preview: c.Mode == Preview,
 	}

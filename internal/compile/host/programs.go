@@ -56,6 +56,10 @@ func (h *host) Run(ctx context.Context, p input.Program) (input.Result, error) {
 		return input.Result{}, h.notRun(p)
 	case h.step.has(input.ChangesProject):
 		defer h.forgetFiles()
+		var err error
+		if p.Dir, err = h.workingFolder(p.Dir, reads); err != nil {
+			return input.Result{}, err
+		}
 	case slices.ContainsFunc(p.Reads, func(read input.Read) bool { return read.Kind == input.Volatile }):
 		// Two targets must not get one random password.
 	default:
@@ -187,7 +191,6 @@ func (h *host) untrack(what string) {
 	h.outcome.unsure("it depends on " + what)
 	s.taint = s.taint.Join(h.secrecy) // nobody knows that it does not read earlier files
 	s.foreign = true
-	h.outcome.Behind = h.outcome.Behind || h.shared.Tree != h.shared.disk
 	h.staging.Share()
 	h.forgetFiles()
 }

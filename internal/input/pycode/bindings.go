@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/purser-dev/purser/internal/files"
 )
 
 // bindings are the names to which a Python module might bind a function, judging by its text.
@@ -85,7 +87,7 @@ func statements(source string) []statement {
 	if source == "" {
 		return nil // most projects have no filter file, and need not compile the pattern
 	}
-	source = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(source) + "\n"
+	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(files.Text([]byte(source)))) + "\n"
 	var all []statement
 	var current statement
 	depth, lineStart := 0, 0

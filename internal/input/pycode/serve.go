@@ -45,6 +45,10 @@ func (s server) serve(ctx context.Context, call string, args value.Value) (value
 		return value.Value{}, nil
 	case "untracked":
 		return value.Value{}, s.host.Untracked(subject)
+	case "upcoming_path":
+		return value.NewString(s.upcomingPath(subject, bridge.Item(args, 1).Bool())), nil
+	case "upcoming_names":
+		return s.upcomingNames(subject), nil
 	case "render":
 		return s.render(ctx, subject, bridge.Item(args, 1), bridge.Item(args, 2).Text(), bridge.Item(args, 3))
 	case "yaml_load":

@@ -61,6 +61,7 @@ func (s *Session) load(ctx context.Context, handler, path string) (value.Value, 
 		value.Field("search_paths", stringList(shared)),
 		value.Field("search_flag", stringList(settings.SearchFlag)),
 		value.Field("bytecode_folder", value.NewString(bytecode)),
+		value.Field("published", value.NewString(settings.Published)),
 	)
 	return s.bridge.Call(ctx, handler, project, value.NewString(path))
 }

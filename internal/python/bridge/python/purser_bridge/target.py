@@ -17,6 +17,7 @@ class Project(SimpleNamespace):
     search_paths: list[str]  # absolute, without the target's staging folder
     search_flag: list[str]
     bytecode_folder: str
+    published: str
 
 
 class Target(SimpleNamespace):
@@ -24,7 +25,7 @@ class Target(SimpleNamespace):
     staging: str
 
 
-project = Project(search_paths=[], search_flag=[], bytecode_folder="")
+project = Project(search_paths=[], search_flag=[], bytecode_folder="", published="")
 
 
 @cache

@@ -4,9 +4,9 @@ Audit events show what is opened, written or started. Python has none for stat, 
 clock or randomness, so those functions are replaced. This is bookkeeping, and no sandbox.
 """
 
-from . import chance, effects, environment, files, imports
+from . import chance, effects, environment, files, imports, upcoming
 
 
 def start() -> None:
-    for subject in (imports, files, environment, chance, effects):
+    for subject in (imports, upcoming, files, environment, chance, effects):
         subject.observe()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from .. import libraries
-from . import places, seen
+from . import places, seen, upcoming
 from .replace import replace
 
 # These look at a file's time to keep a cache fresh or to copy it, and output has no times.
@@ -127,10 +127,12 @@ def _note_listing(path: Any) -> None:
 def _listdir(listdir: Callable[..., list[str]], path: Any = None) -> list[str]:
     """Sorts, as _scandir does: the disk's order can change while the names stay."""
     _note_listing(path)
-    return sorted(listdir(path))
+    return sorted(upcoming.names(listdir, path) if upcoming.is_output(path) else listdir(path))
 
 
 def _scandir(scandir: Callable[..., Any], path: Any = None) -> Entries:
+    if upcoming.is_output(path):
+        return Entries(upcoming.Entry(path, name) for name in os.listdir(path))
     _note_listing(path)
     with scandir(path) as entries:
         return Entries(map(Entry, sorted(entries, key=lambda entry: entry.name)))
@@ -139,13 +141,13 @@ def _scandir(scandir: Callable[..., Any], path: Any = None) -> Entries:
 class Entries:
     """What os.scandir returns."""
 
-    def __init__(self, entries: Iterator[Entry]) -> None:
+    def __init__(self, entries: Iterator[Entry | upcoming.Entry]) -> None:
         self._entries = entries
 
     def __iter__(self) -> Entries:
         return self
 
-    def __next__(self) -> Entry:
+    def __next__(self) -> Entry | upcoming.Entry:
         return next(self._entries)
 
     __enter__ = __iter__
@@ -178,7 +180,7 @@ class Entry:
 def _glob(glob: Callable[..., list[str]], pathname: Any, **keywords: Any) -> list[str]:
     """A plain pattern depends on its matches alone. Any other depends on the folders that it lists."""
     is_plain = isinstance(pathname, str) and not any(keywords.values())
-    if not is_plain or places.is_installed(pathname) or not seen.is_watching():
+    if not is_plain or places.is_installed(pathname) or upcoming.is_output(pathname) or not seen.is_watching():
         return glob(pathname, **keywords)
     from glob import escape
 

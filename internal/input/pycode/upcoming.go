@@ -1,0 +1,50 @@
+package pycode
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+
+	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/value"
+)
+
+// upcomingPath returns what Python should look at in place of a path in compiled/.
+func (s server) upcomingPath(path string, forContent bool) string {
+	info, err := s.host.Stat(path)
+	_, notOnDisk := os.Stat(path)
+	staging := s.host.Settings().StagingDir
+	switch {
+	case err != nil && notOnDisk == nil && !s.isOwn(path):
+		return filepath.Join(staging, ".gone", filepath.Base(path))
+	case err != nil, notOnDisk == nil && (!forContent || info.IsDir()):
+		return path
+	case info.IsDir():
+		return staging // any folder gives the same answers
+	}
+	data, _ := s.host.ReadFile(path) // Python meets a failure itself
+	if onDisk, err := os.ReadFile(path); err == nil && bytes.Equal(data, onDisk) {
+		return path
+	}
+	return s.host.Locate(path)
+}
+
+// upcomingNames lists a folder of compiled/.
+func (s server) upcomingNames(path string) value.Value {
+	entries, _ := s.host.ReadDir(path) // Python has seen that it is a folder
+	if s.isOwn(path) {
+		earlier, _ := os.ReadDir(path)
+		entries = append(earlier, entries...)
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return stringList(names)
+}
+
+// isOwn reports whether path is in the target's own folder. There, as under Kapitan, Python also sees what later steps wrote last time.
+func (s server) isOwn(path string) bool {
+	_, own := files.Below(s.host.Settings().OwnOutput, path)
+	return own
+}
