@@ -13,7 +13,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/wiring"
-	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 )
 
 // The parts of the stock baseline. Each runs in a process of its own, with Go's default collector.
@@ -50,7 +50,7 @@ func loadDocuments() ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := inventory.Open(inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(wiring.Registry(dir, os.LookupEnv))})
+	all, err := loader.Open(loader.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(wiring.Registry(dir, os.LookupEnv))})
 	if err != nil {
 		return nil, err
 	}

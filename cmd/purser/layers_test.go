@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"internal/review", "internal/config"},
 	{"internal/compile"},
 	{"pkg/compile"},
+	{"internal/inventory/loader"},
 	{"pkg/inventory"},
 	{"internal/inventory", "internal/refs", "internal/input"},
 	{"pkg/refs", "internal/inventory/settings"},

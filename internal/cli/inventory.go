@@ -108,7 +108,7 @@ func (c *inventoryFlags) style() codec.YAMLStyle {
 }
 
 // printAllTargets keeps each target as text, which is far smaller than its tree.
-func (c *inventoryFlags) printAllTargets(ctx context.Context, in *invocation, inv *inventory.Inventory) error {
+func (c *inventoryFlags) printAllTargets(ctx context.Context, in *invocation, inv inventory.Inventory) error {
 	style := c.style()
 	texts, err := loadTargets(ctx, in, inv, inv.Names(), func(t *inventory.Target) []byte {
 		return codec.AppendYAML(nil, style, value.NewMap(value.Field(t.Name, t.Document)))
@@ -119,25 +119,24 @@ func (c *inventoryFlags) printAllTargets(ctx context.Context, in *invocation, in
 	return err
 }
 
-func (in *invocation) documents(ctx context.Context, inv *inventory.Inventory, names []string) (value.Value, error) {
+func (in *invocation) documents(ctx context.Context, inv inventory.Inventory, names []string) (value.Value, error) {
 	entries, err := loadTargets(ctx, in, inv, names, func(t *inventory.Target) value.Entry { return value.Field(t.Name, t.Document) })
 	return value.NewMap(entries...), err
 }
 
-func (c *inventoryFlags) topics(ctx context.Context, in *invocation, inv *inventory.Inventory) (value.Value, error) {
-	targets, err := loadTargets(ctx, in, inv, inv.Names(), func(t *inventory.Target) *inventory.Target { return t })
-	all, name := inventory.Topics(targets), c.topic
-	if name == "" {
+func (c *inventoryFlags) topics(ctx context.Context, in *invocation, inv inventory.Inventory) (value.Value, error) {
+	all, warnings, err := inv.Topics(ctx)
+	if err = in.reportLoading(ctx, warnings, err); c.topic == "" {
 		return all, err
 	}
-	if topic, ok := all.Lookup(name); ok {
+	if topic, ok := all.Lookup(c.topic); ok {
 		return topic, err
 	}
 	return value.NewMap(value.Field("parameters", value.NewMap(value.Field("targets", value.NewMap())))), err
 }
 
 // openInventory indexes the inventory, and reports what that finds.
-func (in *invocation) openInventory() (*inventory.Inventory, error) {
+func (in *invocation) openInventory() (inventory.Inventory, error) {
 	project, err := in.openProject()
 	if err != nil {
 		return nil, err
@@ -150,14 +149,21 @@ func (in *invocation) openInventory() (*inventory.Inventory, error) {
 }
 
 // loadTargets reports every warning, and returns what keep makes of each target.
-func loadTargets[T any](ctx context.Context, in *invocation, inv *inventory.Inventory, names []string, keep func(*inventory.Target) T) ([]T, error) {
+func loadTargets[T any](ctx context.Context, in *invocation, inv inventory.Inventory, names []string, keep func(*inventory.Target) T) ([]T, error) {
 	kept := make([]T, len(names))
 	warnings, err := inv.LoadEach(ctx, names, func(i int, target *inventory.Target) { kept[i] = keep(target) })
-	if ctx.Err() != nil {
+	if err := in.reportLoading(ctx, warnings, err); err != nil {
 		return nil, err
 	}
-	if in.report(append(warnings, diag.All(err)...)...); err != nil {
-		return nil, errReported
-	}
 	return kept, nil
+}
+
+func (in *invocation) reportLoading(ctx context.Context, warnings []*diag.Diagnostic, err error) error {
+	if ctx.Err() != nil {
+		return err
+	}
+	if in.report(append(warnings, diag.All(err)...)...); err != nil {
+		return errReported
+	}
+	return nil
 }

@@ -128,7 +128,7 @@ func (q *query) offerRefs(tag, typeName, path string) offer {
 		return offer{q.offset - len(path), protocol.CompletionItemKindFile, q.refs().paths(typeName, path)}
 	}
 	o := offer{start: q.offset - len(tag) + len("?{"), kind: protocol.CompletionItemKindEnumMember}
-	for _, t := range q.Project.Registry().Types() {
+	for _, t := range q.Project.Refs.Registry.Types() {
 		o.choices = append(o.choices, t.Name)
 	}
 	return o

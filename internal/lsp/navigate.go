@@ -21,7 +21,7 @@ func definition(ctx context.Context, q *query) (found []protocol.Location, err e
 		found, err = q.classFiles(ctx)
 	case q.Node == nil:
 	case q.Expression == nil && q.Node.IsItem && q.Node.Parent.Name == "input_paths":
-		found, err = q.inputFiles(ctx)
+		found = q.inputFiles(ctx)
 	case q.Expression != nil || q.Node.Key.Holds(q.offset):
 		found, err = q.settings(ctx)
 	}
@@ -108,7 +108,7 @@ func (v view) keys(documents []*source.Document, path []string) (found []protoco
 	return found
 }
 
-func (q *query) inputFiles(ctx context.Context) (found []protocol.Location, err error) {
+func (q *query) inputFiles(ctx context.Context) (found []protocol.Location) {
 	patterns := []string{q.Node.Value.Text()}
 	if q.Node.Expressions != nil {
 		parameters, _ := q.inSomeUsers(ctx) // it fails only if ctx ends
@@ -116,10 +116,9 @@ func (q *query) inputFiles(ctx context.Context) (found []protocol.Location, err 
 			patterns = append(patterns, parameter.Value.Text())
 		}
 	}
-	bases, err := q.Project.SearchPaths()
 	reader := files.NewTree(q.Dir()).NewReader("")
 	for _, pattern := range slices.DeleteFunc(patterns, func(pattern string) bool { return pattern == "" }) {
-		for _, base := range bases {
+		for _, base := range q.SearchPaths {
 			matches, _ := reader.Glob(reader.Abs(base), pattern) // those that can be read will do
 			for _, match := range matches {
 				for _, path := range entryPoints(reader, match) {
@@ -128,7 +127,7 @@ func (q *query) inputFiles(ctx context.Context) (found []protocol.Location, err 
 			}
 		}
 	}
-	return found, err
+	return found
 }
 
 // entryPoints returns the files to show for an input path, since an editor cannot go to a folder.

@@ -19,8 +19,8 @@ type refReader struct {
 }
 
 func (v view) refs() refReader {
-	store := session.NewStore(v.Project.RefOptions())
-	return refReader{store.NewSession(value.Value{}, nil).Tags, store, v.Project.Registry()}
+	store := session.NewStore(v.Project.Refs)
+	return refReader{store.NewSession(value.Value{}, nil).Tags, store, v.Project.Refs.Registry}
 }
 
 // hide takes payloads and the arguments of generators out of the tags in text, since they may hold a value.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/lsp/source"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
@@ -49,7 +50,7 @@ func hasPrefix(path, prefix []string) bool {
 	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
 }
 
-func (sub subject) in(ctx context.Context, inv *inventory.Inventory, target string) (inventory.Parameter, error) {
+func (sub subject) in(ctx context.Context, inv *loader.Inventory, target string) (inventory.Parameter, error) {
 	explanation, err := inv.Explain(ctx, target, sub.path)
 	if err != nil || len(explanation.Parameters) == 0 {
 		return inventory.Parameter{}, errors.Join(err, errNotMerged)

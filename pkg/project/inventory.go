@@ -1,32 +1,32 @@
 package project
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/purser-dev/purser/internal/files"
-	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/lint"
-	"github.com/purser-dev/purser/internal/inventory/model"
-	"github.com/purser-dev/purser/internal/refs/session"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/review/unread"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // Inventory indexes the project's inventory.
-func (p *Project) Inventory() (*inventory.Inventory, error) {
-	return inventory.Open(p.wired().Inventory)
+func (p *Project) Inventory() (inventory.Inventory, error) {
+	opened, err := loader.Open(p.wired().Inventory)
+	if opened == nil {
+		return nil, err
+	}
+	return opened.Public(), err
 }
 
-// Migrate is what --migrate does first. See inventory.Migrate.
-func (p *Project) Migrate() ([]*diag.Diagnostic, error) { return inventory.Migrate(p.engine.Inventory) }
+// Migrate is what --migrate does first: it rewrites all files of a reclass inventory for the project's backend, or none.
+// It returns a note on what it did, and a warning for each place that needs a person.
+func (p *Project) Migrate() ([]*diag.Diagnostic, error) { return loader.Migrate(p.engine.Inventory) }
 
-// Search is `purser searchvar`. See inventory.Search.
+// Search is `purser searchvar`. The matches come with the error if some files do not parse.
 func (p *Project) Search(ctx context.Context, pattern string) ([]inventory.Match, []*diag.Diagnostic, error) {
-	return inventory.Search(ctx, p.engine.Inventory, pattern)
+	return loader.Search(ctx, p.engine.Inventory, pattern)
 }
 
 // LintOptions choose the checks of Lint. The zero value checks files and classes.
@@ -39,23 +39,17 @@ type LintOptions struct {
 
 // Lint is `purser lint`. It returns notes, and then warnings by file and line. The error is for a check that could not run.
 func (p *Project) Lint(ctx context.Context, o LintOptions) ([]*diag.Diagnostic, error) {
-	inv := p.engine.Inventory
-	var unusedRefs func(context.Context) ([]*diag.Diagnostic, error)
+	options := p.engine.LintOptions()
+	options.Files, options.Classes = !o.SkipFiles, !o.SkipClasses
 	if o.SearchSecrets {
-		unusedRefs = p.admin(o.Evaluation).Unused
+		options.UnusedRefs = p.admin(o.Evaluation).Unused
 	}
-	return lint.Run(ctx, lint.Options{
-		FS: cmp.Or[files.FS](inv.Files, files.Disk{}), Dir: inv.Dir,
-		Backend:       backend.Options{Name: string(inv.Backend), Options: model.Options{ComposeTargetName: inv.ComposeTargetName}},
-		InventoryPath: inv.Path,
-		Files:         !o.SkipFiles, Classes: !o.SkipClasses, UnusedRefs: unusedRefs,
-		Misspelt: func(ctx context.Context) ([]*diag.Diagnostic, error) {
-			options, err := p.evaluating(o.Evaluation)
-			if err != nil {
-				return nil, err
-			}
-			return unread.Find(ctx, p.wired(), options)
-		},
-		NearTags: session.NewStore(p.engine.Refs).NewSession(value.Value{}, nil).NearTags,
-	})
+	options.Misspelt = func(ctx context.Context) ([]*diag.Diagnostic, error) {
+		trial, err := p.evaluating(o.Evaluation)
+		if err != nil {
+			return nil, err
+		}
+		return unread.Find(ctx, p.wired(), trial)
+	}
+	return lint.Run(ctx, options)
 }

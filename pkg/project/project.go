@@ -3,22 +3,16 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/files"
-	"github.com/purser-dev/purser/internal/input/builtin"
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/compile/wiring"
-	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
@@ -51,55 +45,18 @@ type Options struct {
 
 // A Project can be compiled many times, also concurrently. Each call reads its files anew, but for .kapitan.
 type Project struct {
-	given  Options // before the settings filled them in
-	engine engine.Project
-	// complete fills in the options of a compile from the settings.
-	complete func(compile.Options) (compile.Options, error)
+	given    Options // before the settings filled them in
+	engine   engine.Project
+	complete config.Completer
 }
 
 // Open prepares a project. It reads only .kapitan, and makes no connection.
 func Open(o Options) (*Project, error) {
-	dir, err := filepath.Abs(o.Dir)
+	opened, complete, err := config.Project(o).Open()
 	if err != nil {
 		return nil, err
 	}
-	if o.LookupEnv == nil {
-		o.LookupEnv = os.LookupEnv
-	}
-	p := &Project{given: o, complete: func(options compile.Options) (compile.Options, error) { return options, nil }}
-	if !o.IgnoreSettings {
-		c := config.Compile{Project: config.Project(o)}
-		settings, err := config.Read(dir, c.Command())
-		if err == nil {
-			err = settings.Fill(c.Command(), o.LookupEnv)
-		}
-		if err != nil {
-			return nil, err
-		}
-		o = Options(c.Project)
-		p.complete = func(options compile.Options) (compile.Options, error) { return settings.Complete(options, o.LookupEnv) }
-	}
-	p.engine = newEngine(dir, o)
-	return p, nil
-}
-
-func newEngine(dir string, o Options) engine.Project {
-	registry := wiring.Registry(dir, o.LookupEnv)
-	return engine.Project{
-		Dir:          dir,
-		SettingsFile: filepath.Join(dir, config.FileName),
-		Inputs:       builtin.Types,
-		Inventory: inventory.Options{
-			Dir: dir, Path: cmp.Or(o.InventoryPath, "./inventory"), Backend: cmp.Or(inventory.Backend(o.InventoryBackend), inventory.Reclass),
-			ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards,
-			Migrated: o.Migrated, KapitanQuoting: o.KapitanQuoting, LookupEnv: o.LookupEnv,
-		},
-		Refs: session.Options{
-			Registry: registry, Dir: dir, LookupEnv: o.LookupEnv, EnvFiles: o.EnvFiles, StrictEnv: o.StrictEnv,
-			PublicEnv: o.PublicEnv, SecretEnv: o.SecretEnv,
-			RefsPath: cmp.Or(o.RefsPath, "./refs"), FileRefsPath: cmp.Or(o.FileRefsPath, "./secrets"),
-		},
-	}
+	return &Project{given: o, engine: opened, complete: complete}, nil
 }
 
 // wired returns the engine with the settings of the backends that are registered by now.

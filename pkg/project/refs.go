@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/engine"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/admin"
 	"github.com/purser-dev/purser/internal/refs/reveal"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
@@ -74,7 +74,7 @@ func (p *Project) admin(how refs.Evaluation) admin.Admin {
 }
 
 func (p *Project) loadForRefs(ctx context.Context, names []string) ([]*admin.Target, error) {
-	inv, err := p.Inventory()
+	inv, err := loader.Open(p.wired().Inventory)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (p *Project) loadForRefs(ctx context.Context, names []string) ([]*admin.Tar
 		names = inv.Names()
 	}
 	targets := make([]*admin.Target, len(names))
-	_, err = inv.LoadEach(ctx, names, func(i int, target *inventory.Target) {
+	_, err = inv.LoadEach(ctx, names, func(i int, target *loader.Target) {
 		targets[i] = &admin.Target{
 			Name: target.Name, Secrets: target.Settings.Secrets,
 			Named: session.TagsIn(p.Registry(), target.Document.Get("parameters")),

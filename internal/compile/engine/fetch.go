@@ -10,9 +10,9 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -86,7 +86,7 @@ func (r *run) dependencies(ctx context.Context, jobs []*job) fetch.Dependencies 
 	if len(broken) > 0 { // perhaps for lack of a class that they would fetch
 		options := r.project.Inventory
 		options.SkipMissingClasses = true
-		if lenient, err := inventory.Open(options); err == nil {
+		if lenient, err := loader.Open(options); err == nil {
 			found, _ := dependenciesOf(ctx, lenient, broken)
 			d.Selected = append(d.Selected, found...)
 		}
@@ -101,7 +101,7 @@ func (r *run) dependencies(ctx context.Context, jobs []*job) fetch.Dependencies 
 	return d
 }
 
-func dependenciesOf(ctx context.Context, inv *inventory.Inventory, names []string) (all []value.Value, complete bool) {
+func dependenciesOf(ctx context.Context, inv *loader.Inventory, names []string) (all []value.Value, complete bool) {
 	complete = true
 	for _, name := range names {
 		if target, err := inv.Load(ctx, name); err == nil {

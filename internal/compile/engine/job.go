@@ -11,10 +11,10 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -26,7 +26,7 @@ type job struct {
 	name string
 
 	// From the inventory.
-	target            *inventory.Target // nil unless it is being kept for its turn
+	target            *loader.Target // nil unless it is being kept for its turn
 	loadErr           error
 	matches           bool // it carries the labels
 	folder            string
@@ -144,7 +144,7 @@ func (r *run) runJob(ctx context.Context, j *job, total int) {
 func (r *run) task(ctx context.Context, j *job) host.Job {
 	kept := j.target
 	j.target = nil
-	return host.Job{Name: j.name, Digest: j.digest, Load: sync.OnceValues(func() (*inventory.Target, error) {
+	return host.Job{Name: j.name, Digest: j.digest, Load: sync.OnceValues(func() (*loader.Target, error) {
 		if kept != nil {
 			return kept, nil
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/files"
-	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 )
 
 // An outline spares a run over all targets from resolving those whose inventory files are unchanged.
@@ -22,13 +22,13 @@ type outline struct {
 
 func (r *run) usesOutline() bool {
 	o := r.options
-	return r.skipper.store != nil && r.project.Inventory.Backend != inventory.OmegaConf &&
+	return r.skipper.store != nil && r.project.Inventory.Backend != loader.OmegaConf &&
 		len(o.Targets) == 0 && len(o.Labels) == 0 && o.Shards == 0
 }
 
 func (r *run) outlineKey() files.Digest {
 	o, refs := r.project.Inventory, r.project.Refs
-	o.Files, o.LookupEnv, o.Types = nil, nil, inventory.Options{}.Types
+	o.Files, o.LookupEnv, o.Types = nil, nil, loader.Options{}.Types
 	key := fmt.Appendf(nil, "%x %#v", r.skipper.build, o)
 	for _, t := range refs.Registry.Types() {
 		key = fmt.Appendf(key, "%q", t.Name)

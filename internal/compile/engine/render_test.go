@@ -11,10 +11,10 @@ import (
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/input/builtin"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 func TestRenderSkipsWhatIsFreshAndPublishesNothing(t *testing.T) {
@@ -35,7 +35,7 @@ func TestRenderSkipsWhatIsFreshAndPublishesNothing(t *testing.T) {
 	registry := wiring.Registry(dir, os.LookupEnv)
 	p := engine.Project{
 		Dir: dir, Inputs: builtin.Types, Refs: session.Options{Dir: dir, Registry: registry, RefsPath: "refs", FileRefsPath: "secrets", LookupEnv: os.LookupEnv},
-		Inventory: inventory.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(registry)},
+		Inventory: loader.Options{Dir: dir, Path: "inventory", Types: wiring.Settings(registry)},
 	}
 	if _, failure := p.Compile(t.Context(), compile.Options{}); errors.Join(err, failure) != nil {
 		t.Fatal(err, failure)

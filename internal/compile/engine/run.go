@@ -15,10 +15,10 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // A Project is what pkg/project has opened and wired together.
@@ -26,7 +26,7 @@ type Project struct {
 	Dir          string   // absolute
 	SettingsFile string   // its .kapitan, absolute
 	FS           files.FS // the disk if nil; only a Render may have another
-	Inventory    inventory.Options
+	Inventory    loader.Options
 	Refs         session.Options
 	// Inputs returns the input types with empty caches. Each run calls it once.
 	Inputs func() []input.Type
@@ -165,7 +165,7 @@ func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area)
 	r.evaluate = func(ctx context.Context, _ *job, task host.Job) host.Outcome { return r.shared.Compile(ctx, task) }
 	r.shared = host.New(host.Config{
 		Mode: mode, Tree: tree, Area: area, Refs: session.NewStore(p.Refs), Inputs: p.Inputs(),
-		Inventory:          sync.OnceValues(func() (*inventory.Inventory, error) { return inventory.Open(p.Inventory) }),
+		Inventory:          sync.OnceValues(func() (*loader.Inventory, error) { return loader.Open(p.Inventory) }),
 		Selected:           func(name string) bool { return r.selected[name] },
 		InventoryDir:       tree.Abs(p.Inventory.Path),
 		Published:          p.Published(given),

@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A Use is the tags of one target.
 type Use struct {
 	Name   string
-	Target *inventory.Target // nil if it does not load
+	Target *loader.Target // nil if it does not load
 	// Tags are those that it compiles, as they are written, and then those in its files, however they got there.
 	Tags []session.Tag
 	// Incomplete is why it may use more, if it may.

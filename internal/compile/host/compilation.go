@@ -10,9 +10,9 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/session"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -43,7 +43,7 @@ type Config struct {
 	Area      *stage.Area
 	Refs      *session.Store
 	Inputs    []input.Type
-	Inventory func() (*inventory.Inventory, error)
+	Inventory func() (*loader.Inventory, error)
 	Selected  func(target string) bool
 	Trace     Trace // may be nil
 	// IgnoresOutputTags spares a Preview the search for the refs that its files depend on.
@@ -68,7 +68,7 @@ type Compilation struct {
 	view     *files.Tree // what steps see: Tree, or that with the upcoming output
 	upcoming map[string]stage.File
 
-	targets  once.Map[string, *inventory.Target]
+	targets  once.Map[string, *loader.Target]
 	folders  once.Map[struct{}, map[string]string]
 	topics   once.Map[struct{}, value.Value]
 	answers  once.Map[cache.Question, files.Digest]
@@ -103,12 +103,12 @@ func (c *Compilation) Foresee(overlay *files.Overlay, upcoming map[string]stage.
 func (c *Compilation) View() *files.Tree { return c.view }
 
 // Target loads a target that another one reads. It is kept, since many may read it.
-func (c *Compilation) Target(ctx context.Context, name string) (*inventory.Target, error) {
-	return c.targets.Get(ctx, name, func() (*inventory.Target, error) { return c.Load(ctx, name) })
+func (c *Compilation) Target(ctx context.Context, name string) (*loader.Target, error) {
+	return c.targets.Get(ctx, name, func() (*loader.Target, error) { return c.Load(ctx, name) })
 }
 
 // Load resolves a target, and keeps nothing.
-func (c *Compilation) Load(ctx context.Context, name string) (*inventory.Target, error) {
+func (c *Compilation) Load(ctx context.Context, name string) (*loader.Target, error) {
 	inv, err := c.Inventory()
 	if err != nil {
 		return nil, err
@@ -127,13 +127,13 @@ func (c *Compilation) targetNames() ([]string, error) {
 func (c *Compilation) allTopics(ctx context.Context) (value.Value, error) {
 	return c.topics.Get(ctx, struct{}{}, func() (value.Value, error) {
 		names, err := c.targetNames()
-		targets := make([]*inventory.Target, len(names))
+		targets := make([]*loader.Target, len(names))
 		for i := 0; err == nil && i < len(names); i++ {
 			targets[i], err = c.Target(ctx, names[i])
 		}
 		if err != nil {
 			return value.Value{}, err
 		}
-		return inventory.Topics(targets), nil
+		return loader.Topics(targets), nil
 	})
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // Folder returns the target's folder below compiled/.
-func Folder(target *inventory.Target) (string, error) {
+func Folder(target *loader.Target) (string, error) {
 	text := alias(target)
 	if text == "" || strings.Contains(text, "..") || strings.ContainsAny(text[:1], `./`) || strings.Contains(text, `\`) {
 		return "", diag.Errorf(target.Settings.Target.Pos(), "kapitan.vars.target is %q, which does not name a folder inside compiled/", text).
@@ -23,7 +23,7 @@ func Folder(target *inventory.Target) (string, error) {
 	return folderNamed(text), nil
 }
 
-func alias(target *inventory.Target) string {
+func alias(target *loader.Target) string {
 	if name := target.Settings.Target; !name.IsNull() {
 		return name.Text()
 	}

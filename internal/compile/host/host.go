@@ -13,11 +13,11 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -25,7 +25,7 @@ import (
 type Job struct {
 	Name string
 	// Load gives the target, which is often not needed to tell that nothing changed.
-	Load func() (*inventory.Target, error)
+	Load func() (*loader.Target, error)
 	// Digest is that of its document.
 	Digest files.Digest
 	// Past is its record from an earlier run with the same options, or nil.
@@ -56,7 +56,7 @@ type host struct {
 	ctx      context.Context //nolint:containedctx // a host lives for one call, and inputs read without a context
 	shared   *Compilation
 	job      Job
-	target   *inventory.Target
+	target   *loader.Target
 	folder   string // the target's own, below compiled/
 	settings input.Settings
 	yaml     codec.YAMLStyle
@@ -108,7 +108,7 @@ func (c *Compilation) Lend(ctx context.Context, use func(input.Host) error) ([]*
 }
 
 func (c *Compilation) lend(ctx context.Context, use func(*host) error) Outcome {
-	h, err := c.newHost(ctx, &inventory.Target{})
+	h, err := c.newHost(ctx, &loader.Target{})
 	if err != nil {
 		return Outcome{Err: err}
 	}
@@ -116,7 +116,7 @@ func (c *Compilation) lend(ctx context.Context, use func(*host) error) Outcome {
 	return h.finish(h.end(use(h)))
 }
 
-func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h *host, err error) {
+func (c *Compilation) newHost(ctx context.Context, target *loader.Target) (h *host, err error) {
 	h = &host{ctx: ctx, shared: c, target: target, tree: c.view, inputs: map[string]input.Input{}, writers: map[string]writer{}, projectFiles: map[string]string{}}
 	h.outcome.Reads = map[files.Read]files.Digest{}
 	if target.Name != "" {
@@ -144,11 +144,11 @@ func (c *Compilation) newHost(ctx context.Context, target *inventory.Target) (h 
 	return h, nil
 }
 
-func multilineStyle(target *inventory.Target) value.Value {
+func multilineStyle(target *loader.Target) value.Value {
 	return target.Document.Get("parameters").Get("multiline_string_style")
 }
 
-func (c *Compilation) yamlStyle(target *inventory.Target) (codec.YAMLStyle, error) {
+func (c *Compilation) yamlStyle(target *loader.Target) (codec.YAMLStyle, error) {
 	yaml, known := c.YAML, true
 	style := multilineStyle(target)
 	if !style.IsNull() && (style.Kind() != value.String || style.Text() != "") {

@@ -14,8 +14,8 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -30,7 +30,7 @@ const (
 
 // stepKeys stand for each step's entry and what the host itself takes from the target.
 // The key of a step that keeps state covers the earlier steps of its type.
-func stepKeys(types []input.Type, target *inventory.Target) []files.Digest {
+func stepKeys(types []input.Type, target *loader.Target) []files.Digest {
 	s := target.Settings
 	common := DigestOf(value.NewList(value.NewString(alias(target)), s.Secrets, s.Topics, multilineStyle(target)))
 	keys, last := make([]files.Digest, len(s.Steps)), map[string]files.Digest{}

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -56,7 +56,7 @@ type Expression struct {
 }
 
 // Parse indexes a file of inv, which has that text. outlineOf is Outline for another text in its place.
-func Parse(inv *inventory.Inventory, file inventory.File, text string, outlineOf func(text string) inventory.Outline) *Document {
+func Parse(inv *loader.Inventory, file loader.File, text string, outlineOf func(text string) loader.Outline) *Document {
 	outline := inv.Outline(file)
 	d := &Document{Path: file.Path, Name: file.Name, IsTarget: file.IsTarget, Text: NewText(text), Problems: outline.Problems, Root: &Node{}}
 	if d.Mended = d.Text; firstFault(outline) != nil {
@@ -78,8 +78,8 @@ func Parse(inv *inventory.Inventory, file inventory.File, text string, outlineOf
 
 type indexer struct {
 	*Document
-	inv     *inventory.Inventory
-	syntax  inventory.Syntax
+	inv     *loader.Inventory
+	syntax  loader.Syntax
 	visited map[place]bool
 }
 
@@ -143,7 +143,7 @@ func spelling(v value.Value) string {
 }
 
 // Unmarked returns a key without the mark that changes how it merges.
-func Unmarked(syntax inventory.Syntax, key string) string {
+func Unmarked(syntax loader.Syntax, key string) string {
 	for _, mark := range syntax.KeyMarks {
 		if name, ok := strings.CutPrefix(key, mark); ok {
 			return name

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 	maxFaults = 12
 )
 
-func firstFault(outline inventory.Outline) *diag.Diagnostic {
+func firstFault(outline loader.Outline) *diag.Diagnostic {
 	if i := slices.IndexFunc(outline.Problems, func(d *diag.Diagnostic) bool { return d.Severity == diag.Error }); i >= 0 {
 		return outline.Problems[i]
 	}
@@ -23,7 +23,7 @@ func firstFault(outline inventory.Outline) *diag.Diagnostic {
 }
 
 // mend blanks lines until the text loads. All else keeps its offset, so what is known of the result holds for the original.
-func mend(t *Text, outline inventory.Outline, outlineOf func(string) inventory.Outline) (*Text, inventory.Outline) {
+func mend(t *Text, outline loader.Outline, outlineOf func(string) loader.Outline) (*Text, loader.Outline) {
 	for range maxFaults {
 		suspects := t.suspects(t.lineOf(t.At(firstFault(outline).Pos)))
 		if suspects == nil {
@@ -38,7 +38,7 @@ func mend(t *Text, outline inventory.Outline, outlineOf func(string) inventory.O
 		t = NewText(t.without(suspects[0]))
 		outline = outlineOf(t.Content)
 	}
-	return NewText(t.without(Span{0, len(t.Content)})), inventory.Outline{}
+	return NewText(t.without(Span{0, len(t.Content)})), loader.Outline{}
 }
 
 // suspects returns the parts that may have caused a fault on that line, the likeliest first.

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/config"
+	"github.com/purser-dev/purser/internal/inventory/lint"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/lsp/source"
 	"github.com/purser-dev/purser/internal/review/validate"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/project"
 )
 
 // Check returns what a compile's inventory stage, lint and the parameters' schema would say, each once. It keeps no target.
@@ -37,13 +37,13 @@ func (s *Snapshot) Check(ctx context.Context, pause func()) ([]*diag.Diagnostic,
 	if found = slices.Concat(found, s.typed.Warnings(), s.checkTargets(ctx, pause)); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	linted, err := s.Project.Lint(ctx, project.LintOptions{})
+	linted, err := lint.Run(ctx, s.Project.LintOptions())
 	linted = slices.DeleteFunc(append(linted, diag.All(err)...), func(d *diag.Diagnostic) bool { return d.Pos.File == "" })
 	return distinct(diag.Merge(append(found, linted...))), context.Cause(ctx)
 }
 
 func (s *Snapshot) checkTargets(ctx context.Context, pause func()) []*diag.Diagnostic {
-	schema, schemaErr := validate.OpenParameters(s.Tree, s.Options.Path, s.Project.Registry())
+	schema, schemaErr := validate.OpenParameters(s.Tree, s.Options.Path, s.Project.Refs.Registry)
 	if schema != nil {
 		schema.NoCode = true
 	}
@@ -51,7 +51,7 @@ func (s *Snapshot) checkTargets(ctx context.Context, pause func()) []*diag.Diagn
 	for i := range names {
 		names[i] = s.Files[i].Name
 	}
-	warnings, err := s.typed.LoadEach(ctx, names, func(i int, target *inventory.Target) {
+	warnings, err := s.typed.LoadEach(ctx, names, func(i int, target *loader.Target) {
 		faults[i] = schema.Check(target.Document.Get(source.Parameters), s.Display(s.Files[i].Path))
 		for _, d := range faults[i] {
 			d.Targets = []string{target.Name}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/folder"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/lsp/source"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // Document returns the target or class at path, also if a link leads there. It is nil for any other file.
@@ -33,16 +33,16 @@ func (s *Snapshot) document(i int) *source.Document {
 	}
 	file := s.Files[i]
 	var trial *files.Overlay
-	var inv *inventory.Inventory
-	s.documents[i].CompareAndSwap(nil, source.Parse(s.typed, file, s.read(file.Path), func(text string) inventory.Outline {
+	var inv *loader.Inventory
+	s.documents[i].CompareAndSwap(nil, source.Parse(s.typed, file, s.read(file.Path), func(text string) loader.Outline {
 		if trial == nil {
 			options := s.Options
 			trial = files.NewOverlay(s.FS(), nil)
 			options.Files = trial
-			inv, _ = inventory.Open(options) // its faults are those of typed
+			inv, _ = loader.Open(options) // its faults are those of typed
 		}
 		if inv == nil {
-			return inventory.Outline{}
+			return loader.Outline{}
 		}
 		trial.PutText(file.Path, text)
 		return inv.Outline(file)

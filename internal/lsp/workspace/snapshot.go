@@ -4,10 +4,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/lsp/source"
-	"github.com/purser-dev/purser/pkg/inventory"
-	"github.com/purser-dev/purser/pkg/project"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -15,15 +15,16 @@ import (
 type Snapshot struct {
 	*files.Tree // for the project's paths
 	Buffers     Buffers
-	Project     *project.Project
-	Options     inventory.Options
-	Files       []inventory.File // the targets, and then the classes
+	Project     engine.Project // its inventory runs none of the repository's code
+	SearchPaths []string
+	Options     loader.Options
+	Files       []loader.File // the targets, and then the classes
 	// Inventory reads each file as far as it parses, and skips a class that is absent, so that it answers during typing.
 	// It is nil if there are no Files.
-	Inventory *inventory.Inventory
+	Inventory *loader.Inventory
 
 	disk                 *disk
-	typed                *inventory.Inventory // as a compile would find it, were the buffers saved
+	typed                *loader.Inventory // as a compile would find it, were the buffers saved
 	settingsErr, openErr error
 	targets              int
 	byPath, classes      map[string]int // the place in Files
@@ -33,20 +34,21 @@ type Snapshot struct {
 }
 
 func newSnapshot(w *Workspace, buffers Buffers, fsys files.FS) *Snapshot {
-	s := &Snapshot{Tree: files.NewTreeOn(fsys, w.Dir), Buffers: buffers, Project: w.project.Draft(fsys), disk: &w.disk, settingsErr: w.settingsErr}
+	s := &Snapshot{Tree: files.NewTreeOn(fsys, w.Dir), Buffers: buffers, Project: w.project, SearchPaths: w.searchPaths, disk: &w.disk, settingsErr: w.settingsErr}
 	s.open()
 	return s
 }
 
 func (s *Snapshot) open() {
-	s.Options = s.Project.InventoryOptions()
+	s.Project.Inventory.Files = s.FS()
+	s.Options = s.Project.Inventory
 	s.Options.Migrated = false // positions must be those of the text that the editor shows
-	if s.typed, s.openErr = inventory.Open(s.Options); s.typed == nil {
+	if s.typed, s.openErr = loader.Open(s.Options); s.typed == nil {
 		return
 	}
 	lenient := s.Options
 	lenient.Files, lenient.SkipMissingClasses = mended{s.FS(), s}, true
-	if s.Inventory, _ = inventory.Open(lenient); s.Inventory == nil { // its faults are those of typed
+	if s.Inventory, _ = loader.Open(lenient); s.Inventory == nil { // its faults are those of typed
 		return
 	}
 	s.Files = s.typed.Files()
@@ -67,7 +69,7 @@ func (s *Snapshot) With(texts map[string]string, gone string) *Snapshot {
 	for path, text := range texts {
 		overlay.PutText(path, text)
 	}
-	next := &Snapshot{Tree: files.NewTreeOn(overlay, s.Dir()), Project: s.Project.Draft(overlay), disk: s.disk}
+	next := &Snapshot{Tree: files.NewTreeOn(overlay, s.Dir()), Project: s.Project, SearchPaths: s.SearchPaths, disk: s.disk}
 	next.open()
 	return next
 }
@@ -99,7 +101,7 @@ func (s *Snapshot) inherit(previous *Snapshot, changed []string) {
 		}
 	}
 	isOther := func(path string) bool { _, listed := s.byPath[path]; return !listed }
-	if slices.ContainsFunc(changed, isOther) || !slices.EqualFunc(s.Files, previous.Files, func(a, b inventory.File) bool { return a.Path == b.Path }) {
+	if slices.ContainsFunc(changed, isOther) || !slices.EqualFunc(s.Files, previous.Files, func(a, b loader.File) bool { return a.Path == b.Path }) {
 		return
 	}
 	edited, relinked := make([]bool, len(s.Files)), make([]bool, len(s.Files))

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/compile/engine"
+	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/files"
-	"github.com/purser-dev/purser/pkg/project"
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 // A Buffer is a file that is open in the editor. It must not be changed.
@@ -33,7 +35,8 @@ type Workspace struct {
 	disk         disk
 	settingsText []byte
 	settingsErr  error
-	project      *project.Project
+	project      engine.Project
+	searchPaths  []string
 	inventoryDir string
 	current      *Snapshot
 }
@@ -41,18 +44,31 @@ type Workspace struct {
 // readSettings opens the project again if .kapitan has changed. While that has a fault, the earlier settings hold.
 func (w *Workspace) readSettings() {
 	text, _ := os.ReadFile(filepath.Join(w.Dir, config.FileName)) // Open says what is wrong
-	if w.project != nil && bytes.Equal(text, w.settingsText) {
+	if w.project.Dir != "" && bytes.Equal(text, w.settingsText) {
 		return
 	}
-	options := project.Options{Dir: w.Dir, LookupEnv: withoutRefValues}
-	opened, err := project.Open(options)
-	if err == nil {
-		w.project = opened
-	} else if options.IgnoreSettings = true; w.project == nil {
-		w.project, _ = project.Open(options) // nothing is left that can fail
+	options := config.Project{Dir: w.Dir, LookupEnv: withoutRefValues}
+	err := w.open(options)
+	if err != nil && w.project.Dir == "" {
+		options.IgnoreSettings = true
+		_ = w.open(options) // nothing is left that can fail
 	}
 	w.settingsText, w.settingsErr, w.current = text, err, nil
-	w.inventoryDir = files.NewTree(w.Dir).Abs(w.project.InventoryOptions().Path)
+	w.inventoryDir = files.NewTree(w.Dir).Abs(w.project.Inventory.Path)
+}
+
+func (w *Workspace) open(options config.Project) error {
+	opened, complete, err := options.Open()
+	if err != nil {
+		return err
+	}
+	compileOptions, err := complete(compile.Options{})
+	if err != nil {
+		return err
+	}
+	opened.Inventory.Types, opened.Inventory.NoCode = wiring.Settings(opened.Refs.Registry), true
+	w.project, w.searchPaths = opened, engine.SearchPaths(compileOptions)
+	return nil
 }
 
 // withoutRefValues keeps a resolver that reads the environment from showing the value of an env ref.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -24,7 +24,7 @@ type Project struct {
 type side struct {
 	Project
 	*files.Tree
-	inventory *inventory.Inventory // nil if the project is not there
+	inventory *loader.Inventory // nil if the project is not there
 	store     *session.Store
 	tagsIn    func(text string) []session.Tag
 
@@ -37,7 +37,7 @@ func openSide(p Project) (s *side, err error) {
 	s = &side{Project: p, Tree: files.NewTree(p.Engine.Dir), store: session.NewStore(p.Engine.Refs)}
 	s.tagsIn = s.store.NewSession(value.Value{}, nil).Tags
 	p.Engine.Inventory.KapitanQuoting = p.Options.KapitanQuoting
-	s.inventory, err = inventory.Open(p.Engine.Inventory)
+	s.inventory, err = loader.Open(p.Engine.Inventory)
 	return s, err
 }
 
@@ -49,9 +49,9 @@ func (s *side) names() []string {
 }
 
 // load returns an empty target for an empty name.
-func (s *side) load(ctx context.Context, name string) (*inventory.Target, error) {
+func (s *side) load(ctx context.Context, name string) (*loader.Target, error) {
 	if name == "" {
-		return &inventory.Target{}, nil
+		return &loader.Target{}, nil
 	}
 	target, err := s.inventory.Load(ctx, name)
 	return target, s.blame(diag.Map(err, func(d *diag.Diagnostic) { d.Targets = []string{name} }))
@@ -66,7 +66,7 @@ func (s *side) selected(ctx context.Context, names []string, selection compile.S
 		return names
 	}
 	loading := slices.Clone(names)
-	_, _ = s.inventory.LoadEach(ctx, loading, func(i int, target *inventory.Target) { // a fault is reported when the target is compared
+	_, _ = s.inventory.LoadEach(ctx, loading, func(i int, target *loader.Target) { // a fault is reported when the target is compared
 		if !selection.HasLabels(target.Settings.Labels) {
 			names[i] = ""
 		}

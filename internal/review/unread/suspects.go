@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -37,7 +37,7 @@ func (s *suspect) dotted() string {
 }
 
 type file struct {
-	inventory.File
+	loader.File
 	document value.Value
 }
 
@@ -62,7 +62,7 @@ func (t *keyTree) add(mapping value.Value) {
 }
 
 // findSuspects merges no target unless a file has a suspect.
-func findSuspects(ctx context.Context, inv *inventory.Inventory) (all []*suspect) {
+func findSuspects(ctx context.Context, inv *loader.Inventory) (all []*suspect) {
 	var files []*file
 	classes := &keyTree{below: map[string]*keyTree{}}
 	for _, f := range inv.Files() {
@@ -117,10 +117,10 @@ func isSlip(typed, meant string) bool {
 	return letters(typed) != letters(meant)
 }
 
-func findTargets(ctx context.Context, inv *inventory.Inventory, suspects []*suspect) {
+func findTargets(ctx context.Context, inv *loader.Inventory, suspects []*suspect) {
 	names := inv.Names()
 	meant := make([]map[*suspect]string, len(names))
-	_, _ = inv.LoadEach(ctx, names, func(i int, target *inventory.Target) { // a compile reports what does not load
+	_, _ = inv.LoadEach(ctx, names, func(i int, target *loader.Target) { // a compile reports what does not load
 		meant[i] = map[*suspect]string{}
 		for _, s := range suspects {
 			if name, ok := s.meantIn(target); ok {
@@ -136,7 +136,7 @@ func findTargets(ctx context.Context, inv *inventory.Inventory, suspects []*susp
 }
 
 // meantIn returns the similar key that the target had before the suspect was merged in.
-func (s *suspect) meantIn(target *inventory.Target) (string, bool) {
+func (s *suspect) meantIn(target *loader.Target) (string, bool) {
 	if s.file.IsTarget && s.file.Name != target.Name {
 		return "", false
 	}

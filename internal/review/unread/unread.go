@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/engine"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // So that lint stays quick where many names are alike, it tries no more sets of them than this.
@@ -31,7 +31,7 @@ func Find(ctx context.Context, p engine.Project, options compile.Options) ([]*di
 	}
 	withoutCode := p.Inventory
 	withoutCode.NoCode = true
-	inv, err := inventory.Open(withoutCode)
+	inv, err := loader.Open(withoutCode)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the checks of files report it
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/compile"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 func TestIsSlip(t *testing.T) {
@@ -30,7 +30,7 @@ func TestNoStepRunsWhereCodeMustNot(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	p := engine.Project{Dir: dir, Inventory: inventory.Options{Dir: dir, Path: "inventory", NoCode: true}, Inputs: func() []input.Type {
+	p := engine.Project{Dir: dir, Inventory: loader.Options{Dir: dir, Path: "inventory", NoCode: true}, Inputs: func() []input.Type {
 		t.Fatal("a compile was started")
 		return nil
 	}}

@@ -10,10 +10,10 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // Options say what to validate.
@@ -83,7 +83,7 @@ func (r *run) checkParameters(ctx context.Context, targets []string) error {
 		return err
 	}
 	r.report.ParameterSchema, options.KapitanQuoting = checker.File, r.Compile.KapitanQuoting
-	inv, err := inventory.Open(options)
+	inv, err := loader.Open(options)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (r *run) checkParameters(ctx context.Context, targets []string) error {
 		}
 	}
 	found := make([][]*diag.Diagnostic, len(targets))
-	_, _ = inv.LoadEach(ctx, targets, func(i int, target *inventory.Target) { // one that does not load fails to compile too
+	_, _ = inv.LoadEach(ctx, targets, func(i int, target *loader.Target) { // one that does not load fails to compile too
 		found[i] = checker.Check(target.Document.Get("parameters"), fileOf[target.Name])
 	})
 	for i, target := range targets {

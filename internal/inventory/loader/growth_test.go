@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"fmt"
@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	benchfleet "github.com/purser-dev/purser/bench/fleet"
-	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-var backends = []inventory.Backend{inventory.Reclass, inventory.OmegaConf}
+var backends = []loader.Backend{loader.Reclass, loader.OmegaConf}
 
 // sharing returns targets that all include one class with that many references.
 func sharing(targets, references int) map[string]string {
@@ -31,7 +31,7 @@ func TestTargetsShareWhatResolvesAlike(t *testing.T) {
 	files := sharing(2, 3)
 	files["targets/other.yml"] = "classes: [hosts]\nparameters: {domain: other.org}"
 	for _, backend := range backends {
-		inv := open(t, files, inventory.Options{Backend: backend})
+		inv := open(t, files, loader.Options{Backend: backend})
 		hosts := func(target string) value.Value { return load(t, inv, target).Document.Get("parameters").Get("hosts") }
 		if first := hosts("t0"); !value.Same(first, hosts("t1")) || hosts("other").Get("h2").Text() != "h2.other.org" || first.Get("h2").Text() != "h2.example.com" {
 			t.Errorf("%s: equal mappings are not shared, or different ones are", backend)
@@ -39,25 +39,25 @@ func TestTargetsShareWhatResolvesAlike(t *testing.T) {
 	}
 }
 
-func loadAll(b *testing.B, o inventory.Options) []*inventory.Target {
+func loadAll(b *testing.B, o loader.Options) []*loader.Target {
 	o.Types = builtinTypes(noVariables)
-	inv, err := inventory.Open(o)
+	inv, err := loader.Open(o)
 	if err != nil {
 		b.Fatal(err)
 	}
-	targets := make([]*inventory.Target, len(inv.Names()))
-	if _, err := inv.LoadEach(b.Context(), inv.Names(), func(i int, t *inventory.Target) { targets[i] = t }); err != nil {
+	targets := make([]*loader.Target, len(inv.Names()))
+	if _, err := inv.LoadEach(b.Context(), inv.Names(), func(i int, t *loader.Target) { targets[i] = t }); err != nil {
 		b.Fatal(err)
 	}
 	return targets
 }
 
 // grow loads and keeps all targets of an inventory of the usual size, and of ten times that.
-func grow(b *testing.B, backend inventory.Backend, usual int, files func(size int) map[string]string) {
+func grow(b *testing.B, backend loader.Backend, usual int, files func(size int) map[string]string) {
 	for _, size := range []int{usual, 10 * usual} {
 		b.Run(fmt.Sprint(backend, "/", size), func(b *testing.B) {
-			o := inventory.Options{Dir: write(b, files(size)), Backend: backend}
-			var kept []*inventory.Target
+			o := loader.Options{Dir: write(b, files(size)), Backend: backend}
+			var kept []*loader.Target
 			for b.Loop() {
 				kept = loadAll(b, o)
 			}
@@ -79,7 +79,7 @@ func BenchmarkSharedReferences(b *testing.B) {
 func BenchmarkAQueryInEveryTarget(b *testing.B) {
 	for name, query := range map[string]string{"all": "exports:host", "peers": "exports:host if exports:zone == self:zone"} {
 		b.Run(name, func(b *testing.B) {
-			grow(b, inventory.Reclass, 200, func(targets int) map[string]string {
+			grow(b, loader.Reclass, 200, func(targets int) map[string]string {
 				files := map[string]string{}
 				for i := range targets {
 					files[fmt.Sprintf("targets/t%d.yml", i)] = fmt.Sprintf("exports: {host: h%d, zone: '${zone}'}\nparameters: {zone: z%d, out: '$[ %s ]'}", i, i/4, query)
@@ -99,7 +99,7 @@ func BenchmarkNestedReferences(b *testing.B) {
 }
 
 func BenchmarkRepeatedKeys(b *testing.B) {
-	grow(b, inventory.Reclass, 2000, func(keys int) map[string]string {
+	grow(b, loader.Reclass, 2000, func(keys int) map[string]string {
 		return parseFiles("parameters:\n" + strings.Repeat("  a: 1\n", keys))
 	})
 }
@@ -107,7 +107,7 @@ func BenchmarkRepeatedKeys(b *testing.B) {
 func BenchmarkFleet(b *testing.B) {
 	for i, write := range []func(string, int, uint64) error{benchfleet.Write, benchfleet.WriteOmegaConf} {
 		b.Run(string(backends[i]), func(b *testing.B) {
-			o := inventory.Options{Dir: b.TempDir(), Backend: backends[i]}
+			o := loader.Options{Dir: b.TempDir(), Backend: backends[i]}
 			if err := write(o.Dir, 200, benchfleet.DefaultSeed); err != nil {
 				b.Fatal(err)
 			}

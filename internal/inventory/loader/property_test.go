@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -75,7 +75,7 @@ func asJSON(t *testing.T, v value.Value, keepOrder bool) string {
 }
 
 // eachRandomTarget calls check with pairs of targets that have three classes each, and differ only in the order of keys.
-func eachRandomTarget(t *testing.T, check func(inv *inventory.Inventory, name, shuffledName string)) {
+func eachRandomTarget(t *testing.T, check func(inv *loader.Inventory, name, shuffledName string)) {
 	files := map[string]string{"reclass-config.yml": "automatic_parameters: false"}
 	for seed := range seeds {
 		g := generator{rand.New(rand.NewPCG(uint64(seed), 0))}
@@ -88,7 +88,7 @@ func eachRandomTarget(t *testing.T, check func(inv *inventory.Inventory, name, s
 			files["targets/"+name+".yml"] = strings.ReplaceAll("classes: [N-0, N-1, N-2]", "N", name)
 		}
 	}
-	inv := open(t, files, inventory.Options{})
+	inv := open(t, files, loader.Options{})
 	resolved := 0
 	for seed := range seeds {
 		if _, err := inv.Load(t.Context(), fmt.Sprint("a", seed)); err == nil {
@@ -102,7 +102,7 @@ func eachRandomTarget(t *testing.T, check func(inv *inventory.Inventory, name, s
 }
 
 func TestKeyOrderAndEarlierLoadsNeverMatter(t *testing.T) {
-	eachRandomTarget(t, func(inv *inventory.Inventory, name, shuffledName string) {
+	eachRandomTarget(t, func(inv *loader.Inventory, name, shuffledName string) {
 		result := func(name string) string {
 			target, err := inv.Load(t.Context(), name)
 			if err != nil {
@@ -117,7 +117,7 @@ func TestKeyOrderAndEarlierLoadsNeverMatter(t *testing.T) {
 }
 
 func TestExplainAgreesWithLoad(t *testing.T) {
-	eachRandomTarget(t, func(inv *inventory.Inventory, name, _ string) {
+	eachRandomTarget(t, func(inv *loader.Inventory, name, _ string) {
 		target, loadErr := inv.Load(t.Context(), name)
 		for _, key := range []string{"s1", "l1", "m1", "m3"} {
 			explanation, err := inv.Explain(t.Context(), name, key)

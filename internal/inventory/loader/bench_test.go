@@ -1,11 +1,11 @@
-package inventory_test
+package loader_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/purser-dev/purser/pkg/inventory"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 )
 
 // fleet returns an inventory of about a thousand values and three hundred references a target.
@@ -52,7 +52,7 @@ func BenchmarkLoad(b *testing.B) {
 		"query":                   fleet(200, "stage.prod", "peers: '$[ exports:domain ]'"),
 	} {
 		b.Run(name, func(b *testing.B) {
-			inv := open(b, files, inventory.Options{})
+			inv := open(b, files, loader.Options{})
 			names := inv.Names()
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
@@ -68,7 +68,7 @@ func BenchmarkOpen(b *testing.B) {
 	dir := write(b, fleet(2000, "stage.prod", ""))
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := inventory.Open(inventory.Options{Dir: dir}); err != nil {
+		if _, err := loader.Open(loader.Options{Dir: dir}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,18 +1,18 @@
-package inventory_test
+package loader_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
-	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
 func kapitan(t *testing.T, settings string, variables map[string]string) value.Value {
 	t.Helper()
 	lookup := func(name string) (string, bool) { return variables[name], variables[name] != "" }
-	inv := open(t, parseFiles("parameters: {kapitan: "+settings+"}"), inventory.Options{Types: builtinTypes(lookup)})
+	inv := open(t, parseFiles("parameters: {kapitan: "+settings+"}"), loader.Options{Types: builtinTypes(lookup)})
 	return load(t, inv, "app").Document.Get("parameters").Get("kapitan")
 }
 
@@ -25,7 +25,7 @@ func keys(v value.Value) string {
 }
 
 func TestTheDocumentHasKapitansKeyOrder(t *testing.T) {
-	inv := open(t, parseFiles("parameters: {own: 1, kapitan: {extra: 1, compile: [{output_path: ., input_paths: [], input_type: jinja2}]}}"), inventory.Options{})
+	inv := open(t, parseFiles("parameters: {own: 1, kapitan: {extra: 1, compile: [{output_path: ., input_paths: [], input_type: jinja2}]}}"), loader.Options{})
 	document := load(t, inv, "app").Document
 	parameters := document.Get("parameters")
 	for want, v := range map[string]value.Value{
@@ -93,7 +93,7 @@ func TestBadSettings(t *testing.T) {
 }
 
 func TestResolvedValuesKeepTheirOrigin(t *testing.T) {
-	inv := open(t, parseFiles("parameters:\n  umask: 0022\n  copy: ${umask}\n  text: u${umask}"), inventory.Options{})
+	inv := open(t, parseFiles("parameters:\n  umask: 0022\n  copy: ${umask}\n  text: u${umask}"), loader.Options{})
 	parameters := load(t, inv, "app").Document.Get("parameters")
 	if copied := parameters.Get("copy"); copied.Spelling() != "0022" || copied.Pos().String() != "inventory/targets/app.yml:2:10" {
 		t.Errorf("the copy is spelled %q at %s", copied.Spelling(), copied.Pos())
@@ -105,8 +105,8 @@ func TestResolvedValuesKeepTheirOrigin(t *testing.T) {
 
 func TestTopicsAreSorted(t *testing.T) {
 	const publishes = "parameters: {kapitan: {topics: {z: {parameters: 1}, a: {parameters: 2}, quiet: {consume: true}}}}"
-	inv := open(t, map[string]string{"targets/one.yml": publishes, "targets/two.yml": publishes}, inventory.Options{})
-	got := pyfmt.Repr(inventory.Topics([]*inventory.Target{load(t, inv, "two"), load(t, inv, "one")}))
+	inv := open(t, map[string]string{"targets/one.yml": publishes, "targets/two.yml": publishes}, loader.Options{})
+	got := pyfmt.Repr(loader.Topics([]*loader.Target{load(t, inv, "two"), load(t, inv, "one")}))
 	if want := "{'a': {'parameters': {'targets': {'one': 2, 'two': 2}}}, 'z': {'parameters': {'targets': {'one': 1, 'two': 1}}}}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -1,11 +1,11 @@
-package inventory_test
+package loader_test
 
 import (
 	"path/filepath"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 func TestLikelyMistakesSayHowToFixThem(t *testing.T) {
@@ -49,7 +49,7 @@ func TestLikelyMistakesSayHowToFixThem(t *testing.T) {
 }
 
 func TestEveryMissingReferenceIsReportedOnce(t *testing.T) {
-	inv := open(t, parseFiles("parameters: {a: '${x}${y}', b: ['${z}'], needs_a: '${a}', needs_b: 'p${b}'}\nexports: {e: '${w}'}"), inventory.Options{})
+	inv := open(t, parseFiles("parameters: {a: '${x}${y}', b: ['${z}'], needs_a: '${a}', needs_b: 'p${b}'}\nexports: {e: '${w}'}"), loader.Options{})
 	_, err := inv.Load(t.Context(), "app")
 	checkPieces(t, "error", render(diag.All(err)), "${x}\n${y}\n${z}\n${w} in exports.e")
 	if count := len(diag.All(err)); count != 4 {
@@ -68,7 +68,7 @@ func TestASharedFaultReadsTheSameForEveryTarget(t *testing.T) {
 		inv := open(t, map[string]string{
 			"classes/a.yml": classes[0], "classes/b.yml": classes[1], "classes/first.yml": "parameters: {entry: '${q::1}'}",
 			"targets/one.yml": "classes: [a]", "targets/two.yml": "classes: [first, b]",
-		}, inventory.Options{})
+		}, loader.Options{})
 		_, one := inv.Load(t.Context(), "one")
 		_, two := inv.Load(t.Context(), "two")
 		if merged := diag.Merge(append(diag.All(one), diag.All(two)...)); one == nil || two == nil || len(merged) != 1 {
@@ -79,7 +79,7 @@ func TestASharedFaultReadsTheSameForEveryTarget(t *testing.T) {
 
 func TestUnknownTargetsAndFolders(t *testing.T) {
 	dir := write(t, parseFiles("-- targets/eu/prod.yml --\n-- classes/base.yml --\n-- ../empty/README --"))
-	inv, err := inventory.Open(inventory.Options{Dir: dir})
+	inv, err := loader.Open(loader.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,13 +89,13 @@ func TestUnknownTargetsAndFolders(t *testing.T) {
 		_, err := inv.Load(t.Context(), name)
 		checkPieces(t, "error", render(diag.All(err)), "there is no target\n"+hint)
 	}
-	for want, options := range map[string]inventory.Options{
+	for want, options := range map[string]loader.Options{
 		"--inventory-path":            {Dir: dir, Path: "nowhere"},
 		"run purser in " + dir:        {Dir: filepath.Join(dir, "empty")},
 		"has no folder empty/targets": {Dir: dir, Path: "empty"},
 		"it is a file":                {Dir: dir, Path: "empty/README"},
 	} {
-		_, err := inventory.Open(options)
+		_, err := loader.Open(options)
 		checkPieces(t, "error", render(diag.All(err)), want)
 	}
 }

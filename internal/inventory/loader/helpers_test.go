@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"fmt"
@@ -10,10 +10,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/purser-dev/purser/internal/compile/wiring"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // write makes a project whose inventory folder holds files.
@@ -36,13 +36,13 @@ func builtinTypes(lookupEnv func(string) (string, bool)) settings.Types {
 	return wiring.Settings(wiring.Registry("", lookupEnv))
 }
 
-func open(t testing.TB, files map[string]string, o inventory.Options) *inventory.Inventory {
+func open(t testing.TB, files map[string]string, o loader.Options) *loader.Inventory {
 	t.Helper()
 	o.Dir = write(t, files)
 	if o.Types.Inputs == nil {
 		o.Types = builtinTypes(noVariables)
 	}
-	inv, err := inventory.Open(o)
+	inv, err := loader.Open(o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func open(t testing.TB, files map[string]string, o inventory.Options) *inventory
 type scenario struct {
 	name    string
 	files   string
-	options inventory.Options
+	options loader.Options
 	// want is parameters.out of app as Python prints it, or else the pieces of the error or warnings, one a line.
 	want, wantError, wantWarning string
 }
@@ -93,8 +93,8 @@ func run(t *testing.T, scenarios []scenario) {
 		t.Run(s.name, func(t *testing.T) {
 			s.options.Dir = write(t, parseFiles(s.files))
 			s.options.Types = builtinTypes(noVariables)
-			var target *inventory.Target
-			inv, err := inventory.Open(s.options)
+			var target *loader.Target
+			inv, err := loader.Open(s.options)
 			if err == nil {
 				target, err = inv.Load(t.Context(), "app")
 			}
@@ -111,11 +111,11 @@ func run(t *testing.T, scenarios []scenario) {
 
 func noVariables(string) (string, bool) { return "", false }
 
-func out(target *inventory.Target) string {
+func out(target *loader.Target) string {
 	return pyfmt.Repr(target.Document.Get("parameters").Get("out"))
 }
 
-func load(t testing.TB, inv *inventory.Inventory, name string) *inventory.Target {
+func load(t testing.TB, inv *loader.Inventory, name string) *loader.Target {
 	t.Helper()
 	target, err := inv.Load(t.Context(), name)
 	if err != nil {

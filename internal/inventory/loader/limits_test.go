@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // ladder returns parameters a0 to aN, last first. Each is step with PREVIOUS standing for a reference to the one before.
@@ -58,7 +58,7 @@ func TestLimits(t *testing.T) {
 
 func TestAnExplanationIsBoundedByTheSizeOfItsValues(t *testing.T) {
 	text := "parameters:" + ladder(strings.Repeat("x", 1<<20), "PREVIOUS", 300)
-	explanation, err := open(t, parseFiles(text), inventory.Options{}).Explain(t.Context(), "app", "a300")
+	explanation, err := open(t, parseFiles(text), loader.Options{}).Explain(t.Context(), "app", "a300")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestALongChainOfClasses(t *testing.T) {
 	for i := range length {
 		files[fmt.Sprintf("classes/c%d.yml", i)] = fmt.Sprintf("classes: [c%d]", i+1)
 	}
-	if got := out(load(t, open(t, files, inventory.Options{}), "app")); got != "'deepest'" {
+	if got := out(load(t, open(t, files, loader.Options{}), "app")); got != "'deepest'" {
 		t.Errorf("out is %s", got)
 	}
 }
@@ -83,7 +83,7 @@ func TestALargeFileIsRefusedUnread(t *testing.T) {
 	if err := os.Truncate(filepath.Join(dir, "inventory/targets/app.yml"), 32<<20+1); err != nil {
 		t.Fatal(err)
 	}
-	inv, err := inventory.Open(inventory.Options{Dir: dir, Files: files})
+	inv, err := loader.Open(loader.Options{Dir: dir, Files: files})
 	if err == nil {
 		_, err = inv.Load(t.Context(), "app")
 	}

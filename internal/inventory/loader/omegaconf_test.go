@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"context"
@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 func runOmegaConf(t *testing.T, scenarios []scenario) {
 	for i := range scenarios {
-		scenarios[i].options.Backend = inventory.OmegaConf
+		scenarios[i].options.Backend = loader.OmegaConf
 	}
 	run(t, scenarios)
 }
@@ -67,10 +67,10 @@ func TestOmegaConfResolvers(t *testing.T) {
 		{name: "from_file changes line ends", files: params("out: ${from_file:a.txt}") + "-- ../a.txt --\na\r\nb\rc", want: `'a\nb\nc\n'`},
 		{name: "and warns of a missing file", files: params("out: ${from_file:a.txt}"), want: "'FILE NOT EXISTS'", wantWarning: "there is no file a.txt"},
 		{name: "yaml keeps a string a string", files: params("m: ['089', '?{env:x}']", "out: ${yaml:m}"), want: `'- "089"\n- "?{env:x}"\n'`},
-		{name: "or has Kapitan's bytes", options: inventory.Options{KapitanQuoting: true}, files: params("m: ['089']", "out: ${yaml:m}"), want: `'- 089\n'`},
+		{name: "or has Kapitan's bytes", options: loader.Options{KapitanQuoting: true}, files: params("m: ['089']", "out: ${yaml:m}"), want: `'- 089\n'`},
 		{name: "the last reading refuses ???", files: params("a: ???", `out: \\\${a}`), wantError: "a is still ???"},
 		{name: "the name keeps only its own keys", files: params("_kapitan_: {name: {extra: 1}}", "out: ${_kapitan_.name.extra}"), want: "1"},
-		{name: "without code, what needs it is open", options: inventory.Options{NoCode: true}, files: params("out: ['a${mine:}', '${add:1,2}']") + "-- resolvers.py --\nraise SystemExit('add')", want: "['???', 3]"},
+		{name: "without code, what needs it is open", options: loader.Options{NoCode: true}, files: params("out: ['a${mine:}', '${add:1,2}']") + "-- resolvers.py --\nraise SystemExit('add')", want: "['???', 3]"},
 	})
 }
 
@@ -93,7 +93,7 @@ func TestOmegaConfMessages(t *testing.T) {
 }
 
 func TestOmegaConfReportsEachFaultOnce(t *testing.T) {
-	inv := open(t, parseFiles(params("first: ${a}", "a: ${nope}", "copy: ${m}", "m: {x: '${neither}'}", "last: ${a}${m.x}")), inventory.Options{Backend: inventory.OmegaConf})
+	inv := open(t, parseFiles(params("first: ${a}", "a: ${nope}", "copy: ${m}", "m: {x: '${neither}'}", "last: ${a}${m.x}")), loader.Options{Backend: loader.OmegaConf})
 	_, err := inv.Load(t.Context(), "app")
 	if all := diag.All(err); len(all) != 2 || all[0].Pos.Line != 3 || all[1].Pos.Line != 5 {
 		t.Errorf("the faults are\n%s", render(all))
@@ -123,7 +123,7 @@ func TestOmegaConfLimits(t *testing.T) {
 func TestOmegaConfListsDotFoldersAndLinks(t *testing.T) {
 	dir := write(t, parseFiles("-- targets/.old/a.yml --\n-- ../more/b.yml --"))
 	symlink(t, "../../more", dir, "targets/linked")
-	inv, err := inventory.Open(inventory.Options{Dir: dir, Backend: inventory.OmegaConf})
+	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf})
 	if err != nil || !slices.Equal(inv.Names(), []string{"a", "app", "b"}) {
 		t.Errorf("the targets are not a, app and b: %v", err)
 	}
@@ -131,7 +131,7 @@ func TestOmegaConfListsDotFoldersAndLinks(t *testing.T) {
 
 func TestOmegaConfDependsOn(t *testing.T) {
 	dir := write(t, parseFiles("classes: [db]\n"+params("a: ${from_file:motd.txt}")+"-- classes/db.yml --\n-- classes/unused.yml --"))
-	inv, err := inventory.Open(inventory.Options{Dir: dir, Backend: inventory.OmegaConf, Types: builtinTypes(noVariables)})
+	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf, Types: builtinTypes(noVariables)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +148,7 @@ func TestOmegaConfDependsOn(t *testing.T) {
 
 func TestACancelledLoadLeavesNoTrace(t *testing.T) {
 	for _, backend := range backends {
-		inv := open(t, sharing(1, 3), inventory.Options{Backend: backend})
+		inv := open(t, sharing(1, 3), loader.Options{Backend: backend})
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
 		if _, err := inv.Load(ctx, "t0"); !errors.Is(err, context.Canceled) {
@@ -159,11 +159,11 @@ func TestACancelledLoadLeavesNoTrace(t *testing.T) {
 }
 
 func TestOutline(t *testing.T) {
-	for backend, c := range map[inventory.Backend]struct{ text, want string }{
-		inventory.Reclass:   {"é${a:b} ${c:${d}}", "${a:b}=a.b ${d}=d ${c:${d}}="},
-		inventory.OmegaConf: {"é${.a} ${oc.select:c.d,${e}}", "${.a}=m.a ${e}=e ${oc.select:c.d,${e}}=c.d"},
+	for backend, c := range map[loader.Backend]struct{ text, want string }{
+		loader.Reclass:   {"é${a:b} ${c:${d}}", "${a:b}=a.b ${d}=d ${c:${d}}="},
+		loader.OmegaConf: {"é${.a} ${oc.select:c.d,${e}}", "${.a}=m.a ${e}=e ${oc.select:c.d,${e}}=c.d"},
 	} {
-		inv := open(t, parseFiles("classes: [db, nope]\n"+params("bad: ${")+"-- classes/db/init.yml --\n["), inventory.Options{Backend: backend})
+		inv := open(t, parseFiles("classes: [db, nope]\n"+params("bad: ${")+"-- classes/db/init.yml --\n["), loader.Options{Backend: backend})
 		outline := inv.Outline(inv.Files()[0])
 		if links := outline.Classes; len(links) != 2 || links[0].Path != inv.Files()[1].Path || links[1].Path != "" || links[1].Entry.Pos().Column != 15 {
 			t.Errorf("%s: the classes are %v", backend, links)

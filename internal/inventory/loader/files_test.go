@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"io/fs"
@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 func TestClasses(t *testing.T) {
-	wildcards := inventory.Options{ClassWildcards: true}
+	wildcards := loader.Options{ClassWildcards: true}
 	run(t, []scenario{
 		{
 			name: "a name may need nested and replaced references",
@@ -53,7 +53,7 @@ func TestNames(t *testing.T) {
 		"another folder of targets":             {config + "nodes_uri: nodes\n-- nodes/web.yaml --", "web"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inv := open(t, parseFiles(c.files), inventory.Options{})
+			inv := open(t, parseFiles(c.files), loader.Options{})
 			if got := strings.Join(inv.Names(), " "); got != c.want || inv.Warnings() != nil {
 				t.Errorf("the targets are %q, want %q; warnings: %v", got, c.want, inv.Warnings())
 			}
@@ -70,7 +70,7 @@ func TestLinks(t *testing.T) {
 	symlink(t, "../../library", dir, "classes/vendor")
 	symlink(t, ".", dir, "classes/loop")
 	symlink(t, "nowhere", dir, "targets/broken.yml")
-	inv, err := inventory.Open(inventory.Options{Dir: dir, ClassWildcards: true})
+	inv, err := loader.Open(loader.Options{Dir: dir, ClassWildcards: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +92,7 @@ parameters: {q: '$[ exports:x ]'}
 -- classes/unused.yml --
 -- classes/addon/a.yml --
 `+config+"ignore_class_notfound: true"))
-	inv, err := inventory.Open(inventory.Options{Dir: dir, ClassWildcards: true})
+	inv, err := loader.Open(loader.Options{Dir: dir, ClassWildcards: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +121,7 @@ func TestDependsOnLooksBehindLinks(t *testing.T) {
 	symlink(t, "../shared", dir, "classes")
 	symlink(t, "../module/classes", dir, "classes/vendor")
 	symlink(t, "../settings.yml", dir, "reclass-config.yml")
-	inv, err := inventory.Open(inventory.Options{Dir: dir, ClassWildcards: true})
+	inv, err := loader.Open(loader.Options{Dir: dir, ClassWildcards: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +166,7 @@ func (c *countingFiles) Stat(path string) (fs.FileInfo, error) {
 
 func TestOnlyWhatIsNeededIsRead(t *testing.T) {
 	files := &countingFiles{}
-	inv := open(t, parseFiles("classes: [base]\n-- targets/twin.yml --\nclasses: [base]\n-- targets/other.yml --\n-- classes/base.yml --\n-- classes/unused.yml --"), inventory.Options{Files: files})
+	inv := open(t, parseFiles("classes: [base]\n-- targets/twin.yml --\nclasses: [base]\n-- targets/other.yml --\n-- classes/base.yml --\n-- classes/unused.yml --"), loader.Options{Files: files})
 	if files.stats != nil {
 		t.Errorf("Open examined %v", files.stats)
 	}
@@ -180,7 +180,7 @@ func TestOnlyWhatIsNeededIsRead(t *testing.T) {
 func TestConcurrentQueriesResolveExportsOnce(t *testing.T) {
 	const targets = 20
 	files := &countingFiles{}
-	inv := open(t, fleet(targets, "stage.prod", "out: '$[ exports:domain if exports:domain == self:domain ]'"), inventory.Options{Files: files})
+	inv := open(t, fleet(targets, "stage.prod", "out: '$[ exports:domain if exports:domain == self:domain ]'"), loader.Options{Files: files})
 	var group sync.WaitGroup
 	for _, name := range inv.Names() {
 		group.Go(func() {
@@ -199,13 +199,13 @@ func TestConcurrentQueriesResolveExportsOnce(t *testing.T) {
 func TestADeadLinkHidesNoTargets(t *testing.T) {
 	dir := write(t, parseFiles("-- classes/a.yml --"))
 	symlink(t, "nowhere", dir, "classes/vendor")
-	inv, err := inventory.Open(inventory.Options{Dir: dir})
+	inv, err := loader.Open(loader.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
 	checkPieces(t, "warning", render(inv.Warnings()), "cannot follow the link inventory/classes/vendor")
 	symlink(t, "nowhere", dir, "targets/eu")
-	_, err = inventory.Open(inventory.Options{Dir: dir})
+	_, err = loader.Open(loader.Options{Dir: dir})
 	checkPieces(t, "error", render(diag.All(err)), "cannot follow the link inventory/targets/eu\nsubmodule")
 }
 
@@ -223,12 +223,12 @@ func (u unlistable) ReadDir(path string) ([]fs.DirEntry, error) {
 }
 
 func TestAnUnreadableFolderHidesNoTargets(t *testing.T) {
-	_, err := inventory.Open(inventory.Options{Dir: write(t, parseFiles("-- targets/eu/b.yml --")), Files: unlistable{name: "eu"}})
+	_, err := loader.Open(loader.Options{Dir: write(t, parseFiles("-- targets/eu/b.yml --")), Files: unlistable{name: "eu"}})
 	checkPieces(t, "error", render(diag.All(err)), "cannot list inventory/targets/eu: permission denied")
 }
 
 func TestRepeatedKeysGetFewWarnings(t *testing.T) {
-	inv := open(t, parseFiles("parameters:\n"+strings.Repeat("  a: 1\n", 2001)), inventory.Options{})
+	inv := open(t, parseFiles("parameters:\n"+strings.Repeat("  a: 1\n", 2001)), loader.Options{})
 	warnings := load(t, inv, "app").Warnings
 	checkPieces(t, "warning", render(warnings[50:]), "1950 more warnings")
 	if len(warnings) != 51 {
@@ -238,7 +238,7 @@ func TestRepeatedKeysGetFewWarnings(t *testing.T) {
 
 func TestReclassRSPrintsJSON(t *testing.T) {
 	run(t, []scenario{{
-		name: "keys are sorted", options: inventory.Options{Backend: inventory.ReclassRS},
+		name: "keys are sorted", options: loader.Options{Backend: loader.ReclassRS},
 		files: "parameters: {m: {z: [1.5, true, null], a: 'é<\"'}, t: true, out: '${m} ${t}'}", want: `'{"a":"é<\\"","z":[1.5,true,null]} True'`,
 	}})
 }

@@ -1,4 +1,4 @@
-package inventory_test
+package loader_test
 
 import (
 	"context"
@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/proc/proctest"
-	"github.com/purser-dev/purser/pkg/inventory"
 )
 
 // defining returns a resolvers.py whose resolver f is that Python expression.
@@ -55,7 +55,7 @@ func TestPythonStartsOnlyForItsOwnResolvers(t *testing.T) {
 func TestWhatPythonReadsIsRecorded(t *testing.T) {
 	proctest.Need(t, "python3")
 	dir := write(t, parseFiles(params("out: ${f:}")+"-- targets/plain.yml --\n-- ../a.txt --\n"+defining("lambda: open('a.txt').read()")))
-	inv, err := inventory.Open(inventory.Options{Dir: dir, Backend: inventory.OmegaConf, Types: builtinTypes(noVariables)})
+	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf, Types: builtinTypes(noVariables)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func TestACallIsCancelledAndPythonStartsAgain(t *testing.T) {
 	proctest.Need(t, "python3")
 	started := filepath.Join(t.TempDir(), "started")
 	inv := open(t, parseFiles(params("out: ${f:0}")+"-- targets/slow.yml --\n"+params("out: ${f:600}")+
-		defining("lambda s: open(r'"+started+"', 'w').close() or time.sleep(s)")), inventory.Options{Backend: inventory.OmegaConf})
+		defining("lambda s: open(r'"+started+"', 'w').close() or time.sleep(s)")), loader.Options{Backend: loader.OmegaConf})
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()
