@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 // BenchmarkFleet times requests as the editor sees them, each right after an edit of a class that all 2,000 targets use.
 func BenchmarkFleet(b *testing.B) {
 	const common = "classes/common.yml"
+	defer debug.SetGCPercent(debug.SetGCPercent(200)) // about what the command chooses for a heap of this size
 	e := connect(b)
 	e.must(fleet.Write(e.dir, 2000, 1))
 	e.initialize(object{})
@@ -33,7 +36,7 @@ func BenchmarkFleet(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				start := time.Now()
 				e.edit(common, fmt.Sprintf("%s  edit: %d\n", text, i))
-				answer := fmt.Sprint(ask[any](e, "textDocument/"+c.method, e.at(common, c.piece)))
+				answer := string(ask[json.RawMessage](e, "textDocument/"+c.method, e.at(common, c.piece)))
 				if slowest = max(slowest, time.Since(start)); len(answer) < 100 {
 					b.Fatal(answer)
 				}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"hash/maphash"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ import (
 const (
 	// A hover waits for this many targets, and for the others until patience has passed since the request.
 	awaitedTargets = 20
-	patience       = 85 * time.Millisecond
+	patience       = 80 * time.Millisecond
 
 	shownLines = 12
 	shownBytes = 800
@@ -78,6 +79,7 @@ func (all *surveys) start(ctx context.Context, q question, targets []string, ref
 			if parameter, err := q.in(ctx, q.snapshot.Inventory, targets[i]); ctx.Err() == nil {
 				s.add(targets[i], parameter, err, refs)
 			}
+			runtime.Gosched() // with every processor busy, the answer would wait for a time slice
 		})
 	}()
 	all.latest = s

@@ -34,13 +34,13 @@ type Inventory struct {
 	configRead       []files.Read
 
 	parsed  map[*folder.Source]func() *file // of each class
-	pool    merge.Pool
+	pool    *merge.Pool                     // apart, since the runtime holds on to a pool, and so to what it lies in
 	queried once.Map[struct{}, *allExports]
 }
 
 // Open reads reclass-config.yml and lists the targets and classes. It returns an Inventory even with an error.
 func Open(f *folder.Folder, o Options) (*Inventory, error) {
-	inv := &Inventory{Folder: f, wildcards: o.ClassWildcards, configRead: []files.Read{{Op: files.OpContent, Path: f.Inside(configName)}}}
+	inv := &Inventory{Folder: f, pool: &merge.Pool{}, wildcards: o.ClassWildcards, configRead: []files.Read{{Op: files.OpContent, Path: f.Inside(configName)}}}
 	err := inv.readConfig(o)
 	if o.SkipMissingClasses {
 		inv.ignoreMissing, inv.ignorable = true, nil
