@@ -9,15 +9,16 @@ import (
 
 const (
 	// Jsonnet makes much garbage and keeps little, so by default the collector would run all the time.
-	// This much may be allocated between two collections.
-	headroom = 64 << 20
+	// The heap may always grow to this size.
+	smallHeap = 80 << 20
 	// The runtime's smallest heap goal is this, times GOGC/100.
 	smallestHeap = 4 << 20
 )
 
-// tuneCollector gives a small heap fixed headroom, and a large one Go's default of doubling.
+// tuneCollector gives a small heap a fixed size, and a large one Go's default of doubling.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
+		askForHugePages()
 		retune()
 	}
 }
@@ -30,6 +31,7 @@ func retune() {
 	for _, part := range parts {
 		live += part.Value.Uint64()
 	}
+	headroom := smallHeap - min(live, smallHeap)
 	debug.SetGCPercent(int(max(100, 100*headroom/max(live, smallestHeap))))
 	// The sentinel is garbage at once, so this runs again after the next collection.
 	runtime.AddCleanup(new(*byte), func(struct{}) { retune() }, struct{}{})

@@ -13,7 +13,11 @@ import (
 )
 
 // Text returns a file's bytes as UTF-8. A byte order mark is dropped, and obeyed if it says UTF-16.
+// The result may be data itself.
 func Text(data []byte) []byte {
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return data
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // its decoders replace what is wrong
 	return text
 }

@@ -17,7 +17,8 @@ import (
 
 // Every selected target is resolved before any runs, for its labels and dependencies.
 // So many bytes of them are kept for their turn; the others are resolved again, so that memory stays flat.
-const keptBytes = 64 << 20
+// More would also be slower: each collection visits all that is kept.
+const keptBytes = 24 << 20
 
 // Targets returns the names of the selected targets, sorted. It reads them only if labels select them.
 func (p Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
