@@ -31,7 +31,7 @@ func (c *compiler) arrayComprehension(n *ast.ArrayComp, s scope) expr {
 			if items == nil {
 				items = make([]val, 0, turnsLeft)
 			}
-			checkItems(at, len(items)+1)
+			e.checkTurns(at, loops, f, len(items))
 			items = append(items, item.delay(turn))
 		})
 		return &array{items, at}
@@ -84,6 +84,20 @@ func (e *evaluation) iterate(loops []loop, f *frame, visit func(turn *frame, tur
 			e.leave()
 		}
 	}
+}
+
+// checkTurns refuses a comprehension with too many turns before their results fill the memory.
+// It counts them once, when it has been told of countedFrom.
+func (e *evaluation) checkTurns(at mark, loops []loop, f *frame, done int) {
+	const countedFrom = 200_000
+	if done != countedFrom || len(loops) == 1 {
+		return
+	}
+	turns := 0
+	e.iterate(loops, f, func(*frame, int) {
+		turns++
+		checkItems(at, turns)
+	})
 }
 
 func (l *loop) admits(e *evaluation, turn *frame) bool {

@@ -71,7 +71,7 @@ func (c *callSite) call(e *evaluation, f *frame) val {
 
 func (c *callSite) callLast(e *evaluation, f *frame) val {
 	fn, callee := c.prepare(e, f)
-	e.tailCall = tailCall{c.at, fn.body, callee}
+	e.tailCall = tailCall{c.at, fn, callee}
 	return nil
 }
 

@@ -63,11 +63,13 @@ func (c *compiler) objectComprehension(n *ast.ObjectComp, s scope) expr {
 	only := &declared[0]
 	return expr{code: func(e *evaluation, f *frame) val {
 		var members []member
+		turns := 0
 		e.iterate(loops, f, func(turn *frame, turnsLeft int) {
 			if members == nil {
 				members = make([]member, 0, turnsLeft)
 			}
-			checkItems(at, len(members)+1)
+			e.checkTurns(at, loops, f, turns)
+			turns++
 			members = only.appendMember(members, only.name.code(e, turn), turn)
 		})
 		return newObject(at, computedShape(members, t), nil)

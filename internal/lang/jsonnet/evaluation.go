@@ -10,11 +10,12 @@ import (
 
 // What one evaluation may use. Each stops a kind of endless program within a second or so.
 const (
-	maxDepth     = 5000
-	maxTailCalls = 2_000_000
-	maxLayers    = 500_000
-	maxItems     = codec.MaxValues
-	maxTextBytes = codec.MaxTextBytes
+	maxDepth        = 5000
+	maxTailCalls    = 10 << 20
+	maxGrowingCalls = 1 << 20 // those of them that pass on something new, which may hold all that went before
+	maxLayers       = 500_000
+	maxItems        = codec.MaxValues
+	maxTextBytes    = codec.MaxTextBytes
 )
 
 // An evaluation is the state of one Program while it runs.

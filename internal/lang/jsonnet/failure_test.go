@@ -84,6 +84,8 @@ func TestRunawayProgramsFailAtTheirLine(t *testing.T) {
 		"{assert (self + {}).a == 1, a: 1}": deep,
 		"local f() = f()" + strings.Repeat(" + 1", 10_000) + "; f()": deep,
 		"local f(n) = f(n + 1) tailstrict; f(0)":                     "has not ended",
+		"local f(s) = f('<%s>' % s) tailstrict; f('')":               "has not ended after 104",
+		"local r = std.range(1, 1e4); [x for x in r for y in r]":     "an array would have",
 		"local f(s) = f(s + s) tailstrict; f('x')":                   "a string would be longer",
 		"local f(o) = f(o + o) tailstrict; f({})":                    "an object would be",
 		"std.range(0, 1e9)":                                          "an array would have",
@@ -125,6 +127,10 @@ func TestLongInputsNeedNoStack(t *testing.T) {
 		"std.length(std.split(std.repeat(',', n - 1), ','))",
 		"std.length(std.base64DecodeBytes(std.base64(std.repeat('a', n))))",
 		"std.maxArray(r)",
+		"local s = std.foldl(function(s, i) '<%s%s' % [s, 'é'], r, ''); if s == std.repeat('<', n) + std.repeat('é', n) then n",
+		"local s = std.foldl(function(s, i) std.join(',', [s, '' + i]), r, '0'); std.parseInt(std.split(s, ',')[n])",
+		"local f(i, same) = if i == 60 * n then i / 60 else f(i + 1, same) tailstrict; f(0, r)",
+		"std.length([x for x in r for y in std.range(1, 11)]) / 11",
 		"std.length(std.stripChars(std.repeat(' ', n) + std.repeat('a', n), ' '))",
 	} {
 		for _, mode := range []Mode{Go, CPP} {

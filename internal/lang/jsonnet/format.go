@@ -26,28 +26,36 @@ func (e *evaluation) fill(at mark, format *percent.Format, values val) val {
 		items = a.items
 	}
 	fields, byName := values.(*object)
-	out, used := make([]byte, 0, 128), 0
+	out, used := textBuilder{at: at, tail: make([]byte, 0, 128)}, 0
 	for i := range format.Directives {
 		d := &format.Directives[i]
-		checkTextSize(at, len(out)+max(d.Width, d.Precision))
-		piece := "%"
+		checkTextSize(at, len(out.tail)+max(d.Width, d.Precision))
+		out.tail = append(out.tail, d.Before...)
 		switch {
 		case d.Verb == '%':
+			out.tail = appendPadded(out.tail, d, "%")
 		case byName:
-			piece = e.render(at, d, e.namedValue(at, d, fields), used)
+			e.insert(&out, d, e.namedValue(at, d, fields), used)
 		case used == len(items):
 			panic(failf(at, "not enough values to format: %d, expected more than %d", len(items), used))
 		default:
-			piece = e.render(at, d, e.force(at, &items[used]), used)
+			e.insert(&out, d, e.force(at, &items[used]), used)
 			used++
 		}
-		out = appendPadded(append(out, d.Before...), d, piece)
 	}
 	if !byName && used < len(items) {
 		panic(failf(at, "too many values to format: %d, expected %d", len(items), used))
 	}
-	checkTextSize(at, len(out))
-	return &text{flat: string(append(out, format.End...)), from: at}
+	out.tail = append(out.tail, format.End...)
+	return out.text()
+}
+
+func (e *evaluation) insert(out *textBuilder, d *percent.Directive, v val, place int) {
+	if t, ok := v.(*text); ok && d.Verb == 's' && d.Width == 0 {
+		out.add(t)
+	} else {
+		out.tail = appendPadded(out.tail, d, e.render(out.at, d, v, place))
+	}
 }
 
 func (e *evaluation) namedValue(at mark, d *percent.Directive, fields *object) val {

@@ -43,8 +43,26 @@ func newPrototype(from mark, params []parameter) *prototype {
 // A tailCall is a tailstrict call that its caller's caller makes, so that a loop needs no stack.
 type tailCall struct {
 	at    mark
-	body  code
+	fn    *function
 	frame *frame
+}
+
+// mayGrow reports whether an argument is neither small nor that of the call before.
+func (c *tailCall) mayGrow(before *frame) bool {
+	for i, arg := range c.frame.slots[:len(c.fn.params)] {
+		switch arg := arg.(type) {
+		case *number, *boolean, *null:
+			continue
+		case *text:
+			if arg.size() <= shortText {
+				continue
+			}
+		}
+		if i >= len(before.slots) || before.slots[i] != arg {
+			return true
+		}
+	}
+	return false
 }
 
 // invoke runs a function whose arguments are in the frame.
@@ -59,13 +77,17 @@ func (e *evaluation) invoke(at mark, fn *function, f *frame) val {
 }
 
 func (e *evaluation) finishTailCalls() val {
-	for range maxTailCalls {
+	calls := 0
+	for growing := 0; calls < maxTailCalls && growing < maxGrowingCalls; calls++ {
 		next := e.tailCall
-		if v := e.run(next.at, next.body, next.frame); v != nil {
+		if v := e.run(next.at, next.fn.body, next.frame); v != nil {
 			return v
 		}
+		if e.tailCall.mayGrow(next.frame) {
+			growing++
+		}
 	}
-	panic(failf(e.tailCall.at, "a tailstrict loop has not ended after %d calls", maxTailCalls).
+	panic(failf(e.tailCall.at, "a tailstrict loop has not ended after %d calls", calls).
 		withHint("look for a function that never stops calling itself"))
 }
 

@@ -102,7 +102,7 @@ func (e *evaluation) unit(file File, keepLineEnds bool) unit {
 }
 
 func compileFile(l *library, file File, name string, keepLineEnds bool) (compiled unit, err error) {
-	content := bytes.TrimPrefix(file.Content, []byte("\ufeff"))
+	content := files.Text(file.Content)
 	if err := CheckUTF8(content, name); err != nil {
 		return nil, err
 	}

@@ -164,15 +164,15 @@ func stdJoin(c call) val {
 		size += len(separator) + part.size()
 	}
 	checkTextSize(nil, size)
-	var joined strings.Builder
-	joined.Grow(size)
+	joined := textBuilder{at: c.here(), tail: c.buffer()}
 	for i, part := range parts {
 		if i > 0 {
-			joined.WriteString(separator)
+			joined.tail = append(joined.tail, separator...)
 		}
-		joined.WriteString(part.String())
+		joined.add(part)
 	}
-	return &text{flat: joined.String(), from: c.here()}
+	c.spare = joined.tail
+	return joined.text()
 }
 
 func present[T val](c call, items []val) []T {

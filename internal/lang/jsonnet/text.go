@@ -5,8 +5,12 @@ import (
 	"unicode/utf8"
 )
 
-// Up to this size, copying two strings is cheaper than joining them later.
-const shortText = 256
+const (
+	// Up to this size, copying two strings is cheaper than joining them later.
+	shortText = 256
+	// Up to this size, one of many pieces is copied.
+	longText = 4096
+)
 
 // A text is a string, in valid UTF-8.
 type text struct {
@@ -80,7 +84,40 @@ func joinTexts(at mark, left, right *text) *text {
 		return &text{flat: left.flat + right.flat, from: at}
 	}
 	checkTextSize(at, size)
+	// Short pieces at either end are joined, so that a string that grows by little needs few nodes.
+	if r := left.rope; r != nil && r.right.size()+right.size() <= shortText {
+		left, right = r.left, newText(r.right.flat+right.flat)
+	} else if r := right.rope; r != nil && left.size()+r.left.size() <= shortText {
+		left, right = newText(left.flat+r.left.flat), r.right
+	}
 	return &text{rope: &rope{left, right, size}, from: at}
+}
+
+// A textBuilder makes a string of pieces. It does not copy a long one, so a loop that adds to a string is linear.
+type textBuilder struct {
+	at   mark
+	head *text // nil until there is a long piece
+	tail []byte
+}
+
+func (b *textBuilder) add(piece *text) {
+	switch {
+	case piece.size() <= longText:
+		b.tail = append(b.tail, piece.String()...)
+	case b.head == nil && len(b.tail) == 0:
+		b.head = piece
+	default:
+		b.head, b.tail = joinTexts(b.at, b.text(), piece), b.tail[:0]
+	}
+}
+
+func (b *textBuilder) text() *text {
+	checkTextSize(b.at, len(b.tail))
+	tail := &text{flat: string(b.tail), from: b.at}
+	if b.head == nil {
+		return tail
+	}
+	return joinTexts(b.at, b.head, tail)
 }
 
 func checkTextSize(at mark, size int) {

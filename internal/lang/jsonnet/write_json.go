@@ -109,12 +109,20 @@ func appendScalar(out []byte, v val, fewestDigits bool) []byte {
 	panic(unwritable(v.(*function)))
 }
 
+// needsNoEscape is a constant: the bytes that stand for themselves in every style of JSON.
+var needsNoEscape = func() (table [256]bool) {
+	for c := ' '; c < 0x7f; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
+
 // appendQuoted escapes U+007F to U+009F, or in their place U+2028 and U+2029 as encoding/json does.
 func appendQuoted(out []byte, s string, asGo bool) []byte {
 	out = append(out, '"')
 	copied := 0
 	for i := 0; i < len(s); {
-		if c := s[i]; c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
+		if needsNoEscape[s[i]] {
 			i++
 			continue
 		}
