@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -28,14 +29,20 @@ func (r Requirements) Python() (program string, sources []string, err error) {
 	if err == nil && !isBuilt(folder) {
 		err = diag.Newf("the python-requirements are not installed, or have changed since").WithHint("run purser compile --fetch")
 	}
+	markUsed(folder)
 	return interpreterIn(folder), sources, err
 }
 
 // Install builds the environment, unless it exists and force is false. A failure leaves the old one.
 func (r Requirements) Install(ctx context.Context, force bool) error {
 	folder, _, err := r.locate()
-	if err != nil || isBuilt(folder) && !force {
+	if err != nil {
 		return err
+	}
+	markUsed(folder)
+	dropUnused(filepath.Dir(folder))
+	if isBuilt(folder) && !force {
+		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(folder), 0o700); err != nil {
 		return err
@@ -55,6 +62,27 @@ func (r Requirements) Install(ctx context.Context, force bool) error {
 		return err // else another run was quicker
 	}
 	return nil
+}
+
+const unusedFor = 60 * 24 * time.Hour
+
+// markUsed sets the time of a file of its own, since a step may depend on those of the environment.
+func markUsed(folder string) { _ = os.WriteFile(filepath.Join(folder, usedFile), nil, 0o600) }
+
+const usedFile = ".used"
+
+// dropUnused removes the environments that no run has used for long. A fetch builds one again.
+func dropUnused(dir string) {
+	entries, _ := os.ReadDir(dir) // there may be none
+	for _, entry := range entries {
+		info, err := os.Stat(filepath.Join(dir, entry.Name(), usedFile))
+		if err != nil {
+			info, err = entry.Info()
+		}
+		if err == nil && time.Since(info.ModTime()) > unusedFor {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 func (r Requirements) build(ctx context.Context, folder string) error {

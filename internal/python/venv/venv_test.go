@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func project(t *testing.T, files map[string]string) string {
@@ -59,5 +60,19 @@ func TestAMissingFileIsNamed(t *testing.T) {
 	_, _, err := Requirements{Dir: t.TempDir(), Items: []string{"requirements.txt"}}.Python()
 	if err == nil || !strings.Contains(err.Error(), "requirements.txt, which the python-requirements name") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyUnusedEnvironmentsAreDropped(t *testing.T) {
+	dir, long := project(t, map[string]string{"old/x": "", "used/x": ""}), time.Now().Add(-2*unusedFor)
+	markUsed(filepath.Join(dir, "used"))
+	for _, name := range []string{"old", "used"} {
+		if err := os.Chtimes(filepath.Join(dir, name), long, long); err != nil {
+			t.Fatal(err)
+		}
+	}
+	dropUnused(dir)
+	if left, err := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "used" {
+		t.Errorf("got %v: %v", left, err)
 	}
 }
