@@ -36,6 +36,7 @@ type Record struct {
 	Fields   value.Value // a mapping of the other keys, such as recipients or key; may be null
 	Embedded bool        // it comes from a tag, so whoever wrote the manifest chose its content
 	Settings value.Value // parameters.kapitan.secrets.TYPE of the target that asks, if one does; for Open alone
+	Location []string    // as in a Draft, if a tag has one; for Mismatch and Rewrap alone
 }
 
 // A Getter reads secrets by path from a store, so its refs have no file and compile leaves their tags.

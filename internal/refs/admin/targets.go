@@ -104,7 +104,7 @@ func (r *run) check(ctx context.Context, u *usage, ref id, remedy remedy) error 
 	if _, rekeys := t.Backend.(refs.Rekeyer); !rekeys && t.Name == file.Type {
 		return nil
 	}
-	settings, mismatch, err := r.compare(ctx, t, ref, file, holders)
+	settings, mismatch, err := r.compare(ctx, t, ref, file, holders, locationOf(u.uses[ref]))
 	if errors.Is(err, errNoSettings) {
 		return err
 	}
@@ -152,7 +152,7 @@ func (r *run) wantedType(u *usage, ref id, file *reffile.File) (refs.Type, error
 }
 
 // compare returns the settings that a ref should have, and how it differs from them.
-func (r *run) compare(ctx context.Context, t refs.Type, ref id, file reffile.File, holders []*Target) (value.Value, string, error) {
+func (r *run) compare(ctx context.Context, t refs.Type, ref id, file reffile.File, holders []*Target, location []string) (value.Value, string, error) {
 	settings, err := settingsOf(ctx, t, ref, &file, holders)
 	if err != nil {
 		return settings, "", err
@@ -171,7 +171,9 @@ func (r *run) compare(ctx context.Context, t refs.Type, ref id, file reffile.Fil
 	if file.Type != t.Name {
 		return settings, "type mismatch: it has the type " + file.Type + ", and its tags say " + t.Name, nil
 	}
-	mismatch, err := t.Backend.(refs.Rekeyer).Mismatch(ctx, file.Record(), settings)
+	record := file.Record()
+	record.Location = location
+	mismatch, err := t.Backend.(refs.Rekeyer).Mismatch(ctx, record, settings)
 	return settings, mismatch, err
 }
 

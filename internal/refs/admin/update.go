@@ -123,7 +123,7 @@ func (r *run) reseal(ctx context.Context, u *usage, t refs.Type, draft refs.Draf
 func sealAgain(ctx context.Context, from, to refs.Type, draft refs.Draft, old reffile.File) (reffile.File, error) {
 	record := old.Record()
 	if from.Name == to.Name {
-		record.Settings = draft.Settings
+		record.Settings, record.Location = draft.Settings, draft.Location
 		if rewrapper, ok := to.Backend.(refs.Rewrapper); ok {
 			if again, err := rewrapper.Rewrap(ctx, record, draft.Settings); !errors.Is(err, errors.ErrUnsupported) {
 				return session.FileOf(to, again), err

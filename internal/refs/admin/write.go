@@ -45,7 +45,7 @@ func (r *run) write(ctx context.Context, t refs.Type, draft refs.Draft, o refs.W
 		action = refs.Replaced
 	}
 	// What echo makes of an unset variable is empty too.
-	if strings.Trim(string(draft.Value), "\r\n") == "" && !o.Force && (action == refs.Replaced || isKept(ctx, t, draft.Path)) {
+	if strings.Trim(string(draft.Value), "\r\n") == "" && !o.Force && (action == refs.Replaced || isKept(ctx, t, draft)) {
 		return diag.Newf("%s is empty, and would replace the ref's value", o.Value).WithHint("pass --force if that is meant")
 	}
 	if draft.Base64 = o.Base64; o.Base64 {
@@ -69,11 +69,13 @@ func (r *run) write(ctx context.Context, t refs.Type, draft refs.Draft, o refs.W
 }
 
 // isKept counts a store that does not answer as one that has the secret.
-func isKept(ctx context.Context, t refs.Type, path string) bool {
-	if t.Getter == nil {
-		return false
+func isKept(ctx context.Context, t refs.Type, draft refs.Draft) bool {
+	err := refs.ErrNotFound
+	if adopter, points := t.Backend.(refs.Adopter); points {
+		_, err = adopter.Adopt(ctx, draft)
+	} else if t.Getter != nil {
+		_, err = t.Getter.Get(ctx, draft.Path)
 	}
-	_, err := t.Getter.Get(ctx, path)
 	return !errors.Is(err, refs.ErrNotFound)
 }
 

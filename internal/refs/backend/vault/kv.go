@@ -167,7 +167,7 @@ func placeOf(record refs.Record, p params) (place, error) {
 	if !ok {
 		return place{}, diag.Newf("its data is not the VAULT_PATH:KEY of a secret in Vault").WithHint(backend.DamagedHint)
 	}
-	return place{p, path, key, isChosen(record, "mount")}, nil
+	return place{p, path, key, hasOwnMount(record)}, nil
 }
 
 // splitPointer reads VAULT_PATH:KEY, which old refs end with a newline.

@@ -47,6 +47,17 @@ func TestTheLocationsMountWinsAndIsRecorded(t *testing.T) {
 	bt.WantOpen(t, newKV(vars), record, bt.Marker)
 }
 
+func TestAMountThatOnlyTheTagShowsToBeChosenStays(t *testing.T) {
+	kv, settings := newKV(bt.Vars{}), bt.YAML("{auth: token, mount: secret}")
+	record := pointer("db:k", "{auth: token, mount: team}")
+	record.Location = []string{"team", "db", "k"}
+	bt.WantMismatch(t, kv, record, "{auth: token, mount: secret}", "")
+	again, err := kv.Rewrap(t.Context(), record, settings)
+	if got := kv.Readers(again); err != nil || len(got) != 1 || got[0] != "team/db" {
+		t.Errorf("it is at %q: %v", got, err)
+	}
+}
+
 func TestAKeyWrittenBetweenReadAndWriteSurvives(t *testing.T) {
 	vars := servers.Vault(t)
 	var once sync.Once

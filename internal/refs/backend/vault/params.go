@@ -169,3 +169,9 @@ func (p params) record(data []byte, encoded, ownMount bool) refs.Record {
 func isChosen(record refs.Record, key string) bool {
 	return slices.ContainsFunc(record.Fields.Get(chosenField).Items(), func(item value.Value) bool { return item.Text() == key })
 }
+
+// hasOwnMount reports whether a ref's mount is not its target's to change. Of a file that Kapitan wrote, only the tag tells.
+func hasOwnMount(record refs.Record) bool {
+	stored := record.Fields.Get(paramsField).Get("mount").Text()
+	return isChosen(record, "mount") || stored != "" && len(record.Location) > 0 && trimmed(record.Location[0]) == trimmed(stored)
+}

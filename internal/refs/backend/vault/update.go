@@ -49,7 +49,7 @@ func (e engine) oldAndNew(record refs.Record, settings value.Value) (have, want 
 	if want, err = e.draftParams(settings); err != nil {
 		return nil, nil, err
 	}
-	if isChosen(record, "mount") {
+	if hasOwnMount(record) {
 		want["mount"] = have["mount"]
 	}
 	for _, key := range []string{"addr", "namespace"} { // nothing else would say where the ref is
