@@ -58,7 +58,7 @@ func (r *run) fetch(ctx context.Context, jobs []*job) error {
 	if len(dependencies.Selected) > 0 {
 		_, _ = r.reader.ReadFile(lockfile.Name) // for --watch
 	}
-	return fetcher.Verify(dependencies)
+	return fetcher.Verify(ctx, dependencies)
 }
 
 // fetchForInputs lets the input types install what they need, which a dependency may have listed.

@@ -46,7 +46,7 @@ func (r *run) replacement(ctx context.Context, jobs []*job) stage.Publication {
 func (r *run) publication(ctx context.Context, jobs []*job) (p stage.Publication, err error) {
 	tree, refs := r.shared.Tree, r.project.Refs
 	p = r.replacement(ctx, jobs)
-	p.Sources, p.Consent, p.Hide = r.sourceFiles, r.options.Consent, r.shared.Refs.Redact
+	p.Sources, p.Consent, p.Hide = r.sourceFiles, r.options.Consent, r.shared.Refs.EnvHider()
 	if err := stage.CheckApart(p.Dir, tree.Dir(), r.shared.InventoryDir, tree.Abs(refs.RefsPath), tree.Abs(refs.FileRefsPath)); err != nil {
 		return p, err
 	}

@@ -8,6 +8,7 @@ import (
 
 // forRefs adds what a run decides about refs to the project's options.
 func (o options) forRefs(refs session.Options, mode host.Mode) session.Options {
+	refs.KeepStale = o.KapitanQuoting || mode == host.Preview
 	if mode == host.Preview {
 		refs.Mode, refs.StrictEnv = session.ReadOnly, false
 		refs.Offline = true

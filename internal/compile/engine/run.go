@@ -142,8 +142,7 @@ func (r *run) finish() *compile.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.over = true
-	created, stale := r.shared.Refs.Created()
-	r.result.NewRefs, r.result.Warnings = created, diag.Merge(append(r.result.Warnings, stale...))
+	r.result.NewRefs, r.result.Warnings = r.shared.Refs.Created(), diag.Merge(r.result.Warnings)
 	return r.result
 }
 
@@ -195,7 +194,9 @@ func (r *run) runAll(ctx context.Context) ([]*job, error) {
 	if err := r.runInOrder(ctx, jobs); err != nil {
 		return nil, err
 	}
-	return jobs, r.gather(jobs)
+	stale, err := r.shared.Refs.Outdated(ctx)
+	r.result.Warnings = append(r.result.Warnings, stale...)
+	return jobs, errors.Join(r.gather(jobs), err)
 }
 
 // gather moves what the jobs have to say into the result, and returns their errors.

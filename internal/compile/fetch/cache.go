@@ -27,7 +27,7 @@ func (f *Fetcher) cached(e lockfile.Entry) string {
 
 // fromCache gives a locked item its payload, if the cache has it.
 func (f *Fetcher) fromCache(it *item) (found bool) {
-	if f.CacheDir == "" || f.NoCache || it.locked == nil {
+	if f.CacheDir == "" || f.NoCache || it.locked == nil || len(it.previous) == 0 && holdsOtherChart(it, it.locked) {
 		return false
 	}
 	path := f.cached(*it.locked)

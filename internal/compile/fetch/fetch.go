@@ -82,7 +82,7 @@ func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed 
 		f.done[it.Pin] = true
 		if outside := f.checkOutput(it.output); outside != nil {
 			err = errors.Join(err, it.failed(it.errorAt("output_path", "%w", outside).WithHint("write it relative to the project, such as vendor/lib")))
-		} else if s.prepare(it) {
+		} else if s.prepare(ctx, it) {
 			needed = append(needed, it)
 		}
 	}
@@ -180,7 +180,7 @@ func (s *state) leftovers(old *lockfile.Entry, it *item) (gone, edited []string)
 		if old.OutputPath == it.OutputPath {
 			fresh = it.got.Files[name]
 		}
-		if now == "" || claimed[path] != nil || slices.ContainsFunc(strings.Split(name, "/"), stage.IsPrecious) {
+		if now == "" || claimed[path] != nil || slices.ContainsFunc(strings.Split(name, "/"), files.IsPrecious) {
 			continue
 		}
 		if fresh == "" {

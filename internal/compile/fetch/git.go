@@ -14,6 +14,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/suggest"
+	"github.com/purser-dev/purser/pkg/diag"
 )
 
 // A checkout is one commit of a repository, with at least the folders that its items need.
@@ -27,6 +28,10 @@ type checkout struct {
 // checkOut asks for the one commit. Where that cannot be done, as for a short hash or an old server, it clones.
 func (f *Fetcher) checkOut(ctx context.Context, group []*item, dir string) (source, error) {
 	it := group[0]
+	if _, _, query := splitURL(it.url); slices.ContainsFunc(strings.Split(query, "&"), credentialParameter.MatchString) {
+		return nil, diag.Newf("git would show the token in its URL's query to every user of this machine").
+			WithHint("write it as https://USER:TOKEN@HOST/…, or leave it to a credential helper")
+	}
 	c := &checkout{dir: filepath.Join(dir, "shallow"), url: withoutLogin(it.url), env: gitEnv(it.url), limits: f.limits}
 	if local := absolute(f.Dir, c.url); !remoteSource.MatchString(c.url) {
 		c.url = local

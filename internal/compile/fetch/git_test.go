@@ -234,3 +234,9 @@ func TestGitOverHTTPGetsLittleAndShowsNoPassword(t *testing.T) {
 		wantError(t, newProject(t).fetch(list, url), "terminal prompts disabled")
 	}
 }
+
+func TestGitGetsNoTokenInAQuery(t *testing.T) {
+	err := newProject(t).fetch(`[{type: git, source: "http://127.0.0.1:9/x.git?private_token=hunter2", output_path: out}]`)
+	wantError(t, err, "token in its URL's query")
+	wantNoPassword(t, shown(err))
+}

@@ -130,6 +130,15 @@ func chartVersion(dir string) string {
 	return chart.Version
 }
 
+// holdsOtherChart reports whether an item's folder has a chart of another version than the entry's.
+func holdsOtherChart(it *item, entry *lockfile.Entry) bool {
+	if entry.ChartVersion == "" {
+		return false
+	}
+	version := chartVersion(it.output)
+	return version != "" && version != entry.ChartVersion
+}
+
 func (c pulledChart) resolution() lockfile.Resolution { return c.resolved }
 
 func (c pulledChart) payload(_ context.Context, it *item, _ string) (*payload, error) {

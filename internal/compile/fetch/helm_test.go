@@ -57,6 +57,18 @@ func TestChartFollowsItsVersion(t *testing.T) {
 	p.want(chartFiles("1.0.0"))
 }
 
+func TestChartOfAnotherVersionThanTheLockIsReplaced(t *testing.T) {
+	url, stale, fresh := chartRepository(t), newProject(t), newProject(t)
+	stale.write("web/mine", "")
+	must(t, stale.fetch(webChart, url, "1.0.0"))
+	must(t, fresh.fetch(webChart, url, "2.0.0"))
+	stale.write("purser.lock", fresh.lock())
+	stale.CacheDir = fresh.CacheDir
+	wantError(t, stale.compile(webChart, url, "2.0.0"), "web holds version 1.0.0", "--fetch")
+	must(t, stale.fetch(webChart, url, "2.0.0"))
+	stale.want(chartFiles("2.0.0"))
+}
+
 func TestChartWithoutAVersionStaysUntilForced(t *testing.T) {
 	url, p := chartRepository(t), newProject(t)
 	p.CacheDir = ""

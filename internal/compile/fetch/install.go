@@ -83,7 +83,7 @@ func linkTree(from, to string) error {
 		switch {
 		case err != nil:
 			return err
-		case stage.IsPrecious(entry.Name()) || path == from && !entry.IsDir():
+		case files.IsPrecious(entry.Name()) || path == from && !entry.IsDir():
 			return errors.ErrUnsupported
 		case entry.IsDir():
 			return errors.Join(os.Mkdir(twin, 0o700), os.Chmod(twin, info.Mode()))

@@ -93,6 +93,35 @@ func TestPulledLockReplacesFilesThatGitIgnores(t *testing.T) {
 	}
 }
 
+func TestFilesOfUnknownOriginMustBeTrackedToDiffer(t *testing.T) {
+	url, _ := releases(t)
+	p, repository := newProject(t), newUpstream(t)
+	p.Dir, p.OutputPath = repository.dir, repository.dir
+	must(t, p.fetch(archiveItem, url, "v2", "out"))
+	p.write("out/kept", "1")
+	must(t, p.compile(archiveItem, url, "v2", "out"))
+	p.wantWarning("out/kept")
+	p.CacheDir = t.TempDir()
+	wantError(t, p.fetch(archiveItem, url, "v2", "out"), "may be of another version", "out/kept")
+	wantError(t, p.compile(archiveItem, url, "v2", "out"), "may be of another version", "--fetch")
+	repository.git("add", "out")
+	p.remove("out/same")
+	must(t, p.compile(archiveItem, url, "v2", "out"))
+	p.wantWarning("out lacks files")
+}
+
+func TestCacheForgetsCheckoutsThatAreGone(t *testing.T) {
+	url, _ := releases(t)
+	gone, p := newProject(t), newProject(t)
+	p.CacheDir = gone.CacheDir
+	must(t, gone.fetch(archiveItem, url, "v1", "out"))
+	gone.remove(".")
+	must(t, p.fetch(archiveItem, url, "v1", "out"))
+	if entries, err := os.ReadDir(filepath.Join(p.CacheDir, "installed")); len(entries) != 2 {
+		t.Errorf("got %v (%v), want one lock and its checkout's name", entries, err)
+	}
+}
+
 func TestPartialFetchKeepsWhatOtherTargetsHave(t *testing.T) {
 	const list = `[{type: http, source: "%s", unpack: true, output_path: lib}]`
 	a, b, next := serveBytes(t, tarOf(t, "a=1", "both=1")), serveBytes(t, tarOf(t, "b=1", "both=1")), serveBytes(t, tarOf(t, "c=1"))

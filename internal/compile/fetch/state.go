@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
@@ -76,6 +78,8 @@ func (s *state) save() error {
 	}
 	if path := s.installedPath(); path != "" && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = writeLock(path, s.installed, s.installedText)
+		_ = os.WriteFile(path+ownerSuffix, []byte(s.Dir), 0o600)
+		dropOrphans(filepath.Dir(path))
 	}
 	if s.lockText == nil && !s.Fetch && !s.Force { // force_fetch alone does not bind the other dependencies to a lock
 		return nil
@@ -84,6 +88,24 @@ func (s *state) save() error {
 		return fmt.Errorf("cannot write %s: %w", lockfile.Name, files.Cause(err))
 	}
 	return nil
+}
+
+// ownerSuffix ends the name of the file that says which checkout an installed lock is of.
+const ownerSuffix = ".checkout"
+
+// dropOrphans removes the installed locks of checkouts that are gone.
+func dropOrphans(dir string) {
+	entries, _ := os.ReadDir(dir) // a later fetch tries again
+	for _, entry := range entries {
+		lock, isOwner := strings.CutSuffix(filepath.Join(dir, entry.Name()), ownerSuffix)
+		if !isOwner {
+			continue
+		}
+		checkout, _ := os.ReadFile(lock + ownerSuffix) // it is empty while another run writes it
+		if _, err := os.Stat(string(checkout)); len(checkout) > 0 && errors.Is(err, fs.ErrNotExist) {
+			_, _ = os.Remove(lock), os.Remove(lock+ownerSuffix)
+		}
+	}
 }
 
 func writeLock(path string, lock lockfile.Lock, old []byte) error {
@@ -98,11 +120,14 @@ func writeLock(path string, lock lockfile.Lock, old []byte) error {
 }
 
 // prepare decides what a fetch of the item starts from, and reports whether it needs any files.
-func (s *state) prepare(it *item) (needed bool) {
+func (s *state) prepare(ctx context.Context, it *item) (needed bool) {
 	if entry := s.lock[it.Key]; entry != nil && entry.Pin == it.Pin && !it.force {
 		it.locked, it.want = entry, entry.Resolution
 		it.previous = s.outdated(it)
-		needed = len(it.previous) > 0 || slices.ContainsFunc(slices.Collect(maps.Keys(entry.Files)), func(name string) bool {
+		if len(it.previous) == 0 && !holdsOtherChart(it, entry) && len(s.strangers(ctx, it)) > 0 {
+			return false // Verify says what to do, since they may be somebody's edits
+		}
+		needed = len(it.previous) > 0 || holdsOtherChart(it, entry) || slices.ContainsFunc(slices.Collect(maps.Keys(entry.Files)), func(name string) bool {
 			_, err := os.Lstat(filepath.Join(it.output, name))
 			return err != nil
 		})

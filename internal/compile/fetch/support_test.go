@@ -67,7 +67,7 @@ func (p *project) run(ctx context.Context, o Options, list string) (err error) {
 		changed, err = f.Sync(ctx, d)
 	}
 	if err == nil {
-		err = f.Verify(d)
+		err = f.Verify(ctx, d)
 	}
 	p.warnings = shown(diag.Join(f.Warnings))
 	return err

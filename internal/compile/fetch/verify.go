@@ -1,8 +1,10 @@
 package fetch
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
+	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -18,7 +22,7 @@ const fetchHint = "run `purser compile --fetch`"
 
 // Verify fails if the lock, or the files in this checkout, are of another version than the inventory asks for.
 // It changes nothing. A project without a lock passes.
-func (f *Fetcher) Verify(dependencies Dependencies) error {
+func (f *Fetcher) Verify(ctx context.Context, dependencies Dependencies) error {
 	items, overruled := f.distinct(dependencies.Selected)
 	if len(items) == 0 {
 		return nil
@@ -39,6 +43,9 @@ func (f *Fetcher) Verify(dependencies Dependencies) error {
 	for _, it := range items {
 		if problem := s.disagreement(it); problem != nil {
 			err = errors.Join(err, problem.WithHint(fetchHint))
+		} else if names := s.strangers(ctx, it); len(names) > 0 {
+			err = errors.Join(err, it.errorAt("output_path", "%s has files that differ from those in %s, and may be of another version", it.OutputPath, lockfile.Name).
+				WithDetail(listFiles(names)).WithHint("move the folder away and "+fetchHint+"; if they are your edits, add them to git"))
 		} else {
 			s.warnOfEdits(it, claimed)
 		}
@@ -54,6 +61,8 @@ func (s *state) disagreement(it *item) *diag.Diagnostic {
 		return it.errorAt(key, "%s has %s with %s %s, and the inventory asks for %s", lockfile.Name, it.OutputPath, key, locked, asked)
 	case entry != nil && len(s.outdated(it)) > 0:
 		return it.errorAt("output_path", "%s holds an older version of %s than %s records", it.OutputPath, it.name(), lockfile.Name)
+	case entry != nil && holdsOtherChart(it, entry):
+		return it.errorAt("output_path", "%s holds version %s of %s, and %s records %s", it.OutputPath, chartVersion(it.output), it.name(), lockfile.Name, entry.ChartVersion)
 	case entry != nil:
 		return nil
 	case slices.ContainsFunc(s.predecessors(s.lock, it), func(e *lockfile.Entry) bool { return e.OutputPath == it.OutputPath }):
@@ -78,22 +87,49 @@ func firstDifference(a, b lockfile.Pin) (key, inA, inB string) {
 	return keys[i], strconv.Quote(values(a)[i]), strconv.Quote(values(b)[i])
 }
 
-// warnOfEdits names the files that are not as they were fetched. A file that is missing was probably left out on purpose.
-func (s *state) warnOfEdits(it *item, claimed map[string][]string) {
+// differing returns the files of an item's entry that have other content than the lock allows, and those that are missing.
+func (s *state) differing(it *item, claimed map[string][]string) (edited, missing []string) {
 	entry := s.lock[it.Key]
-	if entry == nil {
-		return
+	if entry == nil || slices.Contains(s.absent, it) {
+		return nil, nil
 	}
-	var edited []string
 	for name := range entry.Files {
 		file := filepath.Join(it.output, name)
-		if now := digestOfFile(file); now != "" && !slices.Contains(claimed[file], now) {
+		if now := digestOfFile(file); now == "" {
+			missing = append(missing, path.Join(it.OutputPath, name))
+		} else if !slices.Contains(claimed[file], now) {
 			edited = append(edited, path.Join(it.OutputPath, name))
 		}
 	}
+	return edited, missing
+}
+
+// strangers returns the differing files that nothing shows to be edits: purser did not install the locked
+// version in this checkout, and git does not track them. A stale cache of a CI job leaves such files.
+func (s *state) strangers(ctx context.Context, it *item) []string {
+	entry, installed := s.lock[it.Key], s.installed[it.Key]
+	repository, inGit := worktree.Find(stage.Resolve(s.OutputPath))
+	if entry == nil || !inGit || installed != nil && maps.Equal(installed.Files, entry.Files) {
+		return nil
+	}
+	edited, _ := s.differing(it, s.claims())
+	if len(edited) == 0 {
+		return nil
+	}
+	tracked, err := repository.Tracked(ctx)
+	return slices.DeleteFunc(edited, func(name string) bool { return err != nil || tracked[name] || !filepath.IsLocal(name) })
+}
+
+// warnOfEdits names the files that are not as they were fetched.
+func (s *state) warnOfEdits(it *item, claimed map[string][]string) {
+	edited, missing := s.differing(it, claimed)
 	if len(edited) > 0 {
 		s.Warnings = append(s.Warnings, it.warningf("%s has files that differ from those in %s", it.OutputPath, lockfile.Name).
 			WithDetail(listFiles(edited)).WithHint("unless you edited them, delete them and "+fetchHint))
+	}
+	if len(missing) > 0 {
+		s.Warnings = append(s.Warnings, it.warningf("%s lacks files that %s lists", it.OutputPath, lockfile.Name).
+			WithDetail(listFiles(missing)).WithHint("unless you left them out, "+fetchHint))
 	}
 }
 

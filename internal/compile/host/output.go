@@ -149,6 +149,9 @@ func (h *host) write(ctx context.Context, written string, perm fs.FileMode, enco
 	if *buffer, err = encode((*buffer)[:0], to.name, h.replacing(&inFile)); err != nil {
 		return err
 	}
+	if err := h.replacing(&inFile).FindGiven(ctx, *buffer); err != nil {
+		return err
+	}
 	// Such a step's files are published, so none may keep an unresolved tag.
 	if h.step.ContinueOnError {
 		if err := h.step.session.Settle(ctx); err != nil {

@@ -104,11 +104,11 @@ func (h *host) keptBecause(project, path string, tracked []string) string {
 // findPrecious returns the name of something precious that a path lies in or holds, or "".
 func findPrecious(name, path string) (found string) {
 	parts := strings.Split(name, "/")
-	if i := slices.IndexFunc(parts, stage.IsPrecious); i >= 0 {
+	if i := slices.IndexFunc(parts, files.IsPrecious); i >= 0 {
 		return strings.Join(parts[:i+1], "/")
 	}
 	_ = filepath.WalkDir(path, func(below string, entry fs.DirEntry, err error) error {
-		if err == nil && stage.IsPrecious(entry.Name()) {
+		if err == nil && files.IsPrecious(entry.Name()) {
 			found = name + filepath.ToSlash(below[len(path):])
 			return fs.SkipAll
 		}

@@ -142,7 +142,7 @@ func (h *host) runStep(ctx context.Context) error {
 	if errors.Is(err, input.ErrNotRun) {
 		err = nil
 	}
-	return errors.Join(err, h.adopt(), h.writeIntoProject())
+	return errors.Join(err, h.adopt(), h.checkStayingEnv(ctx), h.writeIntoProject())
 }
 
 // end closes the step's inputs and its record.

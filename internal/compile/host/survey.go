@@ -1,16 +1,14 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
@@ -109,19 +107,13 @@ func TextsIn(path string) []string {
 	return textsOf(data)
 }
 
-// textsOf also looks inside the base64 of a text that may hold a Secret.
+// textsOf also looks inside base64.
 func textsOf(data []byte) []string {
 	texts := []string{string(data)}
-	if bytes.Contains(data, []byte("Secret")) {
-		for word := range strings.FieldsFuncSeq(texts[0], isNotBase64) {
-			if decoded, err := base64.StdEncoding.DecodeString(word); err == nil && bytes.Contains(decoded, []byte("?{")) {
-				texts = append(texts, string(decoded))
-			}
+	for decoded := range codec.Base64Words(texts[0]) {
+		if strings.Contains(decoded, "?{") || strings.Contains(decoded, "?<") {
+			texts = append(texts, decoded)
 		}
 	}
 	return texts
-}
-
-func isNotBase64(c rune) bool {
-	return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("+/=", c)
 }

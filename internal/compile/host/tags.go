@@ -130,3 +130,24 @@ func (s *step) withoutValues(name string) string {
 	}
 	return strings.ReplaceAll(redact.Hide(name, s.computed...), "[redacted]", "?{…}")
 }
+
+// checkStayingEnv holds the env tags to --strict-env in those files that no rewriter has compiled.
+func (h *host) checkStayingEnv(ctx context.Context) error {
+	s := h.step
+	if !s.record.Verbatim || !s.session.IsStrict() {
+		return nil
+	}
+	for _, name := range s.written {
+		for _, text := range TextsIn(filepath.Join(h.staging.Dir, name)) {
+			for _, tag := range s.session.Tags(text) {
+				if tag.Pos.File = h.labelled(name); !tag.IsEnv() {
+					continue
+				}
+				if _, err := s.session.Hidden(ctx, tag); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/purser-dev/purser/internal/files/dirlock"
+	"github.com/purser-dev/purser/internal/refs/envref"
 )
 
 // Permissions of the group and of others.
@@ -107,11 +108,21 @@ func (p *plan) diff(c Change, shown string) (string, error) {
 	case !utf8.Valid(old) || !utf8.Valid(fresh):
 		return modes + name + " differs; it is binary\n", nil
 	}
-	hide := p.hide
-	if p.ledger.wasRevealed(shown) || gainsTag(old, fresh) {
-		hide = func(string) string { return "[not shown, because it may hold revealed values]\n" }
+	return modes + hideRemoved(string(diff.Diff(oldName, old, "b/"+name, fresh)), p.lineHider(shown, old, fresh)), nil
+}
+
+var secretFile = regexp.MustCompile(`(?m)^[\s-]*"?kind"?: *["']?Secret\b|PRIVATE KEY-----`)
+
+// lineHider returns what a diff may show of a line of old. That file may come from another machine, and its refs may be gone.
+func (p *plan) lineHider(shown string, old, fresh []byte) func(string) string {
+	revealed, secret := p.ledger.wasRevealed(shown) || gainsTag(old, fresh), secretFile.Match(old)
+	return func(line string) string {
+		key := line[:max(strings.IndexAny(line, ":="), 0)]
+		if revealed || !tagStart.MatchString(line) && (secret || envref.NamesSecret(key) || envref.LooksSecret(line)) {
+			return "[not shown, because it may hold revealed values]\n"
+		}
+		return p.hide(line)
 	}
-	return modes + hideRemoved(string(diff.Diff(oldName, old, "b/"+name, fresh)), hide), nil
 }
 
 // A tag up to the end of its path, or the start of one in base64, as a Secret holds it.

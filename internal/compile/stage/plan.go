@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -154,7 +155,7 @@ func (p *plan) stale() []string {
 	for name, info := range p.listing {
 		_, wanted := p.Files[name]
 		switch {
-		case wanted && info.IsDir() && IsPrecious(info.Name()):
+		case wanted && info.IsDir() && files.IsPrecious(info.Name()):
 			p.retainWanted(name)
 		case wanted || !p.covered.holds(name):
 		case p.keeps(name) || p.isIgnoreFile(name):

@@ -5,23 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/python/fnmatch"
 )
-
-// IsPrecious reports whether a file or folder of that base name is one that purser never removes:
-// a repository's history, or Terraform's state.
-func IsPrecious(base string) bool {
-	switch base {
-	case ".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".pijul", "_darcs", "CVS", ".terraform", ".terraform.lock.hcl":
-		return true
-	}
-	return strings.Contains(base, ".tfstate")
-}
 
 // keeps reports whether name, or a folder that it lies in, is precious or matches a pattern of Keep.
 func (p Publication) keeps(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
-		if IsPrecious(path.Base(name)) || slices.ContainsFunc(p.Keep, func(pattern string) bool { return matches(pattern, name) }) {
+		if files.IsPrecious(path.Base(name)) || slices.ContainsFunc(p.Keep, func(pattern string) bool { return matches(pattern, name) }) {
 			return true
 		}
 	}

@@ -55,7 +55,7 @@ func (l Listing) addBelow(dir, folder string) error {
 		}
 		info, err := entry.Info()
 		if err == nil {
-			if l[name] = info; info.IsDir() && !IsPrecious(entry.Name()) {
+			if l[name] = info; info.IsDir() && !files.IsPrecious(entry.Name()) {
 				err = l.addBelow(dir, name)
 			}
 		}

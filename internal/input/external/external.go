@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -59,6 +60,7 @@ func (p programs) Compile(ctx context.Context, step input.Step) error {
 func (p programs) reads(step input.Step, s settings, program string) []input.Read {
 	reads := []input.Read{{Kind: input.Below, Name: program}}
 	if s.reads.IsNull() {
+		reads = append(reads, p.namedOutput(s, program)...)
 		return append(reads, input.Read{Kind: input.Unknown, Name: filepath.Base(program)})
 	}
 	for _, pattern := range s.reads.Items() {
@@ -72,6 +74,25 @@ func (p programs) reads(step input.Step, s settings, program string) []input.Rea
 	}
 	if s.usesOutputDir() {
 		reads = append(reads, input.Read{Kind: input.Below, Name: step.OutputDir})
+	}
+	return reads
+}
+
+var outputName = regexp.MustCompile(`\bcompiled(/[\w.-]+)+`)
+
+// namedOutput returns the other targets' output that a step or its script spells out, so that its secrecy travels.
+func (p programs) namedOutput(s settings, program string) (reads []input.Read) {
+	const largestScript = 1 << 20
+	text := s.args + " " + strings.Join(environment(s.variables, ""), " ")
+	if info, err := p.host.Stat(program); err == nil && info.Size() <= largestScript {
+		script, _ := p.host.ReadFile(program) // running it reports a failure
+		text += " " + string(script)
+	}
+	own := "compiled/" + strings.ReplaceAll(p.host.Settings().Alias, ".", "/") + "/"
+	for _, name := range outputName.FindAllString(text, -1) {
+		if !strings.HasPrefix(name+"/", own) && !strings.Contains(name, "..") {
+			reads = append(reads, input.Read{Kind: input.Below, Name: name})
+		}
 	}
 	return reads
 }

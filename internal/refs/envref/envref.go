@@ -146,6 +146,28 @@ func (s *Sources) Load(readFile func(string) ([]byte, error)) (*Environment, err
 	return env, nil
 }
 
+// Values returns those of all variables that an env ref could name.
+func (s *Sources) Values() (values []string) {
+	for _, setting := range os.Environ() {
+		name, _, _ := strings.Cut(setting, "=")
+		if value, set := s.LookupEnv(name); set && strings.HasPrefix(name, prefix) {
+			values = append(values, value)
+		}
+	}
+	env, err := s.Load(os.ReadFile)
+	if err != nil {
+		return values // a ref that needs the file reports it
+	}
+	for _, file := range env.files {
+		for name, value := range file.values {
+			if strings.HasPrefix(name, prefix) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
 func isFolder(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.IsDir()

@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -67,7 +67,7 @@ func (r *run) filesBelow(dir string) ([]string, error) {
 	for _, entry := range entries {
 		name := filepath.Join(dir, entry.Name())
 		switch info, err := os.Stat(r.tree.Abs(name)); {
-		case reffile.IsLeftover(entry.Name()), isTerraformState(entry.Name()):
+		case reffile.IsLeftover(entry.Name()), isNoOutput(entry.Name()):
 		case entry.IsDir():
 			below, err := r.filesBelow(name)
 			if err != nil {
@@ -81,9 +81,9 @@ func (r *run) filesBelow(dir string) ([]string, error) {
 	return append(names, nested...), nil
 }
 
-// isTerraformState reports whether Terraform keeps such a file for itself. It is no output, and must not replace another state.
-func isTerraformState(name string) bool {
-	return name == ".terraform" || strings.Contains(name, ".tfstate")
+// isNoOutput is true of what git and Terraform keep for themselves, which must not replace that of another folder.
+func isNoOutput(name string) bool {
+	return name == ignoreFile || files.IsPrecious(name) && name != ".terraform.lock.hcl"
 }
 
 func (r *run) load(ctx context.Context, input refs.Input, as format) (file, error) {

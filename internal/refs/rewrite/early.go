@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,17 +15,17 @@ import (
 // Reveal replaces the tags that this run reveals, for an input that computes with the result.
 func (r *Rewriter) Reveal(ctx context.Context, text string) (string, error) {
 	holes, err := r.holes(ctx, text, RevealedTags, site{})
-	r.handOut(holes)
-	return fillVerbatim(text, holes), err
+	r.give(text, holes)
+	return fillVerbatim(text, holes), cmp.Or(err, r.handOut(holes))
 }
 
 // Env is Reveal for the env tags in every key and string of v.
 func (r *Rewriter) Env(ctx context.Context, v value.Value) (value.Value, error) {
 	var w walker
 	reveal := func(v value.Value) (value.Value, error) {
-		v, holes, err := r.envScalar(ctx, &w, v)
-		r.handOut(holes)
-		return v, err
+		filled, holes, err := r.envScalar(ctx, &w, v)
+		r.give(v.Text(), holes)
+		return filled, cmp.Or(err, r.handOut(holes))
 	}
 	w = walker{key: reveal, scalar: func(v value.Value, _ role) (value.Value, error) { return reveal(v) }}
 	v, err := w.walk(v, outside)
@@ -51,7 +52,7 @@ func (r *Rewriter) Resolve(ctx context.Context, v value.Value, scope Scope) (all
 			one.Changes = slices.ContainsFunc(r.Session.Tags(one.Text), session.Tag.ChangesWithValue)
 			all = append(all, one)
 		} else if one.Replacement, err = r.compile(ctx, tag, written, scope); !one.Stays && !one.Pending {
-			r.handOut([]hole{{codec.Hole{Text: one.Text}, tag}})
+			err = cmp.Or(err, r.handOut([]hole{{codec.Hole{Text: one.Text}, tag, one.Env}}))
 			all = append(all, one)
 		}
 		if err != nil {
@@ -69,7 +70,7 @@ func (r *Rewriter) Uses(ctx context.Context, tag string, inSecret bool) error {
 
 // handOut notes what looks like a tag in the env values that an input is given, such as a commit message.
 // Those values come back in its output, and a value is not searched for tags.
-func (r *Rewriter) handOut(holes []hole) {
+func (r *Rewriter) handOut(holes []hole) error {
 	for _, h := range holes {
 		if h.Verbatim || !h.tag.IsEnv() {
 			continue
@@ -77,6 +78,10 @@ func (r *Rewriter) handOut(holes []hole) {
 		for _, inner := range r.Session.Tags(h.Text) {
 			written := h.Text[inner.Start:inner.End]
 			if inner.String() == h.tag.String() || holds(r.Parameters, written) {
+				if r.Session.IsSecret(inner) {
+					return diag.Newf("the value of %s holds the tag of a secret that this target also uses, which would be revealed in the value too", h.tag).
+						WithHint("take the tag out of the value, or do not pass the value through Helm, purser.reveal or reveal_maybe")
+				}
 				r.warn(diag.Warningf(diag.Pos{}, "the value of %s holds a tag that this target also uses, so that tag is replaced in the value too", h.tag).
 					WithHint("the value went through Helm, purser.reveal or reveal_maybe, and the two cannot be told apart afterwards"))
 				continue
@@ -87,6 +92,7 @@ func (r *Rewriter) handOut(holes []hole) {
 			r.inert[written] = true
 		}
 	}
+	return nil
 }
 
 // holds reports whether text is part of a string in v.

@@ -5,6 +5,7 @@ package rewrite
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,7 +40,8 @@ type Rewriter struct {
 
 	sources   map[string]session.Tag // by value, for messages
 	revealed  map[string]bool
-	inert     map[string]bool        // see handOut
+	inert     map[string]bool // see handOut
+	given     given
 	spellings map[string]value.Value // see inventorySpelling
 }
 
@@ -119,6 +121,7 @@ func withText(v value.Value, text string) value.Value { return value.NewString(t
 type hole struct {
 	codec.Hole
 	tag session.Tag
+	env *session.EnvValue // where an env value comes from
 }
 
 // A site is where a text stands.
@@ -146,12 +149,34 @@ func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, at site)
 		if err != nil {
 			return nil, err
 		}
-		holes[i] = hole{codec.Hole{Start: tag.Start, End: tag.End, Text: replacement.Text, Verbatim: replacement.Stays}, tag}
+		holes[i] = hole{codec.Hole{Start: tag.Start, End: tag.End, Text: replacement.Text, Verbatim: replacement.Stays}, tag, replacement.Env}
 		if r.Replaced != nil && !replacement.Stays {
 			r.Replaced(replacement)
 		}
 	}
-	return holes, nil
+	return holes, r.refuseFormedTags(ctx, text, holes)
+}
+
+// refuseFormedTags looks for a tag that starts in an env value and goes on in the text beside it.
+func (r *Rewriter) refuseFormedTags(ctx context.Context, text string, holes []hole) error {
+	mayStart := func(h hole) bool { return h.env != nil && strings.ContainsAny(h.Text, "?{<") }
+	if r.Session.RevealsAll() || !slices.ContainsFunc(holes, mayStart) {
+		return nil
+	}
+	formed, shift := r.Session.Tags(fillVerbatim(text, holes)), 0
+	for _, h := range holes {
+		start, end := h.Start+shift, h.Start+shift+len(h.Text)
+		shift = end - h.End
+		for _, tag := range formed {
+			if !mayStart(h) || tag.Start != start-1 && (tag.Start < start || tag.Start >= end || tag.End <= end) {
+				continue
+			}
+			if err := r.Session.RefuseFormed(ctx, h.tag, *h.env, tag); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Rewriter) compile(ctx context.Context, tag session.Tag, written string, scope Scope) (session.Replacement, error) {

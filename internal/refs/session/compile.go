@@ -72,10 +72,12 @@ func (s *Session) compile(ctx context.Context, tag Tag) (Replacement, error) {
 		return Replacement{}, err
 	}
 	derived := s.derivationOf(ctx, tag, t)
-	s.warnIfStale(ctx, tag, t, ref, derived)
+	if err := s.checkFresh(ctx, tag, t, ref, derived); err != nil {
+		return Replacement{}, err
+	}
 	switch {
 	case t.Source == refs.Environment:
-		return s.compileEnv(tag, t, ref)
+		return s.compileEnv(ctx, tag, t, ref)
 	case t.Secrecy == refs.Public || s.Reveals(tag) && s.store.options.Mode != Survey:
 		return s.reveal(ctx, tag, t, ref, subvariable, derived)
 	case t.Backend == nil:

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"path"
 	"strings"
 
@@ -65,26 +67,84 @@ func CheckCopy(chain *refgen.Chain, t, sourceType refs.Type) error {
 		WithHint("use the tag ?{" + sourceType.Name + ":" + chain.Origin + "} in its place")
 }
 
-// warnIfStale says so if ref is not what its tag would make of the source today.
-func (s *Session) warnIfStale(ctx context.Context, tag Tag, t refs.Type, ref *stored, d *derivation) {
+// checkFresh fails if ref is not what its tag would make of the source today.
+func (s *Session) checkFresh(ctx context.Context, tag Tag, t refs.Type, ref *stored, d *derivation) error {
 	refPath := path.Clean(tag.Path)
 	if d == nil || ref == nil || s.store.options.Mode == Survey || s.store.exists(keyOf(t, refPath)) {
-		return
+		return nil
 	}
-	warning := diag.Warningf(diag.Pos{File: s.store.refs.Display(refPath)}, "%s is out of date: it derives from %s, which has changed", refPath, d.sourcePath).
-		WithHint("renew it with: purser refs --rotate " + refPath)
-	warning.Private, warning.Urgent = true, true
-	if d.source == nil {
-		s.store.orphans.Store(orphan{refPath, d.sourcePath}, warning)
-		return
+	pair := derivedPair{refPath, d.sourcePath}
+	stale := d.source != nil && s.isStale(ctx, tag, t, ref, d)
+	if d.source == nil || stale {
+		s.store.orphans.Store(pair, stale)
 	}
-	if s.isStale(ctx, tag, t, ref, d) {
-		s.note(warning)
+	if !stale {
+		return nil
 	}
+	problem := s.store.outOfDate(pair)
+	if problem.Severity != diag.Warning {
+		return problem
+	}
+	s.note(problem)
+	return nil
 }
 
-// An orphan is a derived ref whose source was absent. If the run then generates the source, it is stale.
-type orphan struct{ path, source string }
+type derivedPair struct{ path, source string }
+
+func (s *Store) outOfDate(pair derivedPair) *diag.Diagnostic {
+	d := diag.Errorf(diag.Pos{File: s.refs.Display(pair.path)}, "%s is out of date: it derives from %s, which has changed", pair.path, pair.source).
+		WithHint("renew it with: purser refs --rotate " + pair.path + "; to keep its value, take the functions out of its tag")
+	if d.Private, d.Urgent = true, true; s.options.KeepStale {
+		d.Severity = diag.Warning
+	}
+	return d
+}
+
+// Outdated reports the derived refs that were used before the run generated their source. It marks those
+// files that later runs could not tell from fresh ones.
+func (s *Store) Outdated(ctx context.Context) (warnings []*diag.Diagnostic, err error) {
+	// A source that another process made meanwhile came before what derives from it.
+	generated := map[string]bool{}
+	for _, change := range s.Created() {
+		generated[path.Clean(change.Path)] = true
+	}
+	var failures []error
+	s.orphans.Range(func(key, reported any) bool {
+		pair := key.(derivedPair)
+		if !generated[pair.source] {
+			return true
+		}
+		failures = append(failures, s.markStale(ctx, pair))
+		switch problem := s.outOfDate(pair); {
+		case reported.(bool):
+		case problem.Severity == diag.Warning:
+			warnings = append(warnings, problem)
+		default:
+			failures = append(failures, problem)
+		}
+		return true
+	})
+	return warnings, errors.Join(failures...)
+}
+
+// unknownHash stands for a source that is gone.
+const unknownHash = "00000000"
+
+func (s *Store) markStale(ctx context.Context, pair derivedPair) error {
+	isEncrypted := func(file reffile.File) bool {
+		t, _ := s.options.Registry.Lookup(file.Type)
+		return t.Secrecy == refs.Encrypted
+	}
+	return s.refs.Update(ctx, pair.path, reffile.Shared, func() ([]byte, error) {
+		source, sourceErr := s.refs.Read(pair.source)
+		file, err := s.refs.Read(pair.path)
+		if err = cmp.Or(err, sourceErr); err != nil || file.Origin.Path != "" || !isEncrypted(file) && !isEncrypted(source) {
+			return nil, err
+		}
+		file.Origin = reffile.Origin{Path: pair.source, Hash: unknownHash}
+		return file.Bytes()
+	})
+}
 
 func (s *Session) isStale(ctx context.Context, tag Tag, t refs.Type, ref *stored, d *derivation) bool {
 	switch encrypted := t.Secrecy == refs.Encrypted || d.sourceType.Secrecy == refs.Encrypted; {

@@ -7,9 +7,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/purser-dev/purser/internal/refs/envref"
-	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/refgen"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -21,20 +22,18 @@ type EnvValue struct {
 	Variable string // the one that gave the value, or else the one to set
 	Default  bool   // the stored default gave it
 	Secret   bool
+	Quoted   bool // the value of Variable only holds the tag of Path
 }
 
-// compare orders the values of one Session, in which a path has one variable.
 func (v EnvValue) compare(other EnvValue) int {
-	if v.Path == other.Path && v.Secret != other.Secret {
-		return map[bool]int{false: -1, true: 1}[v.Secret]
-	}
-	return cmp.Compare(v.Path, other.Path)
+	rank := map[bool]int{true: 1}
+	return cmp.Or(cmp.Compare(v.Path, other.Path), rank[v.Secret]-rank[other.Secret], rank[v.Quoted]-rank[other.Quoted], cmp.Compare(v.Variable, other.Variable))
 }
 
-func (s *Session) compileEnv(tag Tag, t refs.Type, ref *stored) (Replacement, error) {
+func (s *Session) compileEnv(ctx context.Context, tag Tag, t refs.Type, ref *stored) (Replacement, error) {
 	// A tag that stays is looked up too under StrictEnv, so that a deploy job fails before its last step.
 	if s.Reveals(tag) || s.store.options.StrictEnv {
-		r, err := s.revealEnv(tag, t, ref)
+		r, err := s.revealEnv(ctx, tag, t, ref)
 		if err != nil || s.Reveals(tag) {
 			return r, err
 		}
@@ -47,7 +46,7 @@ func (s *Session) compileEnv(tag Tag, t refs.Type, ref *stored) (Replacement, er
 	return staying(tag.hashed(ref)), nil
 }
 
-func (s *Session) revealEnv(tag Tag, t refs.Type, ref *stored) (Replacement, error) {
+func (s *Session) revealEnv(ctx context.Context, tag Tag, t refs.Type, ref *stored) (Replacement, error) {
 	answer, err := s.envValue(t, tag.Path, ref)
 	if err != nil {
 		return Replacement{}, err
@@ -61,7 +60,7 @@ func (s *Session) revealEnv(tag Tag, t refs.Type, ref *stored) (Replacement, err
 	env.Secret = s.store.isSecretEnv(tag, picked.Text)
 	s.envValues[env] = true
 	if s.Reveals(tag) {
-		err = s.refuseTags(tag, env, picked.Text)
+		err = s.refuseTags(ctx, tag, env, picked.Text)
 	}
 	return Replacement{Text: picked.Text, Revealed: true, Secret: env.Secret, Env: &env}, err
 }
@@ -74,29 +73,6 @@ func (s *Store) isSecretEnv(tag Tag, value string) bool {
 		return false
 	}
 	return tag.InSecret || envref.NamesSecret(tag.name) || envref.LooksSecret(value)
-}
-
-// refuseTags keeps an env value data: `refs --reveal` could not tell a tag in it from one that the project wrote.
-func (s *Session) refuseTags(tag Tag, env EnvValue, value string) error {
-	if s.RevealsAll() {
-		return nil
-	}
-	if decoded, ok := reffile.DecodeBase64(value); ok && tag.InSecret {
-		value = string(decoded)
-	}
-	for _, inner := range s.Tags(value) {
-		t, err := s.store.options.Registry.Find(inner.Type)
-		if err != nil || t.Secrecy == refs.Public || s.Reveals(inner) && !s.store.isSecretEnv(inner, "") {
-			continue
-		}
-		holder := "the value of " + env.Variable
-		if env.Default {
-			holder = "its stored default"
-		}
-		return diag.Newf("%s holds a tag of the type %s, where purser refs --reveal would later put a secret", holder, t.Name).
-			WithHint("take the tag out of the value; compile --reveal leaves it as text, since nothing is revealed afterwards")
-	}
-	return nil
 }
 
 // envValue looks an env ref up. ref holds its default, or is nil.
@@ -131,6 +107,9 @@ func (s *Session) HideEnv(ctx context.Context, values []EnvValue) {
 			continue
 		}
 		for _, v := range values {
+			if v.Quoted {
+				continue
+			}
 			for _, tag := range s.Tags("?{" + t.Name + ":" + v.Path + "}") {
 				_, _ = s.Compile(ctx, tag) // it gave a value before, and nothing has changed
 			}
@@ -138,7 +117,8 @@ func (s *Session) HideEnv(ctx context.Context, values []EnvValue) {
 	}
 }
 
-// CheckEnv refuses a variable that feeds two secret paths. values are those of a whole run, skipped targets included.
+// CheckEnv refuses a variable that feeds two secret paths, or holds the tag of one.
+// values are those of a whole run, skipped targets included.
 func CheckEnv(values []EnvValue) error {
 	fed := map[string][]string{}
 	for _, v := range values {
@@ -146,7 +126,7 @@ func CheckEnv(values []EnvValue) error {
 			fed[v.Variable] = append(fed[v.Variable], v.Path)
 		}
 	}
-	var problems []*diag.Diagnostic
+	problems := quotedSecrets(values)
 	for _, variable := range slices.Sorted(maps.Keys(fed)) {
 		paths := slices.Compact(slices.Sorted(slices.Values(fed[variable])))
 		if len(paths) == 1 {
@@ -166,4 +146,17 @@ func CheckEnv(values []EnvValue) error {
 		problems = append(problems, diag.Newf("%s would give one value to different secrets: %s", variable, strings.Join(tags, ", ")).WithHint(hint))
 	}
 	return diag.Join(problems)
+}
+
+// EnvHider returns a function that blanks out the values of all env refs' variables, used by this run or not.
+// It looks for them when it is first called.
+func (s *Store) EnvHider() func(string) string {
+	all := sync.OnceValue(func() *redact.Secrets {
+		secrets := &redact.Secrets{}
+		for _, value := range s.env.Values() {
+			secrets.Add(value)
+		}
+		return secrets
+	})
+	return func(text string) string { return all().Hide(s.Redact(text)) }
 }

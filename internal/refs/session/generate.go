@@ -171,17 +171,9 @@ func (s *Session) source(ctx context.Context, t refs.Type, name string) (refgen.
 	return secret, err
 }
 
-// Created returns the refs that this run has stored, by path, and a warning for each ref that this leaves out of date.
-func (s *Store) Created() (changes []refs.Change, stale []*diag.Diagnostic) {
+// Created returns the refs that this run has stored, by path.
+func (s *Store) Created() []refs.Change {
 	s.storing.Lock()
 	defer s.storing.Unlock()
-	changes = slices.SortedFunc(slices.Values(s.created), func(a, b refs.Change) int { return cmp.Compare(a.Path, b.Path) })
-	s.orphans.Range(func(key, warning any) bool {
-		if _, ok := s.appeared.Load(key.(orphan).source); ok {
-			stale = append(stale, warning.(*diag.Diagnostic))
-		}
-		return true
-	})
-	slices.SortFunc(stale, func(a, b *diag.Diagnostic) int { return cmp.Compare(a.Message, b.Message) })
-	return changes, stale
+	return slices.SortedFunc(slices.Values(s.created), func(a, b refs.Change) int { return cmp.Compare(a.Path, b.Path) })
 }

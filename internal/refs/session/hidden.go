@@ -13,6 +13,14 @@ func (s *Session) IsPublic(tag Tag) bool {
 	return known && t.Secrecy == refs.Public && !tag.IsEnv()
 }
 
+// IsSecret reports whether the type or the path of tag says that its value is secret.
+func (s *Session) IsSecret(tag Tag) bool {
+	if tag.IsEnv() {
+		return s.store.isSecretEnv(tag, "")
+	}
+	return !s.IsPublic(tag)
+}
+
 // Embeds reports whether the tags that stay carry their ref files.
 func (s *Session) Embeds() bool { return s.store.options.Form == Embedded }
 
@@ -36,6 +44,9 @@ func (s *Session) Hidden(ctx context.Context, tag Tag) (string, error) {
 	}
 	return tag.text, nil
 }
+
+// IsStrict reports whether an env tag that stays must have a value too.
+func (s *Session) IsStrict() bool { return s.store.options.StrictEnv }
 
 // ChangesWithValue reports whether a compiled tag is another one once its ref has another value.
 func (t Tag) ChangesWithValue() bool {

@@ -29,6 +29,8 @@ type Options struct {
 	Mode   Mode
 	// Offline takes a Keeper to have each secret whose tag stays, without asking it.
 	Offline bool
+	// KeepStale uses a derived ref whose source has changed, with a warning.
+	KeepStale bool
 }
 
 // Revealing says which tags a run replaces by their values. That of a public ref always is.
@@ -65,7 +67,7 @@ const (
 // It may hold the values of variables, so only its digest may be stored.
 func (s *Store) Key() []byte {
 	o := s.options
-	key := fmt.Appendln(nil, o.Reveal, o.Form, o.StrictEnv)
+	key := fmt.Appendln(nil, o.Reveal, o.Form, o.StrictEnv, o.KeepStale)
 	key = fmt.Appendf(key, "%q %q %q %q %q\n", o.RefsPath, o.FileRefsPath, o.EnvFiles, o.PublicEnv, o.SecretEnv)
 	for _, t := range o.Registry.Types() {
 		key = fmt.Appendln(key, t.Name, t.Secrecy)

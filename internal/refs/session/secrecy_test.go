@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -115,21 +116,19 @@ func TestAPlainCopyOfASecretIsSecret(t *testing.T) {
 	}
 }
 
-func TestADerivedRefWhoseSourceChangedIsReported(t *testing.T) {
+func TestADerivedRefWhoseSourceChangedIsRefused(t *testing.T) {
 	for _, types := range [][2]string{{"base64", "plain"}, {"safe", "plain"}, {"base64", "safe"}} {
 		backend := &safe{}
 		o := session.Options{Dir: t.TempDir(), Registry: backend.registry()}
 		source, derived := "?{"+types[0]+":key||random}", "?{"+types[1]+":sum||reveal:key|sha256}"
-		warnings := func(text string) string {
+		problems := func(text string) string {
 			store := session.NewStore(o)
 			s := store.NewSession(value.Value{}, nil)
-			if _, err := replace(t.Context(), s, text); err != nil {
-				t.Fatal(err)
-			}
-			_, stale := store.Created()
-			return shown(append(stale, s.Usage().Notes...)...)
+			_, err := replace(t.Context(), s, text)
+			_, late := store.Outdated(t.Context())
+			return shown(diag.All(errors.Join(err, late))...)
 		}
-		if got := warnings(source+derived) + warnings(derived); got != "" {
+		if got := problems(source+derived) + problems(derived); got != "" {
 			t.Errorf("%v: %s", types, got)
 		}
 		if err := os.Remove(filepath.Join(o.Dir, "refs", "key")); err != nil {
@@ -137,7 +136,7 @@ func TestADerivedRefWhoseSourceChangedIsReported(t *testing.T) {
 		}
 		opens := backend.opens.Load()
 		for _, text := range []string{derived + source, derived} {
-			if got := warnings(text); !strings.Contains(got, "sum is out of date: it derives from key") || backend.opens.Load() != opens {
+			if got := problems(text); !strings.Contains(got, "sum is out of date: it derives from key") || backend.opens.Load() != opens {
 				t.Errorf("%s: got %q", text, got)
 			}
 		}

@@ -41,7 +41,7 @@ type Store struct {
 	generating sync.Map   // refKey to *sync.Mutex
 	storing    sync.Mutex // guards created, and spares goroutines from polling for the folder's lock
 	created    []refs.Change
-	orphans    sync.Map // orphan to its warning
+	orphans    sync.Map // a derivedPair that is stale or lacks its source, to whether it has been reported
 	appeared   sync.Map // path to the content of a ref file that was absent when the run looked for it
 	planned    sync.Map // the refKeys that ReadOnly kept from being generated
 }
