@@ -20,9 +20,6 @@ type Data struct {
 	// If Load is set, the result is instead an object with these fields, each loaded when it is read.
 	Names []string
 	Load  func(name string) (*Data, error)
-	// OnRead, if it is set, gets the keys that lead to each entry of a mapping whose value is read or written out.
-	// A list counts as one value. The slice may be kept.
-	OnRead func(keys []string)
 }
 
 func (e *evaluation) convertData(d *Data) val {
@@ -32,12 +29,10 @@ func (e *evaluation) convertData(d *Data) val {
 	switch {
 	case d.Load != nil:
 		e.converted[d] = loadedObject(d)
-	case d.OnRead != nil:
-		e.converted[d] = convert(&d.Value, &readPath{report: d.OnRead})
 	case d.Value.Kind() == value.Map:
-		e.converted[d] = convert(&d.Value, nil)
+		e.converted[d] = convert(&d.Value)
 	default:
-		return convert(&d.Value, nil)
+		return convert(&d.Value)
 	}
 	return e.converted[d]
 }
@@ -56,22 +51,8 @@ func loadedObject(d *Data) val {
 	return loaded.object(nil)
 }
 
-// A readPath is where a mapping stands in Data that has OnRead.
-type readPath struct {
-	keys   []string
-	report func(keys []string)
-}
-
-func convertMember(m *member, reads *readPath) val {
-	if reads != nil {
-		reads = &readPath{append(slices.Clip(reads.keys), m.name), reads.report}
-		reads.report(reads.keys)
-	}
-	return convert(m.datum, reads)
-}
-
-// convert leaves the values of a mapping to convertMember.
-func convert(v mark, reads *readPath) val {
+// convert leaves each value of a mapping until it is read.
+func convert(v mark) val {
 	if !fits(v) {
 		panic(&failure{err: CheckData(*v, "this value")})
 	}
@@ -84,16 +65,16 @@ func convert(v mark, reads *readPath) val {
 		return &number{v.Float(), v}
 	case value.List:
 		items := v.Items()
-		converted := arrayOf(len(items), func(i int) val { return convert(&items[i], nil) })
+		converted := arrayOf(len(items), func(i int) val { return convert(&items[i]) })
 		converted.from = v
 		return converted
 	case value.Map:
-		return convertMapping(v, reads)
+		return convertMapping(v)
 	}
 	return &text{flat: cmp.Or(v.Spelling(), v.Text()), from: v}
 }
 
-func convertMapping(v mark, reads *readPath) val {
+func convertMapping(v mark) val {
 	entries := v.Entries()
 	members := make([]member, len(entries))
 	for i := range entries {
@@ -105,9 +86,7 @@ func convertMapping(v mark, reads *readPath) val {
 		members = slices.CompactFunc(members, func(a, b member) bool { return a.name == b.name })
 		slices.Reverse(members)
 	}
-	o := plainObject(v, members, make([]val, len(members)))
-	o.own[0].shape.reads = reads
-	return o
+	return plainObject(v, members, make([]val, len(members)))
 }
 
 func keyText(key mark) string {

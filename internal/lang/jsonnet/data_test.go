@@ -1,7 +1,6 @@
 package jsonnet
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -77,15 +76,5 @@ func TestDataIsLoadedOnceAndOnlyIfRead(t *testing.T) {
 	got := evaluate(t, new(Engine), withData("[std.objectFields(p), (p + {}).a.text, (std.native('data')().a + {text+: '!'}).text]", all))
 	if want := "[['a', 'b'], 'x', 'x!']"; got != want || !slices.Equal(loaded, []string{"a"}) {
 		t.Errorf("got %s after loading %v, want %s", got, loaded, want)
-	}
-}
-
-func TestOnReadTellsWhichEntriesAreRead(t *testing.T) {
-	data := yamlData(t, "{a: {b: 1, unread: 2}, whole: {c: [{d: 1}], e: {f: 1}}, named: {g: 1}, unread: 1}")
-	var read []string
-	data.OnRead = func(keys []string) { read = append(read, strings.Join(keys, ".")) }
-	evaluate(t, new(Engine), withData("[p.a.b, (p.a + {}).b, p.whole, std.objectFields(p.named), 'unread' in p]", data))
-	if got, want := fmt.Sprint(read), "[a a.b whole whole.c whole.e whole.e.f named]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -139,7 +139,7 @@ func jsonUnit(content []byte, name string) unit {
 	if err != nil || repeatsKey || hasBrokenPair || CheckData(v, "") != nil {
 		return nil
 	}
-	return func(*evaluation) val { return convert(&v, nil) }
+	return func(*evaluation) val { return convert(&v) }
 }
 
 // A unitCache holds code, which nothing changes once it is made.

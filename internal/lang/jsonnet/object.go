@@ -34,7 +34,6 @@ type shape struct {
 	visible []ref
 	// template is nil if the values do not depend on self. They are then in the slots, which all sums share.
 	template *template
-	reads    *readPath
 	removes  *removal
 }
 

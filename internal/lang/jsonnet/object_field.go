@@ -17,7 +17,7 @@ func (e *evaluation) field(at mark, o *object, r ref) val {
 	case *cell != nil:
 		return e.force(at, cell)
 	case m.datum != nil:
-		*cell = convertMember(m, l.shape.reads)
+		*cell = convert(m.datum)
 	case m.field.plus:
 		e.accumulate(at, o, r)
 	default:

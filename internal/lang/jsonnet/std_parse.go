@@ -28,7 +28,7 @@ func parsed(c call, what string, v value.Value, err error) val {
 	if err != nil {
 		panic(unreadable(c, what, err))
 	}
-	return convert(&v, nil)
+	return convert(&v)
 }
 
 // unreadable moves the position of an error, which is in no file, into its message.
