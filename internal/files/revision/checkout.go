@@ -3,12 +3,10 @@ package revision
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
@@ -88,16 +86,7 @@ func (c Checkout) copy(path string) error {
 }
 
 func (c Checkout) restore(e entry) error {
-	blob, err := e.repository.EncodedObject(plumbing.BlobObject, e.Hash)
-	if err != nil {
-		return err
-	}
-	reader, err := blob.Reader()
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	content, err := io.ReadAll(reader)
+	content, err := e.content()
 	if err != nil {
 		return err
 	}
@@ -107,6 +96,9 @@ func (c Checkout) restore(e entry) error {
 		mode = fs.ModeSymlink
 	case filemode.Executable:
 		mode = fs.ModePerm
+	}
+	if now, err := os.Lstat(e.path); err == nil && e.repository.anyMode && now.Mode().IsRegular() && mode.IsRegular() {
+		mode = now.Mode()
 	}
 	return c.write(e.path, mode, content)
 }

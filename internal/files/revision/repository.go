@@ -31,6 +31,9 @@ type repository struct {
 	*filesystem.Storage
 	ctx            context.Context //nolint:containedctx // go-git's interface passes none
 	gitDir, common string
+	anyMode        bool // core.fileMode is off
+	// trees is set if objects are named by SHA-256. Only git can read those, and a Hash holds the start of a name.
+	trees map[plumbing.Hash][]object.TreeEntry
 }
 
 // gitDirOf returns the git folder of a work tree. That of a submodule or an added work tree is named in a file.
@@ -52,15 +55,19 @@ func pathIn(file, prefix, fallback string) string {
 	return filepath.Join(filepath.Dir(file), path)
 }
 
-func openRepository(ctx context.Context, gitDir string) (*repository, error) {
+func openRepository(ctx context.Context, gitDir string) *repository {
 	common := pathIn(filepath.Join(gitDir, "commondir"), "", gitDir)
 	storage := filesystem.NewStorageWithOptions(
 		dotgit.NewRepositoryFilesystem(osfs.New(gitDir), osfs.New(common)), cache.NewObjectLRUDefault(),
 		filesystem.Options{AlternatesFS: osfs.New(string(filepath.Separator))})
-	if config, err := storage.Config(); err == nil && config.Raw.Section("extensions").Option("objectformat") == "sha256" {
-		return nil, diag.Newf("the repository names its objects by SHA-256, which purser cannot read")
+	r := &repository{Storage: storage, ctx: ctx, gitDir: gitDir, common: common}
+	if config, err := storage.Config(); err == nil {
+		r.anyMode = config.Raw.Section("core").Option("filemode") == "false"
+		if config.Raw.Section("extensions").Option("objectformat") == "sha256" {
+			r.trees = map[plumbing.Hash][]object.TreeEntry{}
+		}
 	}
-	return &repository{storage, ctx, gitDir, common}, nil
+	return r
 }
 
 func (r *repository) git(args ...string) ([]byte, error) {
@@ -71,7 +78,11 @@ func (r *repository) git(args ...string) ([]byte, error) {
 
 // EncodedObject asks git for what go-git does not find, as in a partial clone.
 func (r *repository) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
-	found, err := r.Storage.EncodedObject(kind, hash)
+	var found plumbing.EncodedObject
+	err := plumbing.ErrObjectNotFound
+	if r.trees == nil {
+		found, err = r.Storage.EncodedObject(kind, hash)
+	}
 	if err == nil || kind == plumbing.AnyObject {
 		return found, err
 	}
@@ -87,18 +98,27 @@ func (r *repository) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash)
 
 var errUnknown = errors.New("unknown revision")
 
-// resolve follows a name or a hash, and then each ~ and ^. It leaves the rest of git's syntax, and reftables, to git.
-func (r *repository) resolve(revision string) (*object.Commit, error) {
-	if parts := regexp.MustCompile(`^([^~^:{]+)((?:[~^]\d{0,6})*)$`).FindStringSubmatch(revision); parts != nil {
+// resolve returns a commit's name and its tree. It follows a name or a hash, and then each ~ and ^.
+// It leaves the rest of git's syntax, and reftables, to git.
+func (r *repository) resolve(revision string) (name string, tree plumbing.Hash, err error) {
+	if parts := regexp.MustCompile(`^([^~^:{]+)((?:[~^]\d{0,6})*)$`).FindStringSubmatch(revision); parts != nil && r.trees == nil {
 		if commit, err := r.follow(parts[1], parts[2]); err == nil {
-			return commit, nil
+			return commit.Hash.String(), commit.TreeHash, nil
 		}
 	}
 	hash, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil {
-		return nil, diag.Newf("the repository has no commit %q", revision).WithHint(fetchHint)
+		return "", tree, diag.Newf("the repository has no commit %q", revision).WithHint(fetchHint)
 	}
-	return object.GetCommit(r, plumbing.NewHash(strings.TrimSpace(string(hash))))
+	name = strings.TrimSpace(string(hash))
+	if hash, err = r.git("rev-parse", "--verify", name+"^{tree}"); err != nil {
+		return "", tree, err
+	}
+	tree = plumbing.NewHash(strings.TrimSpace(string(hash)))
+	if r.trees != nil {
+		err = r.listTrees(tree)
+	}
+	return name, tree, err
 }
 
 func (r *repository) follow(name, steps string) (*object.Commit, error) {

@@ -34,8 +34,11 @@ type entry struct {
 	path  string
 	state state
 
-	repository *repository // for one that is stored
+	// For one that is stored.
+	repository *repository
 	object.TreeEntry
+	top  string // of its work tree
+	form form
 }
 
 type state uint8
@@ -54,16 +57,13 @@ func Open(ctx context.Context, dir, revision, output string) (*Revision, error) 
 	if !found {
 		return nil, diag.Newf("%s is not in a git repository", dir).WithHint("only the comparison of two targets does without one")
 	}
-	repo, err := openRepository(ctx, gitDirOf(work.Top()))
+	repo := openRepository(ctx, gitDirOf(work.Top()))
+	commit, tree, err := repo.resolve(revision)
 	if err != nil {
 		return nil, err
 	}
-	commit, err := repo.resolve(revision)
-	if err != nil {
-		return nil, err
-	}
-	r := &Revision{Commit: commit.Hash.String(), top: work.Top(), output: output}
-	if err := r.compare(ctx, newScan(repo, r.top), r.top, commit.TreeHash, true); err != nil {
+	r := &Revision{Commit: commit, top: work.Top(), output: output}
+	if err := r.compareRepository(ctx, newScan(repo, r.top), tree, true); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(r.entries, func(e entry) bool { return e.state == ignored && isBelow(e.path, dir) }) {
@@ -82,6 +82,14 @@ func (r *Revision) Has(path string) bool {
 func isBelow(dir, path string) bool {
 	_, below := files.Below(dir, path)
 	return below
+}
+
+func (r *Revision) compareRepository(ctx context.Context, s scan, tree plumbing.Hash, onDisk bool) error {
+	if err := r.compare(ctx, s, s.top, tree, onDisk); err != nil {
+		return err
+	}
+	r.settleFilters(s)
+	return nil
 }
 
 // compare goes through one folder. The tree is zero if the commit lacks it, and onDisk is false if the work tree does.
@@ -149,7 +157,7 @@ func (r *Revision) compareCommitted(ctx context.Context, s scan, path string, ol
 	case now != nil && s.isUnchanged(path, old, now):
 		r.entries = append(r.entries, entry{path: path, state: same})
 	default:
-		r.entries, r.Changed = append(r.entries, entry{path, stored, s.repository, old}), append(r.Changed, path)
+		r.entries, r.Changed = append(r.entries, entry{path, stored, s.repository, old, s.top, asStored}), append(r.Changed, path)
 	}
 	return nil
 }
@@ -163,13 +171,10 @@ func (r *Revision) compareSubmodule(ctx context.Context, s scan, path string, ha
 	if _, err := os.Stat(gitDir); errors.Is(err, fs.ErrNotExist) {
 		return r.compare(ctx, s, path, plumbing.ZeroHash, onDisk)
 	}
-	repo, err := openRepository(ctx, gitDir)
-	if err != nil {
-		return err
-	}
-	commit, err := object.GetCommit(repo, hash)
+	repo := openRepository(ctx, gitDir)
+	_, tree, err := repo.resolve(hash.String())
 	if err != nil {
 		return diag.Newf("the submodule %s lacks its commit %s", s.nameOf(path), hash).WithHint(fetchHint)
 	}
-	return r.compare(ctx, newScan(repo, path), path, commit.TreeHash, onDisk)
+	return r.compareRepository(ctx, newScan(repo, path), tree, onDisk)
 }

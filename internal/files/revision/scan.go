@@ -34,7 +34,7 @@ func newScan(repo *repository, top string) scan {
 	s.patterns, _ = gitignore.LoadGlobalPatterns(osfs.New(string(filepath.Separator))) // without them more files count as new
 	s.patterns = append(s.patterns, patternsIn(filepath.Join(repo.common, "info", "exclude"), nil)...)
 	staged, err := repo.Index()
-	if err != nil { // a split or sparse one; every file is read instead
+	if err != nil || repo.trees != nil { // a split or sparse one; every file is read instead
 		return s
 	}
 	s.stagedAt = staged.ModTime
@@ -81,19 +81,13 @@ func (s scan) ignores(path string, isDir bool) bool {
 // list leaves out the names that git would refuse to check out.
 func (s scan) list(hash plumbing.Hash) (map[string]object.TreeEntry, error) {
 	entries := map[string]object.TreeEntry{}
-	if hash.IsZero() {
-		return entries, nil
-	}
-	tree, err := object.GetTree(s.repository, hash)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range tree.Entries {
+	listed, err := s.entriesOf(hash)
+	for _, e := range listed {
 		if filepath.IsLocal(e.Name) && filepath.Base(e.Name) == e.Name && e.Name != "." && !strings.EqualFold(e.Name, ".git") {
 			entries[e.Name] = e
 		}
 	}
-	return entries, nil
+	return entries, err
 }
 
 // isLeftOut reports whether a sparse checkout lacks an unchanged file.
@@ -102,13 +96,22 @@ func (s scan) isLeftOut(path string, old object.TreeEntry) bool {
 	return staged != nil && staged.SkipWorktree && staged.Hash == old.Hash
 }
 
-// isUnchanged believes the index where git does. So a file that went through a filter, such as git-crypt's, is unchanged.
+// modeOf returns the mode that git would commit.
+func (s scan) modeOf(old object.TreeEntry, now fs.FileInfo) filemode.FileMode {
+	mode, _ := filemode.NewFromOSFileMode(now.Mode()) // none for what git cannot hold
+	if runtime.GOOS == "windows" || s.anyMode && mode != filemode.Symlink && old.Mode != filemode.Symlink {
+		return old.Mode
+	}
+	return mode
+}
+
+// isUnchanged believes the index where git does. What it takes for changed may yet have gone through a filter.
 func (s scan) isUnchanged(path string, old object.TreeEntry, now fs.DirEntry) bool {
 	info, err := now.Info()
 	if err != nil {
 		return false
 	}
-	if mode, err := filemode.NewFromOSFileMode(info.Mode()); err != nil || mode != old.Mode && runtime.GOOS != "windows" {
+	if s.modeOf(old, info) != old.Mode {
 		return false
 	}
 	staged := s.staged[s.nameOf(path)]
@@ -118,7 +121,7 @@ func (s scan) isUnchanged(path string, old object.TreeEntry, now fs.DirEntry) bo
 		}
 	}
 	content, err := contentOf(path, info)
-	return err == nil && plumbing.ComputeHash(plumbing.BlobObject, content) == old.Hash
+	return err == nil && s.blobHash(content) == old.Hash
 }
 
 func contentOf(path string, info fs.FileInfo) ([]byte, error) {
