@@ -23,7 +23,7 @@ type Diff struct {
 	Changed []string `json:"changed"`
 	Added   []string `json:"added"`
 	Removed []string `json:"removed"`
-	Failed  []string `json:"failed"` // they do not compile on one side, so they were not compared
+	Failed  []string `json:"failed"` // they do not compile; one that fails only at the revision has changed
 
 	Differences []Difference       `json:"differences"`
 	Warnings    []*diag.Diagnostic `json:"-"`

@@ -11,7 +11,7 @@ import (
 )
 
 // Diff is `purser diff`. The revision is compiled with its own .kapitan, unless the project ignores settings.
-// If some targets do not compile, it returns the error and the comparison of the others. After any other error the result is nil.
+// If some targets do not compile in the work tree, it returns the error and the comparison of the others. After any other error the result is nil.
 func (p *Project) Diff(ctx context.Context, options compile.DiffOptions) (*compile.Diff, error) {
 	now, err := p.asSide(options.Options)
 	switch {
@@ -53,11 +53,7 @@ func (p *Project) ChangedSince(ctx context.Context, revision string, options com
 	if d == nil {
 		return Changes{}, err
 	}
-	changes := Changes{Deploy: slices.Concat(d.Changed, d.Added, d.Failed), Removed: d.Removed, Warnings: d.Warnings}
+	changes := Changes{Deploy: slices.Concat(d.Changed, d.Added, d.Failed), Removed: d.Removed, Warnings: append(d.Warnings, diff.Warnings(err)...)}
 	slices.Sort(changes.Deploy)
-	for _, fault := range diag.All(err) {
-		fault.Severity = max(fault.Severity, diag.Warning)
-		changes.Warnings = append(changes.Warnings, fault)
-	}
 	return changes, nil
 }

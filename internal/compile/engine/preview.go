@@ -10,6 +10,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 )
 
@@ -27,6 +28,8 @@ type Reach struct {
 	Refs, OtherTargets bool
 	Code               bool // or anything else
 	Unsure             bool // it ran a program whose reads are not known
+	// Asked are the tags whose values its code asked for.
+	Asked []session.Tag
 }
 
 // Touched reports whether the target is known to have read any of it.
@@ -34,7 +37,7 @@ func (r Reach) Touched() bool { return r.Refs || r.OtherTargets || r.Code }
 
 func (c changeSet) reach(ctx context.Context, o host.Outcome) Reach {
 	r := c.run
-	reach := Reach{Unsure: o.Unsure != "", Code: c.Touch(files.Read{Op: files.OpContent, Path: r.project.SettingsFile})}
+	reach := Reach{Unsure: o.Unsure != "", Asked: o.Asked, Code: c.Touch(files.Read{Op: files.OpContent, Path: r.project.SettingsFile})}
 	for read := range o.Reads {
 		if read.Within(r.shared.Published) || c.Touch(read) {
 			isRef := slices.ContainsFunc(r.shared.Refs.Sources(), read.Within)

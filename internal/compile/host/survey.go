@@ -21,6 +21,8 @@ type Findings struct {
 	Questions []cache.Question
 	// Tags are those that it compiles, and those that stay in its files for refs --reveal.
 	Tags []session.Tag
+	// Asked are the tags whose values code or a program asked for. What it makes of them need not show a tag.
+	Asked []session.Tag
 	// Unsure is why it may read more, if it may.
 	Unsure string
 	// Spared is set if a program with declared reads did not run. Its tags are then those in what it would read.

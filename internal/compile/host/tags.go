@@ -39,8 +39,10 @@ func (h *host) Reveal(ctx context.Context, v value.Value, scope input.Scope) (va
 	if scope == input.EnvRefs {
 		return h.replacing(&s.taint).Env(ctx, v)
 	}
+	tags := s.session.Tags(v.Text())
+	h.noteAsked(ctx, tags)
 	// Another value could lead to other reads, and a survey must hold for every value.
-	if tags := s.session.Tags(v.Text()); s.has(input.RunsCode) && len(tags) > 0 {
+	if s.has(input.RunsCode) && len(tags) > 0 {
 		s.record.Computes = true
 		if slices.ContainsFunc(tags, s.session.Reveals) {
 			h.outcome.unsure("it computes with the value of a ref")
@@ -52,6 +54,8 @@ func (h *host) Reveal(ctx context.Context, v value.Value, scope input.Scope) (va
 
 func (h *host) Resolve(ctx context.Context, text value.Value, scope input.Scope) ([]input.Ref, error) {
 	scopes := [...]rewrite.Scope{input.AnyRef: rewrite.RevealedTags, input.EnvRefs: rewrite.RevealedEnvTags, input.EveryTag: rewrite.AllTags}
+	// Any other tag that stays has a hash, which follows its value.
+	h.noteAsked(ctx, slices.DeleteFunc(h.step.session.Tags(text.Text()), func(tag session.Tag) bool { return !tag.IsEnv() }))
 	resolved, err := h.rewriter.Resolve(ctx, text, scopes[scope])
 	refs := make([]input.Ref, len(resolved))
 	for i, r := range resolved {
@@ -68,6 +72,14 @@ func (h *host) Resolve(ctx context.Context, text value.Value, scope input.Scope)
 		}
 	}
 	return refs, err
+}
+
+// noteAsked makes the step depend on those refs even while their tags stay, since a compile with --reveal does.
+func (h *host) noteAsked(ctx context.Context, tags []session.Tag) {
+	for _, tag := range tags {
+		h.step.session.Depend(ctx, tag)
+	}
+	h.outcome.Asked = append(h.outcome.Asked, tags...)
 }
 
 func (h *host) noteComputed(text string) {

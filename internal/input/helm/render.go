@@ -34,6 +34,9 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 		}
 		marked, actual, err = c.runBoth(ctx, revealed)
 	}
+	for c.host.Settings().Preview && c.yieldTo(err) {
+		marked, actual, err = c.runBoth(ctx, revealed)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,7 @@ type comparison struct {
 type pair struct {
 	oldName, name string
 	err           error
+	broken        error // why the revision's does not compile, which is no fault of the work tree
 
 	sameDocument bool
 	dependencies [2][]value.Value // old and new
@@ -78,7 +79,7 @@ func (c *comparison) run(ctx context.Context) error {
 		}
 	}
 	wanted.Trace = func(target, file string, documents []value.Value, _ bool) {
-		if p := byName[target]; p != nil {
+		if p := byName[target]; p != nil && p.broken == nil {
 			p.causes.trace(file, documents)
 		}
 	}
@@ -95,23 +96,31 @@ func (c *comparison) compareWithOld(ctx context.Context, now map[string]engine.P
 	}
 	wanted := map[string]bool{}
 	for _, p := range c.pairs {
-		if p.oldName != "" && p.err == nil && !isSettled(p) {
+		if p.oldName != "" && p.err == nil && p.broken == nil && !isSettled(p) {
 			wanted[p.oldName] = true
 		}
 	}
-	options := engine.PreviewOptions{Targets: slices.Collect(maps.Keys(wanted))}
-	return c.old.Engine.Preview(ctx, c.old.Options, options, func(old map[string]engine.Preview) error {
+	return c.old.preview(ctx, slices.Collect(maps.Keys(wanted)), func(old map[string]engine.Preview) error {
 		return c.each(ctx, func(p *pair) error {
 			p.missingRefs = now[p.name].MissingRefs
 			switch {
-			case isSettled(p):
+			case p.broken != nil || isSettled(p):
 				return now[p.name].Err
 			case old[p.oldName].Err != nil:
-				return c.old.blame(old[p.oldName].Err)
+				return c.oldFails(p, old[p.oldName].Err)
 			}
 			return c.compareOutput(ctx, p, old[p.oldName], now[p.name])
 		})
 	})
+}
+
+// oldFails returns the error of the other side, unless that is a revision: the change that mends a target must pass.
+func (c *comparison) oldFails(p *pair, err error) error {
+	if c.old == c.now {
+		return err
+	}
+	p.broken = err
+	return nil
 }
 
 // each works on the pairs that have not failed, several at once.
@@ -136,6 +145,11 @@ func (c *comparison) result(d *compile.Diff) (*compile.Diff, error) {
 		if p.name != "" { // a target is removed, whether or not it compiled
 			failures = append(failures, p.err)
 		}
+		if p.name != "" && p.err == nil && p.broken != nil {
+			note := "it does not compile at " + c.old.revision + ", so what changed is not shown"
+			p.differences = append(p.differences, compile.Difference{Kind: compile.Changed, Object: "the target", Note: note})
+			d.Warnings = append(d.Warnings, Warnings(p.broken)...)
+		}
 		for _, ref := range p.missingRefs {
 			note := diag.Notef(diag.Pos{}, "a compile would generate the ref %s", ref)
 			note.Targets = []string{p.name}
@@ -154,4 +168,14 @@ func (c *comparison) result(d *compile.Diff) (*compile.Diff, error) {
 	}
 	d.Differences, d.Warnings = grouped(c.pairs), diag.Merge(d.Warnings)
 	return d, errors.Join(failures...)
+}
+
+// Warnings returns the faults of err as warnings.
+func Warnings(err error) (all []*diag.Diagnostic) {
+	for _, fault := range diag.All(err) {
+		warning := *fault
+		warning.Severity = max(warning.Severity, diag.Warning)
+		all = append(all, &warning)
+	}
+	return all
 }

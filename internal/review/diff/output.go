@@ -68,6 +68,7 @@ func (c *comparison) compareOutput(ctx context.Context, p *pair, old, now engine
 		o.compareFiles(ctx, name, oldFile, newFile)
 	}
 	o.compareObjects(ctx, now.Touched())
+	o.compareAsked(ctx, old.Asked, now.Asked)
 	p.causes.sameCode = !now.Code && (!now.Unsure || c.staysInInventory())
 	p.causes.alone = p.causes.alone && !now.Touched()
 	for _, found := range o.findings {

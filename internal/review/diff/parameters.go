@@ -2,7 +2,6 @@ package diff
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/host"
@@ -12,10 +11,13 @@ import (
 
 // compareParameters finds what can be a cause, or under --parameters what is shown.
 func (c *comparison) compareParameters(ctx context.Context, p *pair) error {
-	old, oldErr := c.old.load(ctx, p.oldName)
 	now, err := c.now.load(ctx, p.name)
-	if err = errors.Join(err, oldErr); err != nil {
+	if err != nil || p.broken != nil {
 		return err
+	}
+	old, err := c.old.load(ctx, p.oldName)
+	if err != nil {
+		return c.oldFails(p, err)
 	}
 	p.causes = causes{old: c.old, now: c.now, oldName: p.oldName, name: p.name, secrets: map[string]bool{}}
 	p.sameDocument = host.DigestOf(old.Document) == host.DigestOf(now.Document)

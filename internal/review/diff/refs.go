@@ -49,11 +49,11 @@ func (r *refComparer) compareTexts(ctx context.Context, old, now string) (c chan
 		oldTags[tag.String()] = true
 	}
 	for _, tag := range r.now.tagsIn(now) {
-		if !oldTags[tag.String()] || tag.Path == "" || r.old == r.now {
+		if !oldTags[tag.String()] {
 			continue
 		}
 		delete(oldTags, tag.String())
-		if v := r.verdicts.Value([2]string{tag.Type, tag.Path}, func() verdict { return r.judge(ctx, tag) }); v.kind != "" {
+		if v := r.verdictOf(ctx, tag); v.kind != "" {
 			notes, rotated = append(notes, tag.String()+" "+v.says), rotated || v.kind == compile.Changed
 		}
 	}
@@ -69,6 +69,25 @@ func (r *refComparer) compareTexts(ctx context.Context, old, now string) (c chan
 		c.kind = compile.Reencrypted
 	}
 	return c, true
+}
+
+func (r *refComparer) verdictOf(ctx context.Context, tag session.Tag) verdict {
+	if tag.Path == "" || r.old == r.now {
+		return verdict{}
+	}
+	return r.verdicts.Value([2]string{tag.Type, tag.Path}, func() verdict { return r.judge(ctx, tag) })
+}
+
+// compareAsked reports a new value that code asked for on both sides and that no tag shows, as when only its hash is written.
+func (o *outputComparer) compareAsked(ctx context.Context, old, now []session.Tag) {
+	for _, tag := range now {
+		v := o.refs.verdictOf(ctx, tag)
+		note := tag.String() + " " + v.says
+		if v.kind == compile.Changed && slices.ContainsFunc(old, func(t session.Tag) bool { return t.String() == tag.String() }) &&
+			!slices.ContainsFunc(o.findings, func(f finding) bool { return strings.Contains(f.note, note) }) {
+			o.findings = append(o.findings, finding{change: change{kind: v.kind, note: note}, object: "what is computed from a ref", whole: true})
+		}
+	}
 }
 
 // payloads returns the embedded tags of a text, which no file speaks for.

@@ -73,9 +73,12 @@ func (h history) compare(ctx context.Context, area *stage.Area, open Opener, nam
 	h.changed = slices.DeleteFunc(h.changed, checkout.Shares)
 	if err := h.openOld(checkout, open, name); err != nil {
 		for _, name := range h.selected {
-			h.pairs = append(h.pairs, &pair{oldName: name, name: name, err: err})
+			h.pairs = append(h.pairs, &pair{oldName: name, name: name, broken: err})
 		}
-		return h.checkSelection(ctx, nil)
+		if err := h.checkSelection(ctx, nil); err != nil {
+			return err
+		}
+		return h.run(ctx)
 	}
 	if err := h.pairUp(ctx, suspects); err != nil {
 		return err

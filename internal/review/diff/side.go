@@ -57,6 +57,27 @@ func (s *side) load(ctx context.Context, name string) (*loader.Target, error) {
 	return target, s.blame(diag.Map(err, func(d *diag.Diagnostic) { d.Targets = []string{name} }))
 }
 
+// preview gives a fault of the whole run to each target.
+func (s *side) preview(ctx context.Context, names []string, use func(map[string]engine.Preview) error) error {
+	used := false
+	err := s.Engine.Preview(ctx, s.Options, engine.PreviewOptions{Targets: names}, func(previews map[string]engine.Preview) error {
+		for name, preview := range previews {
+			preview.Err = s.blame(preview.Err)
+			previews[name] = preview
+		}
+		used = true
+		return use(previews)
+	})
+	if used || ctx.Err() != nil {
+		return err
+	}
+	failed, err := map[string]engine.Preview{}, s.blame(err)
+	for _, name := range names {
+		failed[name] = engine.Preview{Err: err}
+	}
+	return use(failed)
+}
+
 // selected returns those of the sorted names that the selection picks. One that does not load may have any label.
 func (s *side) selected(ctx context.Context, names []string, selection compile.Selection) []string {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
