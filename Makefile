@@ -40,7 +40,7 @@ fuzz:
 
 # Set KAPITAN to the path of a kapitan program to time it too.
 bench: build
-	go run ./bench -bin bin/purser
+	go run ./bench -bin bin/purser $(BENCHFLAGS)
 
 # Builds what a tag would release into dist/, and publishes nothing.
 dist:

@@ -1,33 +1,40 @@
-// Command bench times purser on the fleet, beside stock go-jsonnet, and on 100 Helm targets. Both run
-// beside Kapitan if the variable KAPITAN names that program.
+// Command bench times purser on the fleet, beside stock go-jsonnet, and on 100 Helm targets. Compiles run
+// beside Kapitan too if the variable KAPITAN names that program.
 //
 //	go run ./bench -bin bin/purser
 //
-// The variable BENCH_REPOSITORY adds a real repository to that, and -repository times one alone.
-// With -jsonnet it times one file of another code base instead:
+// -repository adds a real repository, -jsonnet adds one file of another code base, and -only selects suites:
 //
-//	go run ./bench -bin bin/purser -jsonnet kube-prometheus/example.jsonnet -J kube-prometheus/vendor
+//	go run ./bench -bin bin/purser -only jsonnet -jsonnet kube-prometheus/example.jsonnet -J kube-prometheus/vendor
 package main
 
 import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
+type options struct {
+	bin, only, repository, file, library string
+	runs                                 int
+}
+
 func main() {
-	bin := flag.String("bin", "bin/purser", "the program to time")
-	runs := flag.Int("runs", 5, "how often to run each job; Kapitan runs once")
-	file := flag.String("jsonnet", "", "time the evaluation of this `file` instead of the fleet")
-	library := flag.String("J", ".", "the search `folder` for -jsonnet")
-	repository := flag.String("repository", "", "time the repository in this `folder` instead of the fleet")
-	helm := flag.Bool("helm", false, "time only the Helm targets")
-	diff := flag.Bool("diff", false, "time only purser diff")
+	var o options
+	flag.StringVar(&o.bin, "bin", "bin/purser", "the program to time")
+	flag.IntVar(&o.runs, "runs", 5, "how often to run each job; Kapitan runs once on the fleet")
+	flag.StringVar(&o.only, "only", "", "run only these `suites`, of fleet,diff,omegaconf,helm,repository,jsonnet")
+	flag.StringVar(&o.repository, "repository", "", "also time the repository in this `folder`")
+	flag.StringVar(&o.file, "jsonnet", "", "also time the evaluation of this `file`")
+	flag.StringVar(&o.library, "J", ".", "the search `folder` for -jsonnet")
 	stock := flag.String("stock", "", "run one `part` of the stock baseline (bench starts itself this way)")
 	flag.Parse()
 	log.SetFlags(0)
@@ -35,9 +42,9 @@ func main() {
 
 	var err error
 	if *stock != "" {
-		err = runStock(*stock, *file, *library)
+		err = runStock(*stock, o.file, o.library)
 	} else {
-		err = run(*bin, *runs, *file, *library, *repository, *helm, *diff)
+		err = run(o)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -53,13 +60,13 @@ type bench struct {
 	runs    int
 }
 
-func run(bin string, runs int, file, library, repository string, helm, diff bool) error {
-	if runs < 1 {
+func run(o options) error {
+	if o.runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	purser, purserErr := findProgram(bin)
+	purser, purserErr := findProgram(o.bin)
 	self, selfErr := os.Executable()
 	if err := errors.Join(purserErr, selfErr); err != nil {
 		return err
@@ -69,23 +76,39 @@ func run(bin string, runs int, file, library, repository string, helm, diff bool
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	b := &bench{ctx, purser, self, scratch, runs}
-	if file != "" {
-		return b.evaluation(file, library)
+	suites, err := (&bench{ctx, purser, self, scratch, o.runs}).suites(o)
+	for _, s := range suites {
+		err = errors.Join(err, s.run())
 	}
-	if diff {
-		return b.diff()
+	return err
+}
+
+type suite struct {
+	name string
+	run  func() error
+}
+
+// suites returns those that the options select.
+func (b *bench) suites(o options) ([]suite, error) {
+	all := []suite{{"fleet", b.fleet}, {"diff", b.diff}, {"omegaconf", b.omegaconf}, {"helm", b.helm}}
+	if o.repository != "" {
+		all = append(all, suite{"repository", func() error { return b.repository(o.repository) }})
 	}
-	if helm {
-		return b.helm()
+	if o.file != "" {
+		all = append(all, suite{"jsonnet", func() error { return b.evaluation(o.file, o.library) }})
 	}
-	if repository == "" {
-		repository = os.Getenv("BENCH_REPOSITORY")
-		if err := errors.Join(b.fleet(), b.diff(), b.omegaconf(), b.helm()); err != nil || repository == "" {
-			return err
+	if o.only == "" {
+		return all, nil
+	}
+	var selected []suite
+	for name := range strings.SplitSeq(o.only, ",") {
+		i := slices.IndexFunc(all, func(s suite) bool { return s.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("-only: there is no suite %q; repository and jsonnet need the flag of their name", name)
 		}
+		selected = append(selected, all[i])
 	}
-	return b.repository(repository)
+	return selected, nil
 }
 
 // findProgram returns an absolute path, since jobs run in other folders.

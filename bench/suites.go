@@ -47,7 +47,7 @@ func (b *bench) fleet() error {
 		atMost("validate: wall, against a cold compile", ratio(validate.wall, cold.wall), 3, "x"),
 		atMost("1 of 2,000: wall, against 1 of 200", ratio(oneOfLarge.wall, oneOfSmall.wall), 2, "x"),
 		atMost("2,000 cold: wall, against 200", ratio(coldLarge.wall, cold.wall), 12, "x"),
-		atMost("2,000 cold: memory, against 200", ratio(coldLarge.memory, cold.memory), 2.5, "x"),
+		atMost("2,000 cold: memory", median(coldLarge.memory)/megabyte, 142, " MB"),
 		atMost("explain: wall, against 1 of 2,000", ratio(explain.wall, oneOfLarge.wall), 2, "x"),
 		atMost("targets: wall, against 1 of 2,000", ratio(targets.wall, oneOfLarge.wall), 2, "x"),
 		atMost("--version: CPU", 1000*median(version.cpu), 20, " ms"),
