@@ -20,7 +20,7 @@ type Resolvers struct {
 
 	// What the text says, so that a built-in resolver can run without asking Python whether it is replaced.
 	names    map[string]bool // all that may be the name of a resolver
-	isOpaque bool            // it imports code that may bring any name
+	isOpaque bool            // it may bring any name
 
 	interpreter
 }
@@ -30,6 +30,8 @@ var (
 	// A resolver's name is a string, a keyword argument, or what a function is called.
 	nameInCode = regexp.MustCompile(`['"]([\w.-]+)['"]|\b(?:def|class)[ \t]+(\w+)|\b(\w+)[ \t]*=[^=]`)
 	word       = regexp.MustCompile(`\w+`)
+	// Code that looks at the names of its functions may cut a prefix off them.
+	introspection = regexp.MustCompile(`\b(?:globals|locals|vars|dir|getmembers)\(|\w\.__(?:name|dict)__`)
 )
 
 // harmless lists the modules that are known to bring no table of resolvers.
@@ -61,8 +63,8 @@ func (r *Resolvers) scan(path string) bool {
 		return exists
 	}
 	data, err := r.folder.ReadFile(path)
-	r.isOpaque = r.isOpaque || err != nil // Python will say what is wrong
 	text := string(files.Text(data))
+	r.isOpaque = r.isOpaque || err != nil || introspection.MatchString(text) // after an error, Python will say what is wrong
 	for _, match := range nameInCode.FindAllStringSubmatch(text, -1) {
 		r.names[match[1]+match[2]+match[3]] = true
 	}
