@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/schema"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
@@ -93,6 +94,7 @@ func evaluate[T any](e *evaluation, path string, run func(context.Context, *json
 			WithHint("name the files, as in " + e.host.Display(path) + "/*.jsonnet")
 	}
 	program := &jsonnet.Program{Vars: e.vars, Import: e.importFile, Natives: e.natives(), Display: e.host.Display, Trace: e.host.Warn}
+	program.KeepLineEnds = e.settings.Quoting == codec.Kapitan
 	if e.settings.JsonnetAsCPP {
 		program.Mode = jsonnet.CPP
 	}

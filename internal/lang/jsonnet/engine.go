@@ -58,7 +58,9 @@ type Native struct {
 type Program struct {
 	Main File
 	Mode Mode
-	Vars map[string]string
+	// KeepLineEnds leaves CRLF in the strings of Main, as the mode CPP always does.
+	KeepLineEnds bool
+	Vars         map[string]string
 	// Import is asked once about every import that is evaluated, whether or not its code is cached.
 	Import  func(from, name string) (File, error)
 	Natives []Native

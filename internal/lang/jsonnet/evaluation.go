@@ -49,7 +49,7 @@ func newEvaluation(ctx context.Context, g *Engine, p *Program) *evaluation {
 }
 
 func (e *evaluation) main() val {
-	result := e.unit(e.Main, e.Mode == CPP)(e)
+	result := e.unit(e.Main, e.Mode == CPP || e.KeepLineEnds)(e)
 	fn, ok := result.(*function)
 	if !ok {
 		return result

@@ -87,7 +87,7 @@ func withLF(content []byte) []byte {
 // A unit is a compiled file.
 type unit func(e *evaluation) val
 
-// unit returns the code of a file. Kapitan hands a step's own file to C++ Jsonnet with the line ends that it has.
+// unit returns the code of a file. Kapitan hands a step's own file to either evaluator with the line ends that it has.
 func (e *evaluation) unit(file File, keepLineEnds bool) unit {
 	library, display := e.library, e.Display
 	compile := func() (unit, error) { return compileFile(library, file, display(file.Path), keepLineEnds) }
