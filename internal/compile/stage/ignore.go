@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -33,6 +34,17 @@ func (f ignoreFile) relative(name string) string { return strings.TrimPrefix(nam
 
 func (p *plan) isIgnoreFile(name string) bool {
 	return name == ignoreName || path.Base(name) == ignoreName && p.listing[path.Dir(name)+"/.git"] != nil
+}
+
+// reincludes reports whether a folder will have an ignore file with a ! rule, which beats the ignore files above it.
+func (p *plan) reincludes(folder string) bool {
+	name := join(folder, ignoreName)
+	file, wanted := p.Files[name]
+	if !wanted && !p.retained[name] {
+		return false
+	}
+	text, _ := os.ReadFile(cmp.Or(file.staged, p.path(name))) // one that cannot be read counts for nothing with git either
+	return strings.Contains("\n"+string(text), "\n!")
 }
 
 var (
@@ -76,13 +88,23 @@ func (p *plan) planIgnoreFile(f ignoreFile, exposed []string) error {
 		if err != nil {
 			return err
 		}
-		f.others, p.changes = string(text), slices.Delete(p.changes, i, i+1)
+		if f.others = string(text); f.home != "" && f.with(names) != f.old {
+			return restage(p.changes[i].New, f.with(names)) // its folder may be new, or be exchanged
+		}
+		p.changes = slices.Delete(p.changes, i, i+1)
 	}
 	f.during, f.final = f.with(slices.Concat(names, f.listed)), f.with(names)
 	if f.final != f.old {
 		p.ignores = append(p.ignores, f)
 	}
 	return nil
+}
+
+func restage(file *File, text string) error {
+	if err := os.Remove(file.staged); err != nil {
+		return err
+	}
+	return os.WriteFile(file.staged, []byte(text), file.Mode)
 }
 
 func (f ignoreFile) with(names []string) string {

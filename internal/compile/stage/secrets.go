@@ -43,10 +43,10 @@ func (p *plan) guardSecrets(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// homeOf returns the innermost folder around name that is a repository of its own, or "" for compiled/.
+// homeOf returns the innermost folder around name that needs its own ignore file, or "" for compiled/.
 func (p *plan) homeOf(name string) string {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if p.listing[dir+"/.git"] != nil {
+		if p.listing[dir+"/.git"] != nil || p.reincludes(dir) {
 			return dir
 		}
 	}
@@ -71,7 +71,10 @@ func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (t
 		p.notes = append(p.notes, diag.Warningf(diag.Pos{}, "git cannot tell which files it tracks, so any that exists already counts as tracked").
 			WithDetail(strings.TrimSpace(err.Error()+"\n"+diag.All(err)[0].Detail)))
 	}
-	ignored := dir.IgnoredFromOutside(ctx, relative)
+	var ignored map[string]bool
+	if ignore.home == "" || !p.reincludes(ignore.home) { // else git's answer may not hold once that file is written
+		ignored = dir.IgnoredFromOutside(ctx, relative)
+	}
 	for i, name := range names {
 		unknown := err != nil && p.listing[name] != nil && !slices.Contains(ignore.listed, name)
 		if index[relative[i]] || unknown {
