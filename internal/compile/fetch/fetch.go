@@ -30,6 +30,7 @@ type Options struct {
 	NoCache    bool   // download even what the cache holds
 	Fetch      bool   // follow the lock; otherwise only items with force_fetch are fetched
 	Force      bool   // resolve every item again, and overwrite its files
+	FirstWins  bool   // of two versions for one place, the first is used with a warning
 
 	// Progress, if not nil, is told how many bytes of a source have arrived, one call at a time.
 	// total is zero if it is unknown. source holds no credentials.

@@ -69,6 +69,12 @@ func TestChartOfAnotherVersionThanTheLockIsReplaced(t *testing.T) {
 	stale.want(chartFiles("2.0.0"))
 }
 
+func TestTwoVersionsCannotShareAFolder(t *testing.T) {
+	const both = `[{type: helm, source: "%[1]s", chart_name: web, version: 1.0.0, output_path: web},
+  {type: helm, source: "%[1]s", chart_name: web, version: 2.0.0, output_path: web}]`
+	wantError(t, newProject(t).fetch(both, chartRepository(t)), "this dependency has no effect")
+}
+
 func TestChartWithoutAVersionStaysUntilForced(t *testing.T) {
 	url, p := chartRepository(t), newProject(t)
 	p.CacheDir = ""

@@ -79,8 +79,11 @@ func (f *Fetcher) distinct(dependencies []value.Value) (items []*item, overruled
 		}
 		first.force = first.force || it.force
 		if first.Pin != it.Pin {
-			overruled = append(overruled, it.warningf("this dependency has no effect: the one at %s fetches %s into %s too",
-				first.entry.Pos(), first.name(), it.OutputPath).WithHint("give each an output_path of its own"))
+			d := it.warningf("this dependency has no effect: the one at %s fetches %s into %s too", first.entry.Pos(), first.name(), it.OutputPath)
+			if !f.FirstWins && (first.Ref != it.Ref || first.Version != it.Version || first.SHA256 != it.SHA256) {
+				d.Severity = diag.Error // its target would get another version than it asks for
+			}
+			overruled = append(overruled, d.WithHint("give each an output_path of its own"))
 		}
 	}
 	return items, overruled

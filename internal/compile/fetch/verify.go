@@ -38,7 +38,13 @@ func (f *Fetcher) Verify(ctx context.Context, dependencies Dependencies) error {
 	if s.lockText == nil {
 		return nil
 	}
-	f.Warnings = append(f.Warnings, overruled...)
+	for _, d := range overruled {
+		if d.Severity == diag.Warning {
+			f.Warnings = append(f.Warnings, d)
+		} else {
+			err = errors.Join(err, d)
+		}
+	}
 	claimed := s.claims()
 	for _, it := range items {
 		if problem := s.disagreement(it); problem != nil {
