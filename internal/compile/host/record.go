@@ -157,12 +157,12 @@ func (h *host) keepValuesOut(s *step) {
 // keepOutput notes the step's files as it leaves them. If a program made them, it holds on to their
 // bytes, since a later step may change them, and running the program again would be dear.
 func (h *host) keepOutput(s *step) {
-	size, secrecy := int64(0), s.taint
+	var size int64
 	slices.Sort(s.written)
 	s.written = slices.Compact(s.written)
 	for _, name := range s.written {
 		file, _ := h.staging.File(name)
-		s.staged, size, secrecy = append(s.staged, file), size+file.Size, secrecy.Join(file.Secrecy)
+		s.staged, size = append(s.staged, file), size+file.Size
 	}
 	if !s.record.Costly || s.record.Always != "" || s.number == len(h.target.Settings.Steps) || size > keptBytes {
 		return
@@ -176,9 +176,11 @@ func (h *host) keepOutput(s *step) {
 		if contents[i], err = os.ReadFile(file.Path()); err != nil {
 			return
 		}
-		h.checkForStagingPath(contents[i])
+		if h.checkForStagingPath(contents[i]); file.Revealed {
+			contents[i] = nil
+		}
 	}
-	if !secrecy.Revealed {
+	if !s.taint.Revealed {
 		s.contents = contents
 	}
 }
@@ -215,7 +217,7 @@ func (h *host) writesOf(s *step) *cache.Writes {
 		switch {
 		case inCompiled && found && published[at].Digest == file.Digest && published[at].Mode == file.Mode:
 			writes.Published = append(writes.Published, at)
-		case s.contents == nil || h.labelled(s.written[i]) != s.written[i]:
+		case s.contents == nil || s.contents[i] == nil && !file.Mode.IsDir() || h.labelled(s.written[i]) != s.written[i]:
 			return nil
 		default:
 			writes.Unpublished = append(writes.Unpublished, cache.File{Name: s.written[i], Mode: file.Mode, Data: s.contents[i]})

@@ -19,10 +19,12 @@ import (
 // Where the chart expects a number, it is one.
 func (s *slot) probe() string {
 	if s.typed {
-		return s.letters("123456789", 9)
+		return s.digits()
 	}
 	return "Zq+/" + s.letters("BCDFGHJKbcdfghjk23456789", 64)
 }
+
+func (s *slot) digits() string { return s.letters("123456789", 9) }
 
 // A difference is a field in which two renders differ by more than their stand-ins.
 type difference struct {
@@ -34,7 +36,7 @@ type difference struct {
 // checkStandIns fails if the chart computes with a value that it did not get, other than for a checksum.
 // It returns the files that have such a checksum.
 func (c *chart) checkStandIns(ctx context.Context, actual rendering) (map[string]bool, error) {
-	standIns := c.slotsWith(func(s *slot) bool { return s.Hidden || s.held })
+	standIns := c.slotsWith((*slot).isStandIn)
 	if len(standIns) == 0 || c.host.Settings().Preview {
 		return nil, nil
 	}

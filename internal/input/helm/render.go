@@ -48,10 +48,13 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	var manifests []manifest
 	if len(revealed) == 0 && !slices.ContainsFunc(c.slots, (*slot).hasMarker) {
-		return c.parse(actual)
+		manifests, err = c.parse(actual)
+	} else {
+		manifests, err = c.merge(ctx, marked, actual, following)
 	}
-	return c.merge(ctx, marked, actual, following)
+	return c.quoteEmbedded(ctx, manifests), err
 }
 
 func (c *chart) runBoth(ctx context.Context, revealed []*slot) (marked, actual rendering, err error) {

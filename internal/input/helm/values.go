@@ -191,6 +191,8 @@ func replacer(slots []*slot, from, to func(*slot) string) *strings.Replacer {
 
 func (s *slot) isRevealed() bool { return !s.Hidden }
 
+func (s *slot) isStandIn() bool { return s.Hidden || s.held }
+
 func (s *slot) hasMarker() bool { return s.held || !s.Hidden && !s.unmarked }
 
 func (s *slot) tag() string { return s.written }
