@@ -39,6 +39,8 @@ type Files interface {
 // Inventory gives the documents of targets: {parameters, classes, applications, exports}.
 type Inventory interface {
 	TargetNames() []string
+	// HasTarget does not depend on which other targets there are.
+	HasTarget(name string) bool
 	// Document returns any target's document. An unknown name is an error.
 	Document(target string, use Use) (value.Value, error)
 	// Selected reports whether this run compiles that target.

@@ -18,7 +18,7 @@ const (
 	Keys                  // the keys of that value
 	Positions             // where each value of the document is written, which warnings quote
 	Documents             // those of all targets
-	Names                 // of all targets
+	Names                 // whether a target exists, or without a Name, which ones do
 	Selected              // whether a target is, or without a Name, which ones are
 	Topics                // all of them
 	EnvRef                // the variables of an env ref

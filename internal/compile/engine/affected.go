@@ -138,7 +138,15 @@ func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
 	case q.Kind == cache.Installed:
 		return slices.ContainsFunc(q.Parts(), func(path string) bool { return c.Touch(files.Read{Op: files.OpSize, Path: path}) })
 	}
-	return q.Kind == cache.Names && c.touchesNames()
+	return q.Kind == cache.Names && c.touchesNames() && (q.Name == "" || slices.ContainsFunc(c.paths, mayMakeTarget(q.Name)))
+}
+
+// mayMakeTarget returns a test of whether a path may be the file of that target, or a link to its folder.
+func mayMakeTarget(name string) func(path string) bool {
+	return func(path string) bool {
+		ext := filepath.Ext(path)
+		return ext != ".yml" && ext != ".yaml" || strings.HasSuffix("."+name, "."+strings.TrimSuffix(filepath.Base(path), ext))
+	}
 }
 
 func (c changeSet) touchesTarget(ctx context.Context, name string) bool {

@@ -38,6 +38,7 @@ func (c *Compilation) findAnswer(ctx context.Context, q cache.Question) files.Di
 		}
 		return answerIn(target.Document, q)
 	case cache.Documents, cache.Names, cache.Selected:
+		fmt.Fprint(hash, q.Kind == cache.Names && c.hasTarget(q.Name))
 		for _, name := range c.namesFor(q) {
 			fmt.Fprintf(hash, "%q %t", name, q.Kind == cache.Selected && c.Selected(name))
 			if q.Kind == cache.Documents {

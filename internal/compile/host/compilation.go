@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"slices"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/compile/cache"
@@ -122,6 +123,11 @@ func (c *Compilation) targetNames() ([]string, error) {
 		return nil, err
 	}
 	return inv.Names(), nil
+}
+
+func (c *Compilation) hasTarget(name string) bool {
+	names, _ := c.targetNames() // without an inventory no step runs
+	return slices.Contains(names, name)
 }
 
 func (c *Compilation) allTopics(ctx context.Context) (value.Value, error) {

@@ -20,6 +20,11 @@ func (h *host) TargetNames() []string {
 	return names
 }
 
+func (h *host) HasTarget(name string) bool {
+	h.step.questions[cache.Question{Kind: cache.Names, Name: name}] = true
+	return h.shared.hasTarget(name)
+}
+
 func (h *host) Document(name string, use input.Use) (value.Value, error) {
 	if use == input.Whole {
 		h.askOf(name, cache.Subtree, nil)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/input"
@@ -49,7 +48,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 		}}, nil
 	}
 	// The default argument is vars.target, which need not be a target's name.
-	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !slices.Contains(e.host.TargetNames(), name) {
+	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !e.host.HasTarget(name) {
 		name = own
 	}
 	document, err := e.host.Document(name, input.Whole)
