@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, Callable
 
 from .. import channel, libraries, target
-from . import files, places, seen
+from . import files, places, seen, upcoming
 from .replace import replace
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -94,7 +94,11 @@ def _write(read_as: seen.Kind, given: Any, dir_fd: int | None = None) -> None:
         if read_as == "content":
             seen.written.add(path)
     else:
+        folder = os.path.dirname(path)
+        was_promised = upcoming.is_output(folder) and os.path.isdir(folder)
         seen.effect("a write outside its output")
+        if was_promised:  # The code may have seen a folder that the disk lacks.
+            os.makedirs(folder, exist_ok=True)
 
 
 def _mkdir(path: Any, _mode: int, dir_fd: int | None) -> None:

@@ -105,6 +105,10 @@ def effect(what: str) -> None:
         report()
 
 
+def has_had_effect() -> bool:
+    return bool(_effects)
+
+
 def lend(path: str) -> str:
     """Returns the absolute path of a file for purser to read, which remembers no temporary file."""
     if is_temporary(path := os.path.abspath(path)):

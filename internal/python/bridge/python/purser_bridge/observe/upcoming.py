@@ -23,8 +23,9 @@ def observe() -> None:
 
 
 def is_output(path: object) -> bool:
+    """Is false once the code may have changed compiled/ itself."""
     folder = target.project.published
-    if not (folder and isinstance(path, (str, os.PathLike)) and seen.is_watching()):
+    if not (folder and isinstance(path, (str, os.PathLike)) and seen.is_watching()) or seen.has_had_effect():
         return False
     return places.is_within(places.absolute(path), folder)
 
