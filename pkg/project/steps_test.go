@@ -64,16 +64,59 @@ def main(params):
 	}
 }
 
+// Each edit is to a file outside the folder that the step names.
+func indirectEdits() []edit {
+	const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: "
+	return []edit{
+		{"inventory/classes/base.yml", []string{"{}"}},
+		{"inventory/targets/overlay.yml", []string{steps(`input_type: kustomize, input_paths: [overlay], output_path: .`)}},
+		{"overlay/kustomization.yaml", []string{"{resources: [../base], components: [../part]}"}},
+		{"base/kustomization.yaml", []string{"resources: [a.yaml]"}},
+		{"base/a.yaml", []string{object + "{k: one}}", object + "{k: two}}"}},
+		{"part/kustomization.yaml", []string{"{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, configMapGenerator: [{name: b, envs: [b.env]}]}"}},
+		{"part/b.env", []string{"A=1", "A=2"}},
+		{"inventory/targets/cue.yml", []string{steps(`input_type: cuelang, input_paths: [module/app], output_path: .`)}},
+		{"module/cue.mod/module.cue", []string{"module: \"example.org/m\"\nlanguage: version: \"v0.9.0\""}},
+		{"module/app/a.cue", []string{"package app\nimport \"example.org/m/lib\"\na: lib.n"}},
+		{"module/lib/n.cue", []string{"package lib\nn: 1", "package lib\nn: 2"}},
+		{"module/parent.cue", []string{"", "package app\nb: 1", "package app\nb: 2"}},
+		{"inventory/targets/a-filter.yml", []string{steps(`input_type: jinja2, input_paths: [page], output_path: .`)}},
+		{"page", []string{"{{ 'compiled/overlay/*' | contents }} {{ 'note' | contents }}"}},
+		{"lib/jinja2_filters.py", []string{"import glob\ndef contents(pattern): return [open(name).read() for name in sorted(glob.glob(pattern))]"}},
+		{"note", []string{"", "one", "two"}},
+	}
+}
+
+func TestSkippingOverlaysPackagesAndFiltersEqualsNoCache(test *testing.T) {
+	for _, program := range []string{"kustomize", "cue", "python3"} {
+		proctest.Need(test, program)
+	}
+	t := newTrial(test, rand.NewPCG(3, 7))
+	changes := t.putAll(indirectEdits())
+	t.plain.outcome(t.env, compile.Options{NoCache: true})
+	if text, _ := t.cached.outcome(t.env, t.options); strings.Count(text, "k: one") != 2 {
+		t.Fatalf("the project does not compile:\n%s", text)
+	}
+	t.shuffleAndCompare(changes)
+	if t.skipped < t.compiles {
+		t.Errorf("only %d targets were skipped in %d compiles", t.skipped, t.compiles)
+	}
+}
+
+// putAll writes each file's first content, and returns the changes that lead through the others.
+func (t *trial) putAll(edits []edit) (changes []change) {
+	for _, e := range edits {
+		t.put(e.file, e.contents[0])
+		changes = append(changes, slices.Repeat(t.fileChanges([]edit{e}), len(e.contents)-1)...)
+	}
+	return changes
+}
+
 func TestSkippingStepsOfProgramsEqualsNoCache(test *testing.T) {
 	proctest.Need(test, "helm")
 	proctest.Need(test, "python3")
 	t := newTrial(test, rand.NewPCG(2, 7))
-	var changes []change
-	for _, e := range stepEdits() {
-		t.put(e.file, e.contents[0])
-		changes = append(changes, slices.Repeat(t.fileChanges([]edit{e}), len(e.contents)-1)...)
-	}
-	changes = append(changes,
+	changes := append(t.putAll(stepEdits()),
 		cycle("a variable", func(text string) { t.Setenv("REGION", text) }, "", "eu"),
 		cycle("an env value", func(text string) { t.env["KAPITAN_VAR_word"] = text }, "", "tan"),
 		change{"a removed output", func() { t.put("compiled/chart/web/templates/o.yaml", "") }},
