@@ -53,10 +53,14 @@ func loadedObject(d *Data) val {
 
 // convert leaves each value of a mapping until it is read.
 func convert(v mark) val {
+	kind, _, s := value.Peek(v)
+	if kind == value.String {
+		return &text{flat: s, from: v}
+	}
 	if !fits(v) {
 		panic(&failure{err: CheckData(*v, "this value")})
 	}
-	switch v.Kind() {
+	switch kind {
 	case value.Null:
 		return &null{v}
 	case value.Bool:
@@ -78,7 +82,8 @@ func convertMapping(v mark) val {
 	entries := v.Entries()
 	members := make([]member, len(entries))
 	for i := range entries {
-		members[i] = member{name: keyText(&entries[i].Key), key: &entries[i].Key, datum: &entries[i].Value}
+		m, entry := &members[i], &entries[i]
+		m.name, m.key, m.datum = keyText(&entry.Key), &entry.Key, &entry.Value
 	}
 	if sortMembers(members) != nil {
 		// Keys such as 80 and "80" have one name, and the last wins.
@@ -90,7 +95,9 @@ func convertMapping(v mark) val {
 }
 
 func keyText(key mark) string {
-	switch key.Kind() {
+	switch kind, _, s := value.Peek(key); kind {
+	case value.String:
+		return s
 	case value.Null:
 		return "null"
 	case value.Bool:
@@ -103,7 +110,7 @@ func keyText(key mark) string {
 
 // fits reports whether Jsonnet has a value for a scalar.
 func fits(v mark) bool {
-	switch v.Kind() {
+	switch kind, _, _ := value.Peek(v); kind {
 	case value.Int, value.Float:
 		return !math.IsInf(v.Float(), 0) && !math.IsNaN(v.Float())
 	case value.Bytes:
