@@ -47,7 +47,7 @@ type tailCall struct {
 	frame *frame
 }
 
-// mayGrow reports whether an argument is neither small nor that of the call before.
+// mayGrow reports whether an argument, or what the function closed over, is neither small nor that of the call before.
 func (c *tailCall) mayGrow(before *frame) bool {
 	for i, arg := range c.frame.slots[:len(c.fn.params)] {
 		switch arg := arg.(type) {
@@ -62,7 +62,7 @@ func (c *tailCall) mayGrow(before *frame) bool {
 			return true
 		}
 	}
-	return false
+	return c.frame.up != before.up
 }
 
 // invoke runs a function whose arguments are in the frame.
