@@ -32,7 +32,7 @@ func (r *Rewriter) checkAuthored(file string, text *codec.Template) {
 		case IsPlaceholder(scalar.Text()):
 			text.Quote(scalar)
 		case kind == value.Bool || kind == value.Int || kind == value.Float:
-			fields = append(fields, t.fieldName(t.walker.path)+": "+r.show(scalar.Text()))
+			fields = append(fields, t.fieldName(t.walker.path)+": "+r.showAt(t.walker.path, scalar.Text()))
 		}
 	})
 	if len(fields) > 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
+	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -110,7 +111,7 @@ func (r *Rewriter) inventorySpelling(v value.Value) value.Value {
 func (t *treeRewrite) report() {
 	var changed []string
 	for _, f := range t.findings {
-		field, shown := t.fieldName(f.path), t.show(f.text)
+		field, shown := t.fieldName(f.path), t.showAt(f.path, f.text)
 		if shown != f.text {
 			f.spelled = value.Value{}
 		}
@@ -169,6 +170,15 @@ func (r *Rewriter) remember(tag session.Tag, replacement session.Replacement) {
 	if r.sources[replacement.Text] = tag; replacement.Revealed {
 		r.revealed[strings.TrimSpace(replacement.Text)] = true
 	}
+}
+
+// showAt is show for the value at a path, which may be a password of digits that is written into a Secret.
+func (r *Rewriter) showAt(path []step, text string) string {
+	inSecret := slices.ContainsFunc(path, func(s step) bool { return codec.IsSecret(*s.container) })
+	if last := len(path) - 1; inSecret && path[last].container.Kind() == value.Map && envref.NamesSecret(pyfmt.Str(path[last].key())) {
+		return "(hidden)"
+	}
+	return r.show(text)
 }
 
 // show returns text, unless it may come from a revealed value, by way of Helm or std.parseInt for example.
