@@ -52,19 +52,38 @@ func (o *outputComparer) sortOut(side int, name string, f *file) (others []docum
 // An objectKey leaves out the namespace, which often follows the target, and the file. A folder is what gets applied.
 type objectKey struct{ folder, kind, name string }
 
-func (d document) key() objectKey { return objectKey{filepath.Dir(d.file), d.KindName(), d.Name()} }
+func (d document) folder() string { return filepath.ToSlash(filepath.Dir(d.file)) }
+
+// keys leaves out the folder too where a side has no two objects of that kind and name, so that one can move.
+func (o *outputComparer) keys() func(document) objectKey {
+	counts := [2]map[objectKey]int{{}, {}}
+	for side, all := range o.objects {
+		for _, d := range all {
+			counts[side][objectKey{kind: d.KindName(), name: d.Name()}]++
+		}
+	}
+	return func(d document) objectKey {
+		key := objectKey{kind: d.KindName(), name: d.Name()}
+		if max(counts[0][key], counts[1][key]) > 1 {
+			key.folder = d.folder()
+		}
+		return key
+	}
+}
 
 // compareObjects looks into objects of the same text only if the refs behind their tags may have changed.
 func (o *outputComparer) compareObjects(ctx context.Context, refsMayDiffer bool) {
 	var keys []objectKey
 	namesakes, namespaces := map[objectKey][2][]document{}, [2]map[[2]string]map[string]bool{{}, {}}
+	keyOf := o.keys()
 	for _, side := range []int{1, 0} {
 		for _, d := range o.objects[side] {
-			both, known := namesakes[d.key()]
+			key := keyOf(d)
+			both, known := namesakes[key]
 			if both[side] = append(both[side], d); !known {
-				keys = append(keys, d.key())
+				keys = append(keys, key)
 			}
-			namesakes[d.key()] = both
+			namesakes[key] = both
 			title := [2]string{d.KindName(), d.Name()}
 			if namespaces[side][title] == nil {
 				namespaces[side][title] = map[string]bool{}
@@ -94,6 +113,10 @@ func (o *outputComparer) compareNamesakes(ctx context.Context, both [2][]documen
 		if i < 0 {
 			reportWhole(compile.Added, now)
 			continue
+		}
+		if left[i].folder() != now.folder() {
+			moved := change{kind: compile.Changed, note: "it is now in " + now.folder() + "/, not in " + left[i].folder() + "/"}
+			o.findings = append(o.findings, finding{moved, now.file, title(now), now.route, true})
 		}
 		if refsMayDiffer || !value.Same(left[i].Value, now.Value) {
 			o.compareDocuments(ctx, title(now), left[i].Value, now)
