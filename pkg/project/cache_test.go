@@ -139,14 +139,12 @@ func TestOutputThatChangesAfterItsTargetWasSkippedIsWrittenAgain(t *testing.T) {
 	w.put("inventory/targets/app.yml", "parameters: {kapitan: {compile: [{input_type: copy, input_paths: [a], output_path: .}]}}")
 	w.put("a", "one")
 	w.outcome(nil, compile.Options{})
-	// A run with nothing to publish counts as one that ended before the change.
-	w.put("inventory/targets/new.yml", "parameters: {kapitan: {compile: [{input_type: copy, input_paths: [a], output_path: .}]}}")
 	got, _ := w.outcome(nil, compile.Options{OnTarget: func(p compile.Progress) {
 		if p.Reason == "" {
 			w.put("compiled/app/a", "two")
 		}
 	}})
-	if !strings.HasPrefix(got, "[{app/a false } {new/a false }]") || !strings.Contains(got, `app/a -rw-r--r-- "one"`) {
+	if !strings.HasPrefix(got, "[{app/a false }]") || !strings.Contains(got, `app/a -rw-r--r-- "one"`) {
 		t.Errorf("the changes and the output are:\n%s", got)
 	}
 }

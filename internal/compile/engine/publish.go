@@ -57,9 +57,6 @@ func (r *run) publication(ctx context.Context, jobs []*job) (p stage.Publication
 			}
 		}
 	}
-	if seen := r.skipper.looked; seen != nil && len(r.result.Skipped) == len(jobs) {
-		p.Seen = seen.Listing
-	}
 	p.Files, err = r.mergeFiles(jobs)
 	return p, err
 }

@@ -28,8 +28,6 @@ type Publication struct {
 	// Withheld is output that only a compile of all targets publishes. Compare still looks at it.
 	Withheld []File
 
-	// Seen is what compiled/ held earlier in the run, if no step has run since.
-	Seen Listing
 	// Spared returns the folders of other targets. It is asked only before something would be removed.
 	Spared func() []string
 	Keep   []string // patterns of further files that are never removed
@@ -81,23 +79,13 @@ type plan struct {
 	notes    []*diag.Diagnostic
 }
 
+func (p *plan) isEmpty() bool { return len(p.changes)+len(p.ignores) == 0 }
+
 func (p Publication) plan(ctx context.Context) (*plan, error) {
-	// If there was nothing to do then, this run is as good as one that ended then.
-	if p.Seen != nil {
-		if pl, err := p.planChanges(ctx, p.Seen); err == nil && pl.isEmpty() {
-			return pl, nil
-		}
-	}
 	listing, err := List(p.Dir, p.Folders)
 	if err != nil {
 		return nil, err
 	}
-	return p.planChanges(ctx, listing)
-}
-
-func (p *plan) isEmpty() bool { return len(p.changes)+len(p.ignores) == 0 }
-
-func (p Publication) planChanges(ctx context.Context, listing Listing) (*plan, error) {
 	pl := p.planFrom(listing)
 	for _, name := range pl.stale() {
 		pl.changes = append(pl.changes, Change{Name: name, Old: listing[name]})

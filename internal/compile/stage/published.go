@@ -3,10 +3,14 @@ package stage
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/purser-dev/purser/internal/files"
 )
@@ -40,13 +44,48 @@ func (l Listing) addFolder(dir, folder string) error {
 			return nil
 		}
 	}
-	return l.addBelow(dir, name)
+	return l.addInParallel(dir, name)
 }
 
-func (l Listing) addBelow(dir, folder string) error {
+// addInParallel shares the folder's subfolders among the CPUs, since listing is much of an unchanged compile.
+func (l Listing) addInParallel(dir, folder string) error {
+	subfolders, err := l.addEntries(dir, folder)
+	if err != nil {
+		return err
+	}
+	parts := make([]Listing, min(runtime.GOMAXPROCS(0), len(subfolders)))
+	var group errgroup.Group
+	for i := range parts {
+		parts[i] = Listing{}
+		group.Go(func() error {
+			return parts[i].addBelow(dir, subfolders[i*len(subfolders)/len(parts):(i+1)*len(subfolders)/len(parts)])
+		})
+	}
+	err = group.Wait()
+	for _, part := range parts {
+		maps.Copy(l, part)
+	}
+	return err
+}
+
+func (l Listing) addBelow(dir string, folders []string) error {
+	for _, folder := range folders {
+		subfolders, err := l.addEntries(dir, folder)
+		if err == nil {
+			err = l.addBelow(dir, subfolders)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addEntries lists one folder, and returns those in it that are to be listed too.
+func (l Listing) addEntries(dir, folder string) (subfolders []string, err error) {
 	entries, err := os.ReadDir(filepath.Join(dir, folder))
 	if err != nil {
-		return ignoreMissing(err)
+		return nil, ignoreMissing(err)
 	}
 	for _, entry := range entries {
 		name := join(folder, entry.Name())
@@ -56,14 +95,14 @@ func (l Listing) addBelow(dir, folder string) error {
 		info, err := entry.Info()
 		if err == nil {
 			if l[name] = info; info.IsDir() && !files.IsPrecious(entry.Name()) {
-				err = l.addBelow(dir, name)
+				subfolders = append(subfolders, name)
 			}
 		}
 		if err = ignoreMissing(err); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return subfolders, nil
 }
 
 // holds reports whether the published entry that info describes equals file.
