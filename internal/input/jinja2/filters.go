@@ -14,25 +14,25 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-func (w *world) kapitanFilters() map[string]jinja.Filter {
+func (e *environment) kapitanFilters() map[string]jinja.Filter {
 	return map[string]jinja.Filter{
 		"sha256":          onText(sha256Hex),
 		"b64encode":       onText(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
 		"b64decode":       jinja.Unary(decodeBase64),
-		"yaml":            jinja.Unary(w.toYAML),
+		"yaml":            jinja.Unary(e.toYAML),
 		"toml":            jinja.Unary(toTOML),
 		"bool":            jinja.Unary(toBool),
 		"ternary":         ternary,
-		"fileglob":        jinja.Unary(w.fileGlob),
-		"reveal_maybe":    jinja.Unary(w.revealMaybe),
+		"fileglob":        jinja.Unary(e.fileGlob),
+		"reveal_maybe":    jinja.Unary(e.revealMaybe),
 		"merge_strategic": jinja.Unary(func(v py.Value) py.Value { return mergeStrategic(v, &py.Walk{}) }),
 		"shuffle":         shuffle,
 		"strftime":        strftime,
 		"to_datetime":     toDateTime,
 		"regex_escape":    onText(regexEscape),
-		"regex_replace":   w.regexReplace,
-		"regex_search":    w.regexSearch,
-		"regex_findall":   w.regexFindAll,
+		"regex_replace":   e.regexReplace,
+		"regex_search":    e.regexSearch,
+		"regex_findall":   e.regexFindAll,
 	}
 }
 
@@ -74,8 +74,8 @@ func decodeBase64(v py.Value) py.Value {
 	return py.Str(decoded)
 }
 
-func (w *world) toYAML(v py.Value) py.Value {
-	return py.NewStr(w.host.DumpYAML(py.MarkedTree(v, codec.Shared)))
+func (e *environment) toYAML(v py.Value) py.Value {
+	return py.NewStr(e.host.DumpYAML(py.MarkedTree(v, codec.Shared)))
 }
 
 func toTOML(v py.Value) py.Value {
@@ -105,22 +105,22 @@ func ternary(v py.Value, a py.Args) py.Value {
 	}
 }
 
-func (w *world) fileGlob(pattern py.Value) py.Value {
+func (e *environment) fileGlob(pattern py.Value) py.Value {
 	files := py.NewList()
-	for _, match := range w.host.Glob(py.Text(pattern)) {
-		if w.isFile(match) {
+	for _, match := range e.host.Glob(py.Text(pattern)) {
+		if e.isFile(match) {
 			files.Append(py.Str(match))
 		}
 	}
 	return files
 }
 
-func (w *world) revealMaybe(v py.Value) py.Value {
+func (e *environment) revealMaybe(v py.Value) py.Value {
 	text, ok := py.AsText(v)
 	if !ok {
 		return v
 	}
-	return py.Like(v, py.Must(w.host.Reveal(w.ctx, value.NewString(text), input.AnyRef)).Text())
+	return py.Like(v, py.Must(e.host.Reveal(e.ctx, value.NewString(text), input.AnyRef)).Text())
 }
 
 // mergeStrategic merges the items of one name in each list whose items all have a name.

@@ -44,10 +44,7 @@ type file struct {
 }
 
 func (r *renderer) Compile(ctx context.Context, step input.Step) error {
-	suffix := ""
-	if step.Entry.Get("suffix_remove").Bool() {
-		suffix = step.Entry.Get("suffix_stripped").Text()
-	}
+	suffix := removedSuffix(step.Step)
 	return step.EachMatch(func(match string) error {
 		// All are listed first, since the output may go into the folder that is being read.
 		files, err := r.list(match, "")
@@ -146,7 +143,7 @@ func (r *renderer) render(ctx context.Context, path string, vars *py.Dict, folde
 	if len(folders) == 0 {
 		folders = r.defaultFolders(path)
 	}
-	return r.engine.Render(ctx, jinja.Source{Name: r.host.Display(path), Text: text}, vars, newWorld(ctx, r, folders))
+	return r.engine.Render(ctx, jinja.Source{Name: r.host.Display(path), Text: text}, vars, newEnvironment(ctx, r, folders))
 }
 
 func (r *renderer) defaultFolders(template string) []string {

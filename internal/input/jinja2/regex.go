@@ -18,17 +18,17 @@ func regexEscape(s string) string {
 	return b.String()
 }
 
-func (w *world) pattern(text string, ignoreCase, multiline py.Value) *pyre.Pattern {
-	return py.Must(w.patterns.Compile(text, pyre.Flags{IgnoreCase: py.Truth(ignoreCase), Multiline: py.Truth(multiline)}))
+func (e *environment) pattern(text string, ignoreCase, multiline py.Value) *pyre.Pattern {
+	return py.Must(e.patterns.Compile(text, pyre.Flags{IgnoreCase: py.Truth(ignoreCase), Multiline: py.Truth(multiline)}))
 }
 
-func (w *world) regexReplace(v py.Value, a py.Args) py.Value {
+func (e *environment) regexReplace(v py.Value, a py.Args) py.Value {
 	p := a.Bind(0, "pattern", "replacement", "ignorecase")
-	pattern, text := w.pattern(py.TextOr(p[0], ""), p[2], nil), []rune(py.Text(v))
+	pattern, text := e.pattern(py.TextOr(p[0], ""), p[2], nil), []rune(py.Text(v))
 	replacement := py.Must(pattern.Replacement(py.TextOr(p[1], "")))
 	var b py.Builder
 	done := 0
-	for match, err := range pattern.Matches(w.ctx, text) {
+	for match, err := range pattern.Matches(e.ctx, text) {
 		py.Check(err)
 		b.Add(string(text[done:match.Start]))
 		for _, part := range replacement {
@@ -40,7 +40,7 @@ func (w *world) regexReplace(v py.Value, a py.Args) py.Value {
 	return py.Str(b.String())
 }
 
-func (w *world) regexSearch(v py.Value, a py.Args) py.Value {
+func (e *environment) regexSearch(v py.Value, a py.Args) py.Value {
 	options, groups := a.Named(), a.Positional
 	expression := options.Field("regex")
 	if len(groups) > 0 {
@@ -48,11 +48,11 @@ func (w *world) regexSearch(v py.Value, a py.Args) py.Value {
 	} else if expression == nil {
 		panic(py.Errorf("regex_search needs a pattern"))
 	}
-	pattern := w.pattern(py.Text(expression), options.Field("ignorecase"), options.Field("multiline"))
+	pattern := e.pattern(py.Text(expression), options.Field("ignorecase"), options.Field("multiline"))
 	for _, group := range groups {
 		groupName(group)
 	}
-	for match, err := range pattern.Matches(w.ctx, []rune(py.Text(v))) {
+	for match, err := range pattern.Matches(e.ctx, []rune(py.Text(v))) {
 		if py.Check(err); len(groups) == 0 {
 			return groupOr(match, 0, nil)
 		}
@@ -84,10 +84,10 @@ func groupOr(match pyre.Match, number int, unmatched py.Value) py.Value {
 	return unmatched
 }
 
-func (w *world) regexFindAll(v py.Value, a py.Args) py.Value {
+func (e *environment) regexFindAll(v py.Value, a py.Args) py.Value {
 	p := a.Bind(1, "regex", "multiline", "ignorecase")
-	pattern, found := w.pattern(py.Text(p[0]), p[2], p[1]), py.NewList()
-	for match, err := range pattern.Matches(w.ctx, []rune(py.Text(v))) {
+	pattern, found := e.pattern(py.Text(p[0]), p[2], p[1]), py.NewList()
+	for match, err := range pattern.Matches(e.ctx, []rune(py.Text(v))) {
 		if py.Check(err); pattern.Groups <= 1 {
 			found.Append(groupOr(match, pattern.Groups, py.Str("")))
 			continue

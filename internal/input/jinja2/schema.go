@@ -13,3 +13,11 @@ func fields() []schema.Field {
 		schema.Word("suffix_stripped", schema.OrNull(schema.Text), ".j2"),
 	}
 }
+
+// removedSuffix returns what a step takes off the end of its files' names, which may be nothing.
+func removedSuffix(step settings.Step) string {
+	if !step.Entry.Get("suffix_remove").Bool() {
+		return ""
+	}
+	return step.Entry.Get("suffix_stripped").Text()
+}

@@ -35,7 +35,7 @@ func (r *render) runTop(t *template, p *page) {
 func (r *render) find(name string) *template {
 	t, ok := r.loaded[name]
 	if !ok {
-		if source, found := r.world.Load(name); found {
+		if source, found := r.environment.Load(name); found {
 			t = r.compile(source)
 		}
 		r.loaded[name] = t

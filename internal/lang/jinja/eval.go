@@ -178,7 +178,7 @@ func (f *frame) conditional(e *syntax.Conditional) py.Value {
 }
 
 func (f *frame) arguments(written syntax.Args, callee string) py.Args {
-	args := py.Args{Callee: callee, Positional: f.evalAll(written.Positional), Untracked: f.world.Untracked}
+	args := py.Args{Callee: callee, Positional: f.evalAll(written.Positional), Untracked: f.environment.Untracked}
 	if written.Star != nil {
 		args.Positional = append(args.Positional, py.Items(f.eval(written.Star))...)
 	}

@@ -34,8 +34,8 @@ type Source struct {
 // A Filter computes value | name(args). It fails as package py does.
 type Filter func(value py.Value, args py.Args) py.Value
 
-// A World is all that a render can reach beyond its variables. Its methods fail as package py does.
-type World interface {
+// An Environment is all that a render can reach beyond its variables. Its methods fail as package py does.
+type Environment interface {
 	// Load finds a template for include, import or extends.
 	Load(name string) (Source, bool)
 	// Filter returns a filter that adds to the built-in ones or overrides one, or nil.
@@ -66,9 +66,9 @@ func NewEngine() *Engine {
 }
 
 // Render renders a template with the entries of vars as its variables. It may change their values.
-func (e *Engine) Render(ctx context.Context, source Source, vars *py.Dict, world World) (text string, err error) {
+func (e *Engine) Render(ctx context.Context, source Source, vars *py.Dict, environment Environment) (text string, err error) {
 	r := &render{
-		Engine: e, ctx: ctx, world: world, out: &py.Builder{}, at: diag.Pos{File: source.Name},
+		Engine: e, ctx: ctx, environment: environment, out: &py.Builder{}, at: diag.Pos{File: source.Name},
 		loaded: map[string]*template{}, chosen: map[string]builtin{},
 	}
 	defer func() {

@@ -18,11 +18,11 @@ import (
 // A render is the state of one call of Engine.Render.
 type render struct {
 	*Engine
-	ctx    context.Context
-	world  World
-	out    *py.Builder
-	loaded map[string]*template // by the name asked for; nil if there is none
-	chosen map[string]builtin   // filters by name; nil if there is none
+	ctx         context.Context
+	environment Environment
+	out         *py.Builder
+	loaded      map[string]*template // by the name asked for; nil if there is none
+	chosen      map[string]builtin   // filters by name; nil if there is none
 
 	at    diag.Pos // the operation under way
 	calls []call   // an error leaves it as it stands, for the trace
@@ -131,7 +131,7 @@ func (r *render) filter(name string) builtin {
 	chosen, ok := r.chosen[name]
 	if !ok {
 		chosen = r.filters[name]
-		if added := r.world.Filter(name); added != nil {
+		if added := r.environment.Filter(name); added != nil {
 			chosen = plain(added)
 		}
 		r.chosen[name] = chosen
@@ -150,6 +150,6 @@ func (r *render) builtin(name string, isTest bool) builtin {
 	if filter := r.filter(name); filter != nil {
 		return filter
 	}
-	known := slices.AppendSeq(r.world.FilterNames(), maps.Keys(r.filters))
+	known := slices.AppendSeq(r.environment.FilterNames(), maps.Keys(r.filters))
 	panic(py.Errorf("there is no filter named %q", name).WithHint(suggest.Hint(name, known)))
 }

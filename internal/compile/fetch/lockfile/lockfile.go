@@ -67,7 +67,7 @@ type Files map[string]string
 // A Lock has at most one entry for a dependency.
 type Lock map[Key]*Entry
 
-type document struct {
+type storedLock struct {
 	Version      int      `yaml:"version"`
 	Dependencies []*Entry `yaml:"dependencies"`
 }
@@ -115,13 +115,13 @@ func (l Lock) Format() ([]byte, error) {
 	text := bytes.NewBufferString(header)
 	encoder := yaml.NewEncoder(text)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(document{format, l.Sorted()}), encoder.Close())
+	err := errors.Join(encoder.Encode(storedLock{format, l.Sorted()}), encoder.Close())
 	return text.Bytes(), err
 }
 
 // Parse reads a lock.
 func Parse(text []byte) (Lock, error) {
-	var doc document
+	var doc storedLock
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	err := decoder.Decode(&doc)

@@ -22,7 +22,7 @@ type Resolver struct {
 	ask        Asker
 	parameters *cell
 
-	*memory
+	*scratch
 	stack   []frame
 	nesting int      // references that wait for one inside them
 	pieces  []string // of the strings being built, innermost last
@@ -47,7 +47,7 @@ type frame struct {
 
 // NewResolver returns a Resolver for the parameters of files in merge order. If ask is nil, a query is an error.
 func (p *Pool) NewResolver(rules *Rules, parameters []*Tree, ask Asker) *Resolver {
-	r := &Resolver{rules: rules, ask: ask, memory: p.get(), stack: make([]frame, 0, 16)}
+	r := &Resolver{rules: rules, ask: ask, scratch: p.get(), stack: make([]frame, 0, 16)}
 	r.parameters = r.root(nil, parameters)
 	return r
 }

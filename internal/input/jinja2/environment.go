@@ -12,41 +12,41 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A world is the jinja.World of one file.
-type world struct {
+// An environment is the jinja.Environment of one file.
+type environment struct {
 	*renderer
 	ctx     context.Context
 	folders []string // where templates are looked for
 	filters map[string]jinja.Filter
 }
 
-func newWorld(ctx context.Context, r *renderer, folders []string) *world {
-	w := &world{renderer: r, ctx: ctx, folders: folders}
-	w.filters = w.kapitanFilters()
-	return w
+func newEnvironment(ctx context.Context, r *renderer, folders []string) *environment {
+	e := &environment{renderer: r, ctx: ctx, folders: folders}
+	e.filters = e.kapitanFilters()
+	return e
 }
 
-func (w *world) Load(name string) (jinja.Source, bool) {
+func (e *environment) Load(name string) (jinja.Source, bool) {
 	segments := slices.DeleteFunc(strings.Split(name, "/"), func(s string) bool { return s == "" || s == "." })
 	if slices.ContainsFunc(segments, func(s string) bool { return s == ".." || strings.ContainsRune(s, filepath.Separator) }) {
 		return jinja.Source{}, false
 	}
-	for _, folder := range w.folders {
-		if path := below(folder, filepath.Join(segments...)); w.isFile(path) {
-			return jinja.Source{Name: w.host.Display(path), Text: py.Must(w.host.ReadFile(path))}, true
+	for _, folder := range e.folders {
+		if path := below(folder, filepath.Join(segments...)); e.isFile(path) {
+			return jinja.Source{Name: e.host.Display(path), Text: py.Must(e.host.ReadFile(path))}, true
 		}
 	}
 	return jinja.Source{}, false
 }
 
-func (w *world) isFile(path string) bool {
-	info, err := w.host.Stat(path)
+func (e *environment) isFile(path string) bool {
+	info, err := e.host.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (w *world) Filter(name string) jinja.Filter {
-	if !py.Must(w.python.Has(w.ctx, name)) {
-		return w.filters[name]
+func (e *environment) Filter(name string) jinja.Filter {
+	if !py.Must(e.python.Has(e.ctx, name)) {
+		return e.filters[name]
 	}
 	return func(v py.Value, a py.Args) py.Value {
 		args := []value.Value{forPython(v)}
@@ -57,7 +57,7 @@ func (w *world) Filter(name string) jinja.Filter {
 		for _, k := range a.Keywords {
 			keywords = append(keywords, value.Field(k.Name, forPython(k.Value)))
 		}
-		return py.From(py.Must(w.python.Call(w.ctx, name, args, value.NewMap(keywords...))))
+		return py.From(py.Must(e.python.Call(e.ctx, name, args, value.NewMap(keywords...))))
 	}
 }
 
@@ -70,6 +70,6 @@ func forPython(v py.Value) value.Value {
 	return py.Tree(v)
 }
 
-func (w *world) FilterNames() []string { return slices.Collect(maps.Keys(w.filters)) }
+func (e *environment) FilterNames() []string { return slices.Collect(maps.Keys(e.filters)) }
 
-func (w *world) Untracked(what string) { py.Check(w.host.Untracked(what)) }
+func (e *environment) Untracked(what string) { py.Check(e.host.Untracked(what)) }

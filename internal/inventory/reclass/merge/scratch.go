@@ -12,8 +12,8 @@ const (
 // The zero value is ready, and it is safe for concurrent use.
 type Pool struct{ free sync.Pool }
 
-// memory holds what a Resolver needs only while it works. No result points into it.
-type memory struct {
+// A scratch holds what a Resolver needs only while it works. No result points into it.
+type scratch struct {
 	pool    *Pool
 	cells   arena[cell]
 	layers  arena[layer]
@@ -22,17 +22,17 @@ type memory struct {
 	slots   arena[*cell]
 }
 
-func (p *Pool) get() *memory {
-	if m, ok := p.free.Get().(*memory); ok {
+func (p *Pool) get() *scratch {
+	if m, ok := p.free.Get().(*scratch); ok {
 		return m
 	}
-	return &memory{pool: p}
+	return &scratch{pool: p}
 }
 
 // Close ends the use of r. What it has returned stays valid.
 func (r *Resolver) Close() {
-	m := r.memory
-	if r.memory = nil; m.cells.count > reusedCells {
+	m := r.scratch
+	if r.scratch = nil; m.cells.count > reusedCells {
 		return
 	}
 	m.cells.reset()
