@@ -46,7 +46,7 @@ func (c *Compile) Command() Command {
 		},
 		c.StyleFlags(),
 		[]Flag{
-			{Name: "quiet", Into: Switch(&c.Quiet), Usage: "print nothing unless the compile fails"},
+			{Name: "quiet", Into: Switch(&c.Quiet), Usage: "print only errors, generated refs and warnings that output is lost"},
 			{Name: "ignore-version-check", Into: Switch(&c.IgnoreVersion), Usage: "do not warn about the version in .kapitan"},
 		},
 		c.PathFlags(), c.refsFlags(), c.Project.InventoryFlags(),
