@@ -9,6 +9,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/python/fnmatch"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -69,10 +70,10 @@ func (h *host) matches(pattern string) ([]string, error) {
 
 func (h *host) allowNoMatch(pattern value.Value) error {
 	switch {
-	case !h.step.IgnoreMissing:
+	case h.step.OnMissing == settings.FailMissing:
 		return h.noMatch(pattern)
-	case h.step.Entry.Get("ignore_missing").Pos().File == "" && !fnmatch.IsPattern(pattern.Text()):
-		// A default has no position. It would let a renamed input take its output away without a word.
+	case h.step.OnMissing == settings.WarnMissing && !fnmatch.IsPattern(pattern.Text()):
+		// The default would let a renamed input take its output away without a word.
 		warning := h.noMatch(pattern)
 		warning.Severity, warning.Urgent = diag.Warning, true
 		h.Warn(warning)

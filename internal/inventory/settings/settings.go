@@ -23,11 +23,24 @@ type Step struct {
 	OutputPath  value.Value
 	InputParams value.Value
 	OutputType  string
+	OnMissing   OnMissing
 
-	Prune, IgnoreMissing, ContinueOnError bool
+	Prune, ContinueOnError bool
 
 	Entry value.Value // all of it, from which an input type decodes its own fields
 }
+
+// OnMissing is what a step does about an input path that matches nothing.
+type OnMissing uint8
+
+const (
+	// FailMissing is ignore_missing: false.
+	FailMissing OnMissing = iota
+	// WarnMissing is an ignore_missing that is true only by its type's default.
+	WarnMissing
+	// IgnoreMissing is ignore_missing: true, written out.
+	IgnoreMissing
+)
 
 // OutputType is the rule for a step's output_type.
 func OutputType() schema.Rule { return schema.OneOf("json", "yaml", "yml", "plain", "toml", "auto") }
@@ -60,13 +73,14 @@ func Decode(parameters, written value.Value) Settings {
 	for _, label := range kapitan.Get("labels").Entries() {
 		s.Labels[label.Key.Text()] = label.Value.Text()
 	}
-	for _, entry := range kapitan.Get("compile").Items() {
-		s.Steps = append(s.Steps, decodeStep(entry))
+	writtenSteps := written.Get("kapitan").Get("compile").Items()
+	for i, entry := range kapitan.Get("compile").Items() {
+		s.Steps = append(s.Steps, decodeStep(entry, writtenSteps[i]))
 	}
 	return s
 }
 
-func decodeStep(entry value.Value) Step {
+func decodeStep(entry, written value.Value) Step {
 	return Step{
 		Type:            entry.Get("input_type").Text(),
 		Name:            entry.Get("name").Text(),
@@ -75,8 +89,19 @@ func decodeStep(entry value.Value) Step {
 		InputParams:     entry.Get("input_params"),
 		OutputType:      entry.Get("output_type").Text(),
 		Prune:           entry.Get("prune").Bool(),
-		IgnoreMissing:   entry.Get("ignore_missing").Bool(),
+		OnMissing:       decodeOnMissing(entry, written),
 		ContinueOnError: entry.Get("continue_on_compile_error").Bool(),
 		Entry:           entry,
 	}
+}
+
+func decodeOnMissing(entry, written value.Value) OnMissing {
+	const key = "ignore_missing"
+	if !entry.Get(key).Bool() {
+		return FailMissing
+	}
+	if _, isWritten := written.Lookup(key); isWritten {
+		return IgnoreMissing
+	}
+	return WarnMissing
 }
