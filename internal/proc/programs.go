@@ -21,6 +21,29 @@ func Helm(path string) (Command, error) {
 	})
 }
 
+// PythonVariable names the interpreter that the user chose.
+const PythonVariable = "PURSER_PYTHON"
+
+// PythonProgram returns that interpreter, or the usual one.
+func PythonProgram() string { return cmp.Or(os.Getenv(PythonVariable), "python3") }
+
+// PythonHint says how to get an interpreter. subject is who needs it, with the verb.
+func PythonHint(subject string) string {
+	return subject + " Python 3.9 or later: install it as python3, or name it in " + PythonVariable
+}
+
+// Python returns a run of code that goes on to run the project's own. subject is as for PythonHint.
+func Python(program, dir, code, subject string) Command {
+	return Command{
+		Program: program,
+		Args:    []string{"-B", "-u", "-c", code}, // -B: no __pycache__ in the project
+		Dir:     dir,
+		// A set of strings then has the same order on every run.
+		Env:         append(os.Environ(), "PYTHONHASHSEED="+cmp.Or(os.Getenv("PYTHONHASHSEED"), "0")),
+		InstallHint: PythonHint(subject),
+	}
+}
+
 // Git returns a run of git on the repository that dir lies in.
 func Git(dir string, args ...string) Command {
 	return Command{

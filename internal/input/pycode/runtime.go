@@ -2,7 +2,6 @@
 package pycode
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -12,14 +11,12 @@ import (
 	"time"
 
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/python/bridge"
 	"github.com/purser-dev/purser/internal/python/venv"
 )
 
-const (
-	programVariable  = "PURSER_PYTHON"
-	bytecodeLifetime = 30 * 24 * time.Hour
-)
+const bytecodeLifetime = 30 * 24 * time.Hour
 
 // A Runtime is the Python of one run. The zero value is ready, safe for concurrent use, and idle until a step needs it.
 type Runtime struct {
@@ -36,10 +33,8 @@ func Fetch(ctx context.Context, fetch input.Fetch) error {
 	if len(fetch.PythonRequirements) == 0 {
 		return nil
 	}
-	return venv.Requirements{Dir: fetch.Dir, Items: fetch.PythonRequirements, Base: baseProgram()}.Install(ctx, fetch.Force)
+	return venv.Requirements{Dir: fetch.Dir, Items: fetch.PythonRequirements, Base: proc.PythonProgram()}.Install(ctx, fetch.Force)
 }
-
-func baseProgram() string { return cmp.Or(os.Getenv(programVariable), "python3") }
 
 // Close ends the run's Python.
 func (r *Runtime) Close() {
@@ -84,7 +79,7 @@ func (r *Runtime) open(host input.Host) (*bridge.Interpreter, error) {
 }
 
 func choose(settings input.Settings) (program string, reads []input.Read, err error) {
-	program, reads = baseProgram(), readsOf(input.Variable, programVariable, "PYTHON*", "TZ", "LANG", "LC_*")
+	program, reads = proc.PythonProgram(), readsOf(input.Variable, proc.PythonVariable, "PYTHON*", "TZ", "LANG", "LC_*")
 	if len(settings.PythonRequirements) == 0 {
 		return program, append(reads, programReads(program, settings.Dir)...), nil
 	}

@@ -3,7 +3,6 @@ package bridge
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -71,14 +70,8 @@ type child struct {
 }
 
 func (i *Interpreter) newChild() *child {
-	return &child{exited: make(chan struct{}), command: proc.Command{
-		Program: i.Program,
-		Args:    []string{"-B", "-u", "-c", starter}, // -B: no __pycache__ in the project
-		Dir:     i.Dir,
-		// A set of strings then has the same order on every run.
-		Env:         append(os.Environ(), "PYTHONHASHSEED="+cmp.Or(os.Getenv("PYTHONHASHSEED"), "0")),
-		InstallHint: "kadet components and Python filters need Python 3.9 or later: install it as python3, or name it in PURSER_PYTHON",
-	}}
+	command := proc.Python(i.Program, i.Dir, starter, "kadet components and Python filters need")
+	return &child{exited: make(chan struct{}), command: command}
 }
 
 // start starts a process, which gets files as its descriptors from 3 on, and waits until it is ready for calls.

@@ -88,7 +88,7 @@ func dropUnused(dir string) {
 func (r Requirements) build(ctx context.Context, folder string) error {
 	_, err := proc.Run(ctx, proc.Command{
 		Program: r.Base, Args: []string{"-I", "-m", "venv", folder}, Dir: r.Dir, Label: filepath.Base(r.Base) + " -m venv",
-		InstallHint: "python-requirements need Python 3.9 or later: install it as python3, or name it in PURSER_PYTHON",
+		InstallHint: proc.PythonHint("python-requirements need"),
 	})
 	if err != nil {
 		return diag.Map(err, func(d *diag.Diagnostic) {

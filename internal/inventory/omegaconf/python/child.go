@@ -3,13 +3,11 @@ package python
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed" // for the child's program
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
 
@@ -17,8 +15,16 @@ import (
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 )
 
-//go:embed serve.py
-var program string
+var (
+	//go:embed boot.py
+	bootSource string
+	//go:embed purser_handles.py
+	handlesSource string
+	//go:embed purser_observer.py
+	observerSource string
+	//go:embed serve.py
+	serveSource string
+)
 
 const (
 	// One short line survives the batch files that stand in for Python on Windows.
@@ -38,14 +44,7 @@ type child struct {
 }
 
 func startChild(dir string) (*child, error) {
-	c := &child{command: proc.Command{
-		Program: cmp.Or(os.Getenv("PURSER_PYTHON"), "python3"),
-		Args:    []string{"-B", "-u", "-c", starter}, // -B: no __pycache__ in the project
-		Dir:     dir,
-		// A set of strings then has the same order on every run.
-		Env:         append(os.Environ(), "PYTHONHASHSEED="+cmp.Or(os.Getenv("PYTHONHASHSEED"), "0")),
-		InstallHint: "resolvers.py needs Python 3.9 or later: install it as python3, or name it in PURSER_PYTHON",
-	}}
+	c := &child{command: proc.Python(proc.PythonProgram(), dir, starter, "resolvers.py needs")}
 	var lifetime context.Context
 	lifetime, c.kill = context.WithCancel(context.Background())
 	c.cmd = c.command.Prepare(lifetime)
@@ -64,9 +63,13 @@ func startChild(dir string) (*child, error) {
 	return c, nil
 }
 
-// boot sends the child its program.
+// boot sends the child its program: what starter reads, then what boot.py reads, in its order.
 func (c *child) boot() error {
-	_, err := io.WriteString(c.stdin, pyfmt.QuoteBytes(program)+"\n")
+	var lines strings.Builder
+	for _, source := range []string{bootSource, handlesSource, observerSource, serveSource} {
+		lines.WriteString(pyfmt.QuoteBytes(source) + "\n")
+	}
+	_, err := io.WriteString(c.stdin, lines.String())
 	for line := ""; err == nil && !strings.HasSuffix(line, greeting); {
 		line, err = c.stdout.ReadString('\n')
 	}
