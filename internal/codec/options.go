@@ -77,17 +77,6 @@ func (q Quoting) Dialect() Dialect {
 	return Kubectl
 }
 
-// ParseQuoting returns the quoting that --quoting names.
-func ParseQuoting(name string) (Quoting, bool) {
-	switch name {
-	case "safe":
-		return Safe, true
-	case "kapitan":
-		return Kapitan, true
-	}
-	return Safe, false
-}
-
 // Multiline is how YAML writes a string that holds a line break.
 type Multiline uint8
 

@@ -52,10 +52,8 @@ func TestNullFirstDocumentIsKept(t *testing.T) {
 func TestUnknownStylesAreRefused(t *testing.T) {
 	style, known := ParseMultiline("folded")
 	_, badStyle := ParseMultiline("foldd")
-	quoting, named := ParseQuoting("kapitan")
-	_, badQuoting := ParseQuoting("")
-	if style != Folded || !known || badStyle || quoting != Kapitan || !named || badQuoting {
-		t.Error(style, known, badStyle, quoting, named, badQuoting)
+	if style != Folded || !known || badStyle {
+		t.Error(style, known, badStyle)
 	}
 }
 

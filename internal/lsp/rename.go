@@ -16,6 +16,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/lsp/source"
 	"github.com/purser-dev/purser/internal/lsp/workspace"
+	"github.com/purser-dev/purser/internal/python/fnmatch"
 )
 
 // A renaming gives a class another name. The editor carries it out.
@@ -30,13 +31,11 @@ func (q *query) classToRename() (*source.Document, error) {
 	switch {
 	case q.Entry == nil:
 		return nil, errors.New("only a class can be renamed: put the cursor on its name in a list of classes")
-	case len(q.Entry.Paths) != 1 || isPattern(q.Entry.Written) || q.Document(q.Entry.Paths[0]) == nil:
+	case len(q.Entry.Paths) != 1 || fnmatch.IsPattern(q.Entry.Written) || q.Document(q.Entry.Paths[0]) == nil:
 		return nil, fmt.Errorf("%s is not the name of one class", q.Entry.Written)
 	}
 	return q.Document(q.Entry.Paths[0]), nil
 }
-
-func isPattern(entry string) bool { return strings.ContainsAny(entry, "*?[") }
 
 func prepareRename(_ context.Context, q *query) (*protocol.RangeWithPlaceholder, error) {
 	class, err := q.classToRename()
@@ -133,7 +132,7 @@ func (r *renaming) edit(d *source.Document) (change protocol.TextDocumentEdit) {
 
 // spell returns what an entry of d becomes. A relative name stays one where it can.
 func (r *renaming) spell(d *source.Document, entry source.Entry) string {
-	if len(entry.Paths) != 1 || isPattern(entry.Written) {
+	if len(entry.Paths) != 1 || fnmatch.IsPattern(entry.Written) {
 		return entry.Written
 	}
 	rest := strings.TrimLeft(entry.Written, ".")
