@@ -11,16 +11,6 @@ type Selection struct {
 	Shard, Shards int
 }
 
-// HasLabels reports whether a target with these labels carries all that the selection asks for.
-func (s Selection) HasLabels(labels map[string]string) bool {
-	for key, want := range s.Labels {
-		if have, ok := labels[key]; !ok || have != want {
-			return false
-		}
-	}
-	return true
-}
-
 // Options are the flags of `purser compile`. The zero value is its defaults. Paths are relative to the project.
 type Options struct {
 	Selection

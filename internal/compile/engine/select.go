@@ -107,7 +107,7 @@ func (r *run) inspect(ctx context.Context, j *job) {
 	if j.loadErr = err; err != nil {
 		return
 	}
-	if j.matches = r.options.HasLabels(target.Settings.Labels); !j.matches {
+	if j.matches = target.Settings.HasLabels(r.options.Labels); !j.matches {
 		return
 	}
 	j.folder, j.loadErr = host.Folder(target)

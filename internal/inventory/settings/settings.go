@@ -16,6 +16,16 @@ type Settings struct {
 	Topics       value.Value
 }
 
+// HasLabels reports whether the target carries all of these.
+func (s Settings) HasLabels(wanted map[string]string) bool {
+	for key, want := range wanted {
+		if have, ok := s.Labels[key]; !ok || have != want {
+			return false
+		}
+	}
+	return true
+}
+
 // A Step is one entry of kapitan.compile. A field that messages point at is a value.Value, for its position.
 type Step struct {
 	Type, Name  string

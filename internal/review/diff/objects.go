@@ -11,33 +11,33 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A document is a Kubernetes object or other data, and where it stands.
-type document struct {
+// A filedDocument is a Kubernetes object or other data, and where it stands.
+type filedDocument struct {
 	manifest.Document
 	file  string // from the target's folder
 	route string
 }
 
 // items returns the objects of a List, or of an array that holds nothing else.
-func (d document) items() (all []document) {
+func (d filedDocument) items() (all []filedDocument) {
 	members, _ := d.Members()
 	for _, member := range members {
 		if !member.IsObject() {
 			return nil
 		}
-		all = append(all, document{member, d.file, d.route + separator + strings.Join(member.Route, separator)})
+		all = append(all, filedDocument{member, d.file, d.route + separator + strings.Join(member.Route, separator)})
 	}
 	return all
 }
 
 // sortOut keeps the objects of a side's file, which may be nil, and returns its other documents.
-func (o *outputComparer) sortOut(side int, name string, f *file) (others []document) {
+func (o *outputComparer) sortOut(side int, name string, f *file) (others []filedDocument) {
 	if f == nil {
 		return nil
 	}
 	for i, v := range f.documents {
 		o.censor.learn(v, exposure{})
-		d := document{manifest.Document{Value: v}, name, routeTo(f.Name, i)}
+		d := filedDocument{manifest.Document{Value: v}, name, routeTo(f.Name, i)}
 		if items := d.items(); items != nil {
 			o.objects[side] = append(o.objects[side], items...)
 		} else if d.IsObject() {
@@ -52,17 +52,17 @@ func (o *outputComparer) sortOut(side int, name string, f *file) (others []docum
 // An objectKey leaves out the namespace, which often follows the target, and the file. A folder is what gets applied.
 type objectKey struct{ folder, kind, name string }
 
-func (d document) folder() string { return filepath.ToSlash(filepath.Dir(d.file)) }
+func (d filedDocument) folder() string { return filepath.ToSlash(filepath.Dir(d.file)) }
 
 // keys leaves out the folder too where a side has no two objects of that kind and name, so that one can move.
-func (o *outputComparer) keys() func(document) objectKey {
+func (o *outputComparer) keys() func(filedDocument) objectKey {
 	counts := [2]map[objectKey]int{{}, {}}
 	for side, all := range o.objects {
 		for _, d := range all {
 			counts[side][objectKey{kind: d.KindName(), name: d.Name()}]++
 		}
 	}
-	return func(d document) objectKey {
+	return func(d filedDocument) objectKey {
 		key := objectKey{kind: d.KindName(), name: d.Name()}
 		if max(counts[0][key], counts[1][key]) > 1 {
 			key.folder = d.folder()
@@ -74,7 +74,7 @@ func (o *outputComparer) keys() func(document) objectKey {
 // compareObjects looks into objects of the same text only if the refs behind their tags may have changed.
 func (o *outputComparer) compareObjects(ctx context.Context, refsMayDiffer bool) {
 	var keys []objectKey
-	namesakes, namespaces := map[objectKey][2][]document{}, [2]map[[2]string]map[string]bool{{}, {}}
+	namesakes, namespaces := map[objectKey][2][]filedDocument{}, [2]map[[2]string]map[string]bool{{}, {}}
 	keyOf := o.keys()
 	for _, side := range []int{1, 0} {
 		for _, d := range o.objects[side] {
@@ -97,19 +97,19 @@ func (o *outputComparer) compareObjects(ctx context.Context, refsMayDiffer bool)
 	}
 }
 
-func (o *outputComparer) compareNamesakes(ctx context.Context, both [2][]document, byNamespace, refsMayDiffer bool) {
-	title := func(d document) string {
+func (o *outputComparer) compareNamesakes(ctx context.Context, both [2][]filedDocument, byNamespace, refsMayDiffer bool) {
+	title := func(d filedDocument) string {
 		if byNamespace && d.Namespace() != "" {
 			return o.now.named(d.KindName() + " " + d.Namespace() + "/" + d.Name())
 		}
 		return o.now.named(d.KindName() + " " + d.Name())
 	}
-	reportWhole := func(kind compile.DifferenceKind, d document) {
+	reportWhole := func(kind compile.DifferenceKind, d filedDocument) {
 		o.findings = append(o.findings, finding{change{kind: kind}, d.file, title(d), d.route, true})
 	}
 	left := both[0]
 	for _, now := range both[1] {
-		i := slices.IndexFunc(left, func(old document) bool { return title(old) == title(now) })
+		i := slices.IndexFunc(left, func(old filedDocument) bool { return title(old) == title(now) })
 		if i < 0 {
 			reportWhole(compile.Added, now)
 			continue

@@ -35,7 +35,7 @@ type outputComparer struct {
 	*comparison
 	pair     *pair
 	censor   censor
-	objects  [2][]document // old and new
+	objects  [2][]filedDocument // old and new
 	findings []finding
 }
 
@@ -162,8 +162,8 @@ func (o *outputComparer) compareFiles(ctx context.Context, name string, old, now
 }
 
 // compareData compares the documents of a file that are no objects.
-func (o *outputComparer) compareData(ctx context.Context, name string, old, now []document) {
-	contents := func(all []document) value.Value {
+func (o *outputComparer) compareData(ctx context.Context, name string, old, now []filedDocument) {
+	contents := func(all []filedDocument) value.Value {
 		items := make([]value.Value, len(all))
 		for i, d := range all {
 			items[i] = d.Value
@@ -179,11 +179,11 @@ func (o *outputComparer) compareData(ctx context.Context, name string, old, now 
 	case len(old) == 1 && len(now) == 1:
 		o.compareDocuments(ctx, "", old[0].Value, now[0])
 	default:
-		o.compareDocuments(ctx, "", contents(old), document{Document: manifest.Document{Value: contents(now)}, file: name})
+		o.compareDocuments(ctx, "", contents(old), filedDocument{Document: manifest.Document{Value: contents(now)}, file: name})
 	}
 }
 
-func (o *outputComparer) compareDocuments(ctx context.Context, object string, old value.Value, now document) {
+func (o *outputComparer) compareDocuments(ctx context.Context, object string, old value.Value, now filedDocument) {
 	for _, c := range o.compareTrees(ctx, old, now.Value) {
 		o.findings = append(o.findings, finding{change: c, file: now.file, object: object, route: now.route})
 	}

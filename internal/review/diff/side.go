@@ -88,7 +88,7 @@ func (s *side) selected(ctx context.Context, names []string, selection compile.S
 	}
 	loading := slices.Clone(names)
 	_, _ = s.inventory.LoadEach(ctx, loading, func(i int, target *loader.Target) { // a fault is reported when the target is compared
-		if !selection.HasLabels(target.Settings.Labels) {
+		if !target.Settings.HasLabels(selection.Labels) {
 			names[i] = ""
 		}
 	})
