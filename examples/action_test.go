@@ -11,8 +11,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
@@ -46,18 +49,24 @@ func TestActionInstallsOnlyWhatMatchesItsChecksum(t *testing.T) {
 	const name = "purser_1.0.0_linux_amd64.tar.gz"
 	archive := c.read("archive")
 	assets := map[string]string{name: string(archive), "SHA256SUMS": fmt.Sprintf("%x  %s\n", sha256.Sum256(archive), name)}
+	var tampered atomic.Bool
 	api := http.NewServeMux()
 	api.HandleFunc("GET /repos/purser-dev/purser/releases/latest", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"tag_name": "v1.0.0", "assets": [{"name": %q, "url": "https://%[2]s/assets/%[1]s"},
 			{"name": "SHA256SUMS", "url": "https://%[2]s/assets/SHA256SUMS"}]}`, name, r.Host)
 	})
-	api.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, assets[r.PathValue("name")]) })
+	api.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, assets[r.PathValue("name")])
+		if tampered.Load() && r.PathValue("name") == name {
+			fmt.Fprint(w, "more")
+		}
+	})
 	env := append(c.runner(api), "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "VERSION=")
 
 	if got := c.run(`"$GITHUB_ACTION_PATH/install.sh" >/dev/null; "$(cat "$GITHUB_PATH")/purser"`, env...); got != "released\n" {
 		t.Errorf("the installed program printed %q", got)
 	}
-	assets[name] += "tampered"
+	tampered.Store(true)
 	if output, err := c.try(`"$GITHUB_ACTION_PATH/install.sh"`, env...); err == nil || !strings.Contains(output, "FAILED") {
 		t.Errorf("a changed archive was installed: %s", output)
 	}
@@ -71,35 +80,48 @@ type comment struct {
 	} `json:"user"`
 }
 
-// commentsAPI serves the comments of pull request 7.
-func commentsAPI(comments *[]comment) http.Handler {
+// A thread is the comments of pull request 7.
+type thread struct {
+	mu       sync.Mutex
+	comments []comment
+}
+
+func (t *thread) list() []comment {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.comments)
+}
+
+func (t *thread) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	api := http.NewServeMux()
 	api.HandleFunc("GET /repos/team/deploy/issues/7/comments", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(*comments)
+		_ = json.NewEncoder(w).Encode(t.comments)
 	})
 	api.HandleFunc("POST /repos/team/deploy/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) {
-		posted := comment{ID: len(*comments)}
+		posted := comment{ID: len(t.comments)}
 		posted.User.Type = "Bot"
 		_ = json.NewDecoder(r.Body).Decode(&posted)
-		*comments = append(*comments, posted)
+		t.comments = append(t.comments, posted)
 	})
 	api.HandleFunc("PATCH /repos/team/deploy/issues/comments/{id}", func(_ http.ResponseWriter, r *http.Request) {
 		id, _ := strconv.Atoi(r.PathValue("id"))
-		_ = json.NewDecoder(r.Body).Decode(&(*comments)[id])
+		_ = json.NewDecoder(r.Body).Decode(&t.comments[id])
 	})
-	return api
+	api.ServeHTTP(w, r)
 }
 
 func TestActionKeepsOneCommentAndLeavesOthersAlone(t *testing.T) {
 	c := checkOut(t, "")
-	comments := []comment{{Body: "coverage is fine"}}
-	comments[0].User.Type = "Bot"
-	env := append(c.runner(commentsAPI(&comments)), "NUMBER=7", `FOLDER=a "$(touch ran)"`)
+	pull := &thread{comments: []comment{{Body: "coverage is fine"}}}
+	pull.comments[0].User.Type = "Bot"
+	env := append(c.runner(pull), "NUMBER=7", `FOLDER=a "$(touch ran)"`)
 	for _, diff := range []string{"first", "$(touch ran) `touch ran` @x"} {
 		c.must(os.WriteFile(filepath.Join(c.home, "purser-diff.md"), []byte(diff), 0o600))
 		c.run(`"$GITHUB_ACTION_PATH/comment.sh"; test ! -e ran`, env...)
-		if len(comments) != 2 || comments[0].Body != "coverage is fine" || !strings.HasSuffix(comments[1].Body, "-->\n"+diff) {
+		if comments := pull.list(); len(comments) != 2 || comments[0].Body != "coverage is fine" || !strings.HasSuffix(comments[1].Body, "-->\n"+diff) {
 			t.Fatalf("the comments are %+v", comments)
 		}
 	}

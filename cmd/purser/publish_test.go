@@ -171,11 +171,12 @@ func TestRevealedSecretsAreOwnerOnlyAndStayOutOfTheCache(t *testing.T) {
 		"refs/password":              "data: aHVudGVyMg==\n",
 		".env":                       "KAPITAN_VAR_name=marmalade\n",
 	})
-	compile := func(flag string) {
+	compile := func(flag string) string {
 		p := s.command("sh", "-c", "umask 022 && exec purser compile "+flag)
 		if err := p.Run(); err != nil {
 			t.Fatalf("%v\n%s", err, &p.output)
 		}
+		return p.output.String()
 	}
 	compile("--no-reveal")
 	compile("--reveal")
@@ -190,8 +191,10 @@ func TestRevealedSecretsAreOwnerOnlyAndStayOutOfTheCache(t *testing.T) {
 			t.Errorf("%s has mode %v, want %v", name, info.Mode(), want)
 		}
 	}
-	cache := fmt.Sprint(s.snapshot(s.cache))
-	if !strings.Contains(cache, "env.jsonnet") || strings.Contains(cache, "hunter2") || strings.Contains(cache, "marmalade") {
-		t.Errorf("the cache holds a value, or no record: %q", cache)
+	if output := compile("--reveal -v"); !strings.Contains(output, "env: skipped") {
+		t.Errorf("the cache holds no record:\n%s", output)
+	}
+	if cache := fmt.Sprint(s.snapshot(s.cache)); strings.Contains(cache, "hunter2") || strings.Contains(cache, "marmalade") {
+		t.Errorf("the cache holds a value: %q", cache)
 	}
 }

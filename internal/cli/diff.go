@@ -39,7 +39,7 @@ func diffCommand() command {
 			"purser diff -t prod --against dev --parameters",
 		},
 		flags: slices.Concat(
-			c.compile.SelectionFlags(),
+			c.compile.TypedSelectionFlags(),
 			[]config.Flag{
 				{Name: "against", Into: config.Text(&c.against), Given: &c.againstGiven, Meta: "NAME", LineOnly: true, Usage: "compare with this target, not with the git revision REV (default HEAD)"},
 				{Name: "parameters", Into: config.Switch(&c.parameters), LineOnly: true, Usage: "compare parameters, not output"},

@@ -23,10 +23,6 @@ type targetsFlags struct {
 
 func targetsCommand() command {
 	c := &targetsFlags{}
-	selection := c.compile.SelectionFlags()
-	for i := range selection {
-		selection[i].LineOnly = true // compile's setting must not shorten the list
-	}
 	return command{
 		name:     "targets",
 		summary:  "list targets, or those that a change affects",
@@ -37,7 +33,7 @@ func targetsCommand() command {
 			`git diff -z --name-only --no-renames --no-relative --line-prefix="$(git rev-parse --show-cdup)" origin/main | purser targets --json --affected-by -`,
 		},
 		flags: slices.Concat(
-			selection,
+			c.compile.TypedSelectionFlags(),
 			[]config.Flag{
 				{Name: "changed-since", Into: config.Text(&c.since), Given: &c.sinceGiven, Meta: "REV", LineOnly: true,
 					Usage: "only the targets whose deployed result is not what it was at this git revision"},

@@ -25,7 +25,7 @@ func validateCommand() command {
 		sections: []string{"compile"},
 		examples: []string{"purser validate", "purser validate -t prod"},
 		flags: slices.Concat(
-			c.compile.SelectionFlags(),
+			c.compile.TypedSelectionFlags(),
 			[]config.Flag{
 				{Name: "schemas", Into: config.List(&c.schemas), Meta: "DIR", Own: true, Usage: "folders of CRDs and of kubeconform's JSON Schemas"},
 				config.QuotingFlag(&c.compile.KapitanQuoting),

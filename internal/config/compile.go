@@ -75,6 +75,15 @@ func (c *Compile) generateFlag() Flag {
 		Negatable: true, Own: true, Usage: "create the absent refs whose tags have a generator (default on, but off under --strict-env)"}
 }
 
+// TypedSelectionFlags are -t and -l for a command that looks at all targets, whichever .kapitan has compile select.
+func (c *Compile) TypedSelectionFlags() []Flag {
+	flags := c.SelectionFlags()
+	for i := range flags {
+		flags[i].LineOnly = true
+	}
+	return flags
+}
+
 // SelectionFlags are -t and -l.
 func (c *Compile) SelectionFlags() []Flag {
 	return []Flag{

@@ -39,6 +39,7 @@ func (p *Project) Validate(ctx context.Context, o ValidateOptions) (Validation, 
 	if err != nil {
 		return Validation{}, err
 	}
+	options.Selection = o.Selection // compile's setting must not shorten the list
 	report, err := validate.Run(ctx, validate.Options{Project: p.wired(), Compile: options, Schemas: o.Schemas})
 	return Validation(report), err
 }
