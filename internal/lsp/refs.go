@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/envref"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -15,7 +16,7 @@ import (
 type refReader struct {
 	Tags     func(text string) []session.Tag
 	store    *session.Store
-	registry *refs.Registry
+	registry *reftypes.Registry
 }
 
 func (v view) refs() refReader {
@@ -62,7 +63,7 @@ func (r refReader) status(tag session.Tag) string {
 	return "It does not exist: there is no " + file + "."
 }
 
-func hasFiles(t refs.Type) bool { return t.Backend != nil || t.Source == refs.Mounted }
+func hasFiles(t reftypes.Type) bool { return t.Backend != nil || t.Source == refs.Mounted }
 
 // paths returns those of the refs that a type may read, in the folder of what is typed.
 func (r refReader) paths(typeName, typed string) []string {

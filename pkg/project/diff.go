@@ -29,14 +29,14 @@ func (p *Project) Diff(ctx context.Context, options compile.DiffOptions) (*compi
 		if err != nil {
 			return diff.Project{}, err
 		}
-		old.engine.Refs.Registry = p.Registry()
+		old.engine.Refs.Registry = p.engine.Refs.Registry
 		return old.asSide(options.Options)
 	}, options)
 }
 
 func (p *Project) asSide(options compile.Options) (diff.Project, error) {
-	options, err := p.complete(options)
-	return diff.Project{Engine: p.wired(), Options: options}, err
+	completed, err := p.completeButSelection(options)
+	return diff.Project{Engine: p.wired(), Options: completed}, err
 }
 
 // Changes are the targets that a deployment has to catch up with. The names are sorted.

@@ -62,12 +62,19 @@ func Open(o Options) (*Project, error) {
 // wired returns the engine with the settings of the backends that are registered by now.
 func (p *Project) wired() engine.Project {
 	w := p.engine
-	w.Inventory.Types = wiring.Settings(p.Registry())
+	w.Inventory.Types = wiring.Settings(w.Refs.Registry)
 	return w
 }
 
+// completeButSelection is for a call that looks at all targets, whichever .kapitan has compile select.
+func (p *Project) completeButSelection(options compile.Options) (compile.Options, error) {
+	completed, err := p.complete(options)
+	completed.Selection = options.Selection
+	return completed, err
+}
+
 // Registry holds the project's ref backends. Add your own before compiling.
-func (p *Project) Registry() *refs.Registry { return p.engine.Refs.Registry }
+func (p *Project) Registry() refs.Registry { return p.engine.Refs.Registry }
 
 // Compile is `purser compile`. It publishes the files of the selected targets if all of them succeed.
 // The result is never nil. diag.All lists the faults in the error, for every target that failed.
@@ -86,11 +93,10 @@ func (p *Project) Targets(ctx context.Context, selection compile.Selection) ([]s
 
 // AffectedBy is `purser targets --affected-by`.
 func (p *Project) AffectedBy(ctx context.Context, changed []string, options compile.Options) ([]string, error) {
-	completed, err := p.complete(options)
+	completed, err := p.completeButSelection(options)
 	if err != nil {
 		return nil, err
 	}
-	completed.Selection = options.Selection // compile's setting must not shorten the list
 	return p.wired().AffectedBy(ctx, changed, completed)
 }
 

@@ -85,7 +85,7 @@ func (p *Project) loadForRefs(ctx context.Context, names []string) ([]*admin.Tar
 	_, err = inv.LoadEach(ctx, names, func(i int, target *loader.Target) {
 		targets[i] = &admin.Target{
 			Name: target.Name, Secrets: target.Settings.Secrets,
-			Named: session.TagsIn(p.Registry(), target.Document.Get("parameters")),
+			Named: session.TagsIn(p.engine.Refs.Registry, target.Document.Get("parameters")),
 		}
 	})
 	return slices.DeleteFunc(targets, func(t *admin.Target) bool { return t == nil }), err

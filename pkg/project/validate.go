@@ -35,11 +35,10 @@ func (v Validation) Errors() (count int) {
 
 // Validate is `purser validate`. The error is for what kept it from checking, so look at Errors too.
 func (p *Project) Validate(ctx context.Context, o ValidateOptions) (Validation, error) {
-	options, err := p.complete(o.Options)
+	options, err := p.completeButSelection(o.Options)
 	if err != nil {
 		return Validation{}, err
 	}
-	options.Selection = o.Selection // compile's setting must not shorten the list
 	report, err := validate.Run(ctx, validate.Options{Project: p.wired(), Compile: options, Schemas: o.Schemas})
 	return Validation(report), err
 }

@@ -47,7 +47,7 @@ func (f *Fetcher) decode(entry value.Value) *item {
 		}
 		return path.Clean(text(key))
 	}
-	it := &item{entry: entry, force: f.Force || entry.Get("force_fetch").Bool(), output: absolute(f.OutputPath, text("output_path"))}
+	it := &item{entry: entry, force: f.Force || entry.Get("force_fetch").Bool(), output: absolute(f.OutputPath, OutputPathOf(entry))}
 	it.access = access{url: text("source"), helmPath: text("helm_path"), insecure: entry.Get("insecure").Bool()}
 	if verify := entry.Get("tls_verify"); verify.Kind() == value.String {
 		it.caFile = absolute(f.Dir, verify.Text())
@@ -149,3 +149,6 @@ func (it *item) failed(err error) error {
 		Private: it.Source != it.url,
 	}
 }
+
+// OutputPathOf returns where an entry of kapitan.dependencies puts its files, as it is written.
+func OutputPathOf(entry value.Value) string { return entry.Get("output_path").Text() }

@@ -77,7 +77,7 @@ func (h *host) Topics(name string) (value.Value, error) {
 }
 
 func (h *host) checkConsumes(topic string) error {
-	if h.target.Name == "" || h.target.Settings.Topics.Get(topic).Get("consume").Bool() {
+	if h.target.Name == "" || h.target.Settings.Topics[topic].Consume {
 		return nil
 	}
 	return diag.Newf("the target reads the topic %q without declaring it", topic).

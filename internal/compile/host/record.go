@@ -15,6 +15,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/loader"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -28,11 +29,21 @@ const (
 	shortestValue = 4
 )
 
+func consumedTopics(s settings.Settings) value.Value {
+	var names []value.Value
+	for _, name := range slices.Sorted(maps.Keys(s.Topics)) {
+		if s.Topics[name].Consume {
+			names = append(names, value.NewString(name))
+		}
+	}
+	return value.NewList(names...)
+}
+
 // stepKeys stand for each step's entry and what the host itself takes from the target.
 // The key of a step that keeps state covers the earlier steps of its type.
 func stepKeys(types []input.Type, target *loader.Target) []files.Digest {
 	s := target.Settings
-	common := DigestOf(value.NewList(value.NewString(alias(target)), s.Secrets, s.Topics, multilineStyle(target)))
+	common := DigestOf(value.NewList(value.NewString(alias(target)), s.Secrets, consumedTopics(s), multilineStyle(target)))
 	keys, last := make([]files.Digest, len(s.Steps)), map[string]files.Digest{}
 	for i, step := range s.Steps {
 		entry, earlier := DigestOf(step.Entry), last[step.Type]

@@ -8,12 +8,12 @@ import (
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	backends "github.com/purser-dev/purser/internal/refs/backend/builtin"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 )
 
 // Registry returns the built-in ref types of the project in dir.
-func Registry(dir string, lookupEnv func(string) (string, bool)) *refs.Registry {
-	registry := refs.NewRegistry()
+func Registry(dir string, lookupEnv func(string) (string, bool)) *reftypes.Registry {
+	registry := reftypes.New()
 	if err := backends.Register(registry, backend.Env{Dir: dir, Lookup: lookupEnv}); err != nil {
 		panic(err) // the names are constants
 	}
@@ -21,7 +21,7 @@ func Registry(dir string, lookupEnv func(string) (string, bool)) *refs.Registry 
 }
 
 // Settings gathers what each type says of its own part of parameters.kapitan.
-func Settings(registry *refs.Registry) settings.Types {
+func Settings(registry *reftypes.Registry) settings.Types {
 	types := settings.Types{Secrets: backends.Secrets(registry), Dependency: fetch.Schema()}
 	for _, t := range inputs.Types() {
 		types.Inputs = append(types.Inputs, schema.Variant{Name: t.Name, Fields: t.Fields})

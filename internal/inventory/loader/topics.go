@@ -13,9 +13,9 @@ import (
 func Topics(targets []*Target) value.Value {
 	published := map[string][]value.Entry{}
 	for _, target := range targets {
-		for _, topic := range target.Settings.Topics.Entries() {
-			if parameters := topic.Value.Get("parameters"); !parameters.IsNull() {
-				published[topic.Key.Text()] = append(published[topic.Key.Text()], value.Field(target.Name, parameters))
+		for name, topic := range target.Settings.Topics {
+			if !topic.Parameters.IsNull() {
+				published[name] = append(published[name], value.Field(target.Name, topic.Parameters))
 			}
 		}
 	}

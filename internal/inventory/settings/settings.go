@@ -13,7 +13,13 @@ type Settings struct {
 	Dependencies []value.Value // each as Types.Dependency left it, for the fetcher to decode
 	Secrets      value.Value   // each backend's settings by its type's name: as written, without what the document fills in
 	Target       value.Value   // vars.target: a string or null
-	Topics       value.Value
+	Topics       map[string]Topic
+}
+
+// A Topic is what a target does with one topic.
+type Topic struct {
+	Parameters value.Value // what it publishes; null if nothing
+	Consume    bool
 }
 
 // HasLabels reports whether the target carries all of these.
@@ -78,7 +84,10 @@ func Decode(parameters, written value.Value) Settings {
 		Dependencies: kapitan.Get("dependencies").Items(),
 		Secrets:      written.Get("kapitan").Get("secrets"),
 		Target:       kapitan.Get("vars").Get("target"),
-		Topics:       kapitan.Get("topics"),
+		Topics:       map[string]Topic{},
+	}
+	for _, topic := range kapitan.Get("topics").Entries() {
+		s.Topics[topic.Key.Text()] = Topic{topic.Value.Get("parameters"), topic.Value.Get("consume").Bool()}
 	}
 	for _, label := range kapitan.Get("labels").Entries() {
 		s.Labels[label.Key.Text()] = label.Value.Text()

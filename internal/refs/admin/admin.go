@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -46,7 +47,7 @@ type run struct {
 func (a Admin) begin(dryRun bool) *run {
 	store := session.NewStore(a.Refs)
 	return &run{
-		Admin: a, store: store, folder: store.Folder(refs.Type{}), dryRun: dryRun,
+		Admin: a, store: store, folder: store.Folder(reftypes.Type{}), dryRun: dryRun,
 		report: &refs.Report{}, resealed: map[reffile.Origin]reffile.Origin{},
 	}
 }
@@ -69,13 +70,13 @@ func (r *run) changed(action refs.Action, typ, path, reason string) {
 }
 
 // typeNamed returns a Type with only a name if none is registered.
-func (r *run) typeNamed(name string) refs.Type {
+func (r *run) typeNamed(name string) reftypes.Type {
 	t, _ := r.Refs.Registry.Lookup(name)
 	t.Name = name
 	return t
 }
 
-func (r *run) parseToken(token string) (t refs.Type, path string, err error) {
+func (r *run) parseToken(token string) (t reftypes.Type, path string, err error) {
 	name, path, ok := strings.Cut(token, ":")
 	if !ok || name == "" || strings.Contains(path, ":") && !r.typeNamed(name).FreePaths || strings.ContainsAny(token, "?|") {
 		// The token is not repeated: it may be a whole tag, with a password among its arguments.
@@ -87,7 +88,7 @@ func (r *run) parseToken(token string) (t refs.Type, path string, err error) {
 }
 
 // draft returns what a backend is given for a ref: a target's settings, and the flags that add to them.
-func (r *run) draft(ctx context.Context, t refs.Type, path, target string, keys refs.Keys) (refs.Draft, error) {
+func (r *run) draft(ctx context.Context, t reftypes.Type, path, target string, keys refs.Keys) (refs.Draft, error) {
 	draft := refs.Draft{Path: path}
 	if target != "" {
 		targets, err := r.Load(ctx, []string{target})

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -59,7 +60,7 @@ type fixture struct {
 // newFixture takes ref files by path, and targets as YAML with the keys secrets and tags.
 func newFixture(t *testing.T, files, targets map[string]string) fixture {
 	t.Helper()
-	f, registry := fixture{backend: &keyed{}, files: files}, refs.NewRegistry()
+	f, registry := fixture{backend: &keyed{}, files: files}, reftypes.New()
 	f.Refs = session.Options{Dir: t.TempDir(), Registry: registry, LookupEnv: func(string) (string, bool) { return "", false }}
 	err := errors.Join(registry.Register("gpg", f.backend), registry.Register("kms", f.backend))
 	for path, text := range files {

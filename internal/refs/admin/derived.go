@@ -7,8 +7,8 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
-	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // derivedFrom returns the refs whose tags compute them from source, but for files that do not exist yet.
@@ -38,7 +38,7 @@ func pathsOf(all []id) []string {
 }
 
 // stamp writes into the derived files that lack it which file they were made from, where a compile could not tell.
-func (r *run) stamp(ctx context.Context, derived []id, sourceType refs.Type, sourcePath string, source reffile.File) error {
+func (r *run) stamp(ctx context.Context, derived []id, sourceType reftypes.Type, sourcePath string, source reffile.File) error {
 	var failures []error
 	for _, ref := range derived {
 		failures = append(failures, r.setOrigin(ctx, ref.path, func(file reffile.File) reffile.Origin {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -84,7 +85,7 @@ func (r *run) usedEntries(ref id, uses []use) []refs.Entry {
 	return entries
 }
 
-func (r *run) status(t refs.Type, path string, file *reffile.File) refs.Status {
+func (r *run) status(t reftypes.Type, path string, file *reffile.File) refs.Status {
 	if t.Backend == nil && t.Source != refs.Mounted {
 		return refs.Unchecked
 	}
@@ -99,11 +100,11 @@ func (r *run) status(t refs.Type, path string, file *reffile.File) refs.Status {
 }
 
 // canRead reports whether a tag's type suits a file's. The unencrypted types read each other's files, as in Kapitan.
-func canRead(tag, file refs.Type) bool {
+func canRead(tag, file reftypes.Type) bool {
 	return file.Backend == nil || tag.Name == file.Name || tag.Secrecy != refs.Encrypted && file.Secrecy != refs.Encrypted
 }
 
-func readers(t refs.Type, file reffile.File) []string {
+func readers(t reftypes.Type, file reffile.File) []string {
 	if auditor, ok := t.Backend.(refs.Auditor); ok {
 		return auditor.Readers(file.Record())
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -19,7 +20,7 @@ import (
 // A recipe is how one ref gets its new value, and then the result.
 type recipe struct {
 	ref     id
-	typ     refs.Type
+	typ     reftypes.Type
 	chain   *refgen.Chain
 	secrets value.Value // of the target whose tag it is
 	draft   refs.Draft

@@ -8,6 +8,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -64,9 +65,9 @@ func (p *rotation) compute(ctx context.Context, made *recipe) (err error) {
 }
 
 // originOf returns the ref file that made derives from, as it will be.
-func (p *rotation) originOf(made *recipe) (refs.Type, reffile.File, bool) {
+func (p *rotation) originOf(made *recipe) (reftypes.Type, reffile.File, bool) {
 	if made.chain.Origin == "" || made.typ.Backend == nil {
-		return refs.Type{}, reffile.File{}, false
+		return reftypes.Type{}, reffile.File{}, false
 	}
 	if source := p.sourceOf(made); source != nil {
 		return source.typ, source.file, true

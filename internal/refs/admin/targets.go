@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
@@ -132,7 +133,7 @@ func (r *run) at(ref id, targets []*Target, err error) error {
 }
 
 // wantedType returns the file's type, unless its tags ask for an encrypting one that cannot read it. It fills in a missing type.
-func (r *run) wantedType(u *usage, ref id, file *reffile.File) (refs.Type, error) {
+func (r *run) wantedType(u *usage, ref id, file *reffile.File) (reftypes.Type, error) {
 	tags := surest(u.uses[ref], isDirect)
 	if file.Type == "" && len(tags) > 0 {
 		file.Type = tags[0].tag.Type
@@ -152,7 +153,7 @@ func (r *run) wantedType(u *usage, ref id, file *reffile.File) (refs.Type, error
 }
 
 // compare returns the settings that a ref should have, and how it differs from them.
-func (r *run) compare(ctx context.Context, t refs.Type, ref id, file reffile.File, holders []*Target, location []string) (value.Value, string, error) {
+func (r *run) compare(ctx context.Context, t reftypes.Type, ref id, file reffile.File, holders []*Target, location []string) (value.Value, string, error) {
 	settings, err := settingsOf(ctx, t, ref, &file, holders)
 	if err != nil {
 		return settings, "", err
@@ -179,7 +180,7 @@ func (r *run) compare(ctx context.Context, t refs.Type, ref id, file reffile.Fil
 
 // settingsOf returns the settings that the holders have for a type, or null. file may be nil.
 // Settings that are written differently agree if they ask the same of the file.
-func settingsOf(ctx context.Context, t refs.Type, ref id, file *reffile.File, holders []*Target) (value.Value, error) {
+func settingsOf(ctx context.Context, t reftypes.Type, ref id, file *reffile.File, holders []*Target) (value.Value, error) {
 	distinct := withSettings(holders, t.Name)
 	if len(distinct) == 0 {
 		return value.Value{}, nil

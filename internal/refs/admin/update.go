@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -33,7 +34,7 @@ func (a Admin) Update(ctx context.Context, o refs.UpdateOptions) (*refs.Report, 
 }
 
 // update fills in u as far as it needs to know the targets.
-func (r *run) update(ctx context.Context, u *usage, t refs.Type, ref id, o refs.UpdateOptions) error {
+func (r *run) update(ctx context.Context, u *usage, t reftypes.Type, ref id, o refs.UpdateOptions) error {
 	if t.Backend == nil {
 		return diag.Newf("a %s ref has no ref file", t.Name).WithHint("store the value with --write")
 	}
@@ -81,7 +82,7 @@ func locationOf(uses []use) []string {
 }
 
 // reseal gives a ref file the type t and the draft's settings, and keeps its value.
-func (r *run) reseal(ctx context.Context, u *usage, t refs.Type, draft refs.Draft, old reffile.File, reason string) error {
+func (r *run) reseal(ctx context.Context, u *usage, t reftypes.Type, draft refs.Draft, old reffile.File, reason string) error {
 	from, action, path := r.typeNamed(cmp.Or(old.Type, t.Name)), refs.Reencrypted, draft.Path
 	if from.Backend == nil {
 		return diag.Newf("its file has the type %s, which is not known", from.Name)
@@ -120,7 +121,7 @@ func (r *run) reseal(ctx context.Context, u *usage, t refs.Type, draft refs.Draf
 	return nil
 }
 
-func sealAgain(ctx context.Context, from, to refs.Type, draft refs.Draft, old reffile.File) (reffile.File, error) {
+func sealAgain(ctx context.Context, from, to reftypes.Type, draft refs.Draft, old reffile.File) (reffile.File, error) {
 	record := old.Record()
 	if from.Name == to.Name {
 		record.Settings, record.Location = draft.Settings, draft.Location

@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // An id identifies a ref. All types with ref files share one folder, so only the others have a store.
 type id struct{ store, path string }
 
-func idOf(t refs.Type, refPath string) id {
+func idOf(t reftypes.Type, refPath string) id {
 	switch {
 	case t.Backend != nil:
 		return id{"", path.Clean(refPath)}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -39,7 +40,7 @@ func (a Admin) Write(ctx context.Context, o refs.WriteOptions) (*refs.Report, er
 	return r.report, about("cannot store "+o.Ref, r.write(ctx, t, draft, o))
 }
 
-func (r *run) write(ctx context.Context, t refs.Type, draft refs.Draft, o refs.WriteOptions) error {
+func (r *run) write(ctx context.Context, t reftypes.Type, draft refs.Draft, o refs.WriteOptions) error {
 	action := refs.Written
 	if t.Getter == nil && r.store.Folder(t).Has(draft.Path) {
 		action = refs.Replaced
@@ -69,7 +70,7 @@ func (r *run) write(ctx context.Context, t refs.Type, draft refs.Draft, o refs.W
 }
 
 // isKept counts a store that does not answer as one that has the secret.
-func isKept(ctx context.Context, t refs.Type, draft refs.Draft) bool {
+func isKept(ctx context.Context, t reftypes.Type, draft refs.Draft) bool {
 	err := refs.ErrNotFound
 	if adopter, points := t.Backend.(refs.Adopter); points {
 		_, err = adopter.Adopt(ctx, draft)
@@ -80,7 +81,7 @@ func isKept(ctx context.Context, t refs.Type, draft refs.Draft) bool {
 }
 
 // outdate warns of the refs that derive from a replaced one. It looks only at parameters, since a write runs no step.
-func (r *run) outdate(ctx context.Context, t refs.Type, path string, old reffile.File) {
+func (r *run) outdate(ctx context.Context, t reftypes.Type, path string, old reffile.File) {
 	if now, err := r.folder.Read(path); !r.dryRun && err == nil && t.Secrecy != refs.Encrypted && now.Data == old.Data {
 		return
 	}
@@ -93,7 +94,7 @@ func (r *run) outdate(ctx context.Context, t refs.Type, path string, old reffile
 	}
 }
 
-func (r *run) adopt(ctx context.Context, t refs.Type, draft refs.Draft) error {
+func (r *run) adopt(ctx context.Context, t reftypes.Type, draft refs.Draft) error {
 	adopter, ok := t.Backend.(refs.Adopter)
 	if !ok {
 		return diag.Newf("--write needs the value to store").WithHint("pass -f FILE, or -f - to read standard input")

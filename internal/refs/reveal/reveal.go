@@ -11,6 +11,7 @@ import (
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -105,7 +106,7 @@ func (r *run) refFile(ctx context.Context, input refs.Input) ([]byte, error) {
 }
 
 // envFile takes the ref's path from the file's place in the refs folder, or else from its name.
-func (r *run) envFile(input refs.Input, t refs.Type, file reffile.File) ([]byte, error) {
+func (r *run) envFile(input refs.Input, t reftypes.Type, file reffile.File) ([]byte, error) {
 	if input.Path == "" {
 		if r.options.StrictEnv {
 			return nil, fmt.Errorf("an env ref on %s has no name and so only its default, which --strict-env ignores", input)

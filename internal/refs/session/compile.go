@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -94,7 +95,7 @@ func (s *Session) compile(ctx context.Context, tag Tag) (Replacement, error) {
 }
 
 // typeOf returns what serves a tag that makes sense for its type.
-func (s *Session) typeOf(ctx context.Context, tag Tag) (refs.Type, error) {
+func (s *Session) typeOf(ctx context.Context, tag Tag) (reftypes.Type, error) {
 	t, err := s.store.typeNamed(ctx, tag.Type)
 	if err == nil {
 		err = tag.check()
@@ -119,7 +120,7 @@ func (s *Session) typeOf(ctx context.Context, tag Tag) (refs.Type, error) {
 }
 
 // find returns the ref file that tag names or carries, or nil, and the sub-variable to pick.
-func (s *Session) find(ctx context.Context, tag Tag, t refs.Type) (ref *stored, subvariable string, err error) {
+func (s *Session) find(ctx context.Context, tag Tag, t reftypes.Type) (ref *stored, subvariable string, err error) {
 	if t.Backend == nil {
 		return nil, tag.subvariable(), nil
 	}
@@ -146,7 +147,7 @@ type typeMismatch struct{ error }
 func (e typeMismatch) Unwrap() error { return e.error }
 
 // checkFile refuses a ref file that is not what its tag takes it for.
-func (s *Session) checkFile(tag Tag, t refs.Type, ref *stored) error {
+func (s *Session) checkFile(tag Tag, t reftypes.Type, ref *stored) error {
 	file := func() string { return s.store.refs.Display(tag.Path) }
 	if hash, ok := tag.hash(); ok && hash != ref.Hash(tag.Path) {
 		return diag.Newf("the tag's hash is %q, but %s now has the hash %q", withoutPayload(hash), file(), ref.Hash(tag.Path)).

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -217,7 +218,7 @@ func TestRedact(t *testing.T) {
 }
 
 func TestRegistryRefusesBadRegistrations(t *testing.T) {
-	r := refs.NewRegistry()
+	r := reftypes.New()
 	for _, err := range []error{r.Register("plain", &safe{}), r.RegisterKeeper("file", &safe{}), r.Register("a-b", &safe{}), r.Register("", &safe{}), r.Register("x", nil)} {
 		if err == nil {
 			t.Error("accepted")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -17,13 +18,13 @@ import (
 type derivation struct {
 	chain      *refgen.Chain
 	sourcePath string
-	sourceType refs.Type
+	sourceType reftypes.Type
 	source     *stored // nil if it is absent
 }
 
 // derivationOf returns what tag's ref derives from, or nil if that is not another ref file.
 // A fault in the functions or the source is for the generator, or the source's own tag, to report.
-func (s *Session) derivationOf(ctx context.Context, tag Tag, t refs.Type) *derivation {
+func (s *Session) derivationOf(ctx context.Context, tag Tag, t reftypes.Type) *derivation {
 	if t.Backend == nil || !strings.Contains(tag.functions, "reveal:") {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (d *derivation) copiesSecret() bool {
 
 // Stamp returns what a ref of type t must say of its source, so that a compile without keys can tell a change.
 // Where both files are unencrypted, computing the value again tells, and the file stays as Kapitan writes it.
-func Stamp(t, sourceType refs.Type, sourcePath string, source reffile.File) reffile.Origin {
+func Stamp(t, sourceType reftypes.Type, sourcePath string, source reffile.File) reffile.Origin {
 	if t.Secrecy != refs.Encrypted && sourceType.Secrecy != refs.Encrypted {
 		return reffile.Origin{}
 	}
@@ -59,7 +60,7 @@ func Stamp(t, sourceType refs.Type, sourcePath string, source reffile.File) reff
 }
 
 // CheckCopy refuses to generate a ref that would hold an encrypted secret unencrypted.
-func CheckCopy(chain *refgen.Chain, t, sourceType refs.Type) error {
+func CheckCopy(chain *refgen.Chain, t, sourceType reftypes.Type) error {
 	if !chain.Copies || t.Secrecy == refs.Encrypted || sourceType.Secrecy != refs.Encrypted {
 		return nil
 	}
@@ -68,7 +69,7 @@ func CheckCopy(chain *refgen.Chain, t, sourceType refs.Type) error {
 }
 
 // checkFresh fails if ref is not what its tag would make of the source today.
-func (s *Session) checkFresh(ctx context.Context, tag Tag, t refs.Type, ref *stored, d *derivation) error {
+func (s *Session) checkFresh(ctx context.Context, tag Tag, t reftypes.Type, ref *stored, d *derivation) error {
 	refPath := path.Clean(tag.Path)
 	if d == nil || ref == nil || s.store.options.Mode == Survey || s.store.exists(keyOf(t, refPath)) {
 		return nil
@@ -146,7 +147,7 @@ func (s *Store) markStale(ctx context.Context, pair derivedPair) error {
 	})
 }
 
-func (s *Session) isStale(ctx context.Context, tag Tag, t refs.Type, ref *stored, d *derivation) bool {
+func (s *Session) isStale(ctx context.Context, tag Tag, t reftypes.Type, ref *stored, d *derivation) bool {
 	switch encrypted := t.Secrecy == refs.Encrypted || d.sourceType.Secrecy == refs.Encrypted; {
 	case encrypted && ref.Origin.Path != "":
 		return ref.Origin != Stamp(t, d.sourceType, d.sourcePath, d.source.File)

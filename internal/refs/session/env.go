@@ -12,6 +12,7 @@ import (
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -30,7 +31,7 @@ func (v EnvValue) compare(other EnvValue) int {
 	return cmp.Or(cmp.Compare(v.Path, other.Path), rank[v.Secret]-rank[other.Secret], rank[v.Quoted]-rank[other.Quoted], cmp.Compare(v.Variable, other.Variable))
 }
 
-func (s *Session) compileEnv(ctx context.Context, tag Tag, t refs.Type, ref *stored) (Replacement, error) {
+func (s *Session) compileEnv(ctx context.Context, tag Tag, t reftypes.Type, ref *stored) (Replacement, error) {
 	// A tag that stays is looked up too under StrictEnv, so that a deploy job fails before its last step.
 	if s.Reveals(tag) || s.store.options.StrictEnv {
 		r, err := s.revealEnv(ctx, tag, t, ref)
@@ -46,7 +47,7 @@ func (s *Session) compileEnv(ctx context.Context, tag Tag, t refs.Type, ref *sto
 	return staying(tag.hashed(ref)), nil
 }
 
-func (s *Session) revealEnv(ctx context.Context, tag Tag, t refs.Type, ref *stored) (Replacement, error) {
+func (s *Session) revealEnv(ctx context.Context, tag Tag, t reftypes.Type, ref *stored) (Replacement, error) {
 	answer, err := s.envValue(t, tag.Path, ref)
 	if err != nil {
 		return Replacement{}, err
@@ -76,7 +77,7 @@ func (s *Store) isSecretEnv(tag Tag, value string) bool {
 }
 
 // envValue looks an env ref up. ref holds its default, or is nil.
-func (s *Session) envValue(t refs.Type, refPath string, ref *stored) (envref.Answer, error) {
+func (s *Session) envValue(t reftypes.Type, refPath string, ref *stored) (envref.Answer, error) {
 	s.envPaths[refPath] = true
 	env, err := s.env()
 	if err != nil {

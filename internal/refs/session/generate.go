@@ -11,19 +11,20 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // creates reports whether tag says how to make its ref: by functions, or by naming a place in a store.
-func creates(tag Tag, t refs.Type) bool {
+func creates(tag Tag, t reftypes.Type) bool {
 	_, hashed := tag.hash()
 	_, adopts := t.Backend.(refs.Adopter)
 	return tag.functions != "" && !hashed && !tag.embedded() || adopts && tag.Location() != nil
 }
 
 // ensure makes tag's ref if it is absent. It returns an *absence while a source of its functions is.
-func (s *Session) ensure(ctx context.Context, tag Tag, t refs.Type) error {
+func (s *Session) ensure(ctx context.Context, tag Tag, t reftypes.Type) error {
 	if present, err := s.isPresent(ctx, t, tag.Path); present || err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (s *Session) ensure(ctx context.Context, tag Tag, t refs.Type) error {
 	return nil
 }
 
-func (s *Session) isPresent(ctx context.Context, t refs.Type, path string) (bool, error) {
+func (s *Session) isPresent(ctx context.Context, t reftypes.Type, path string) (bool, error) {
 	if t.Backend != nil {
 		ref, err := s.load(ctx, path)
 		return ref != nil, err
@@ -61,7 +62,7 @@ func (s *Session) isPresent(ctx context.Context, t refs.Type, path string) (bool
 	return err == nil, err
 }
 
-func (s *Session) generate(ctx context.Context, tag Tag, t refs.Type) error {
+func (s *Session) generate(ctx context.Context, tag Tag, t reftypes.Type) error {
 	fresh := newRef{typ: t, draft: refs.Draft{Path: tag.Path, Settings: s.secrets.Get(tag.Type), Location: tag.Location()}}
 	// Sources are opened before any lock is taken, so chains that cross between targets cannot deadlock.
 	run, err := s.prepare(ctx, tag, &fresh)
@@ -128,7 +129,7 @@ func (s *Session) prepare(ctx context.Context, tag Tag, fresh *newRef) (run func
 }
 
 // Source returns what reveal:name gives to a tag of type t. If the ref is absent, the error wraps refs.ErrNotFound.
-func (s *Session) Source(ctx context.Context, t refs.Type, name string) (refgen.Secret, error) {
+func (s *Session) Source(ctx context.Context, t reftypes.Type, name string) (refgen.Secret, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	secret, err := s.source(ctx, t, name)
@@ -139,7 +140,7 @@ func (s *Session) Source(ctx context.Context, t refs.Type, name string) (refgen.
 }
 
 // source lets a ref file's own type win over t.
-func (s *Session) source(ctx context.Context, t refs.Type, name string) (refgen.Secret, error) {
+func (s *Session) source(ctx context.Context, t reftypes.Type, name string) (refgen.Secret, error) {
 	path, subvariable, _ := strings.Cut(name, "@")
 	if err := reffile.CheckPath(path); err != nil {
 		return refgen.Secret{}, err

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -108,8 +109,8 @@ type safe struct {
 	lastDraft    atomic.Pointer[refs.Draft]
 }
 
-func (s *safe) registry() *refs.Registry {
-	r := refs.NewRegistry()
+func (s *safe) registry() *reftypes.Registry {
+	r := reftypes.New()
 	if err := errors.Join(r.Register("safe", s), r.RegisterKeeper("box", s)); err != nil {
 		panic(err)
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 )
 
 const (
@@ -51,7 +51,7 @@ type nearMiss struct {
 }
 
 // nearTag says why text, which starts with ?{ or ?<, is not a tag, if it resembles one.
-func nearTag(text string, registry *refs.Registry) (nearMiss, bool) {
+func nearTag(text string, registry *reftypes.Registry) (nearMiss, bool) {
 	typeStart := skip(text, 2, func(r rune) bool { return r == ' ' })
 	typeEnd := skip(text, typeStart, isWordRune)
 	typ, braces := text[typeStart:typeEnd], text[1] == '{'

@@ -8,12 +8,12 @@ import (
 	"fmt"
 
 	"github.com/purser-dev/purser/internal/refs/envref"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 )
 
 // Options configure a Store. The zero value hashes tags from ./refs and reveals nothing.
 type Options struct {
-	Registry     *refs.Registry              // refs.NewRegistry() if nil
+	Registry     *reftypes.Registry          // reftypes.New() if nil
 	Dir          string                      // where relative paths start; the working folder if empty
 	RefsPath     string                      // ./refs if empty
 	FileRefsPath string                      // ./secrets if empty

@@ -5,8 +5,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -64,7 +64,7 @@ func (s *Session) findHolders() map[string]value.Value {
 }
 
 // TagsIn returns the different tags in the keys and strings of v.
-func TagsIn(registry *refs.Registry, v value.Value) (tags []Tag) {
+func TagsIn(registry *reftypes.Registry, v value.Value) (tags []Tag) {
 	seen := map[string]bool{}
 	for holder := range mayHoldTags(v) {
 		for tag, fits := range candidates(holder.Text(), registry) {

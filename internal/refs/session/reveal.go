@@ -6,12 +6,13 @@ import (
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/refgen"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // reveal returns a tag's value. ref is its file or payload, if it has one.
-func (s *Session) reveal(ctx context.Context, tag Tag, t refs.Type, ref *stored, subvariable string, d *derivation) (Replacement, error) {
+func (s *Session) reveal(ctx context.Context, tag Tag, t reftypes.Type, ref *stored, subvariable string, d *derivation) (Replacement, error) {
 	secret, err := s.secret(ctx, t, tag.Path, ref)
 	if err != nil {
 		return Replacement{}, err
@@ -27,7 +28,7 @@ func (s *Session) reveal(ctx context.Context, tag Tag, t refs.Type, ref *stored,
 }
 
 // secret returns the whole value of a ref, or an *absence.
-func (s *Session) secret(ctx context.Context, t refs.Type, path string, ref *stored) (refgen.Secret, error) {
+func (s *Session) secret(ctx context.Context, t reftypes.Type, path string, ref *stored) (refgen.Secret, error) {
 	switch {
 	case t.Source == refs.Environment:
 		answer, err := s.envValue(t, path, ref)
@@ -56,7 +57,7 @@ func (s *Session) secret(ctx context.Context, t refs.Type, path string, ref *sto
 	return refgen.Secret{Text: reffile.Text(secret), Base64: ref.Base64}, err
 }
 
-func (s *Session) mounted(t refs.Type, path string) (string, error) {
+func (s *Session) mounted(t reftypes.Type, path string) (string, error) {
 	if _, err := s.store.secrets.Resolve(path); err != nil {
 		return "", err
 	}
@@ -69,7 +70,7 @@ func (s *Session) mounted(t refs.Type, path string) (string, error) {
 }
 
 // open returns a ref's secret, which its backend is asked for once a run.
-func (s *Session) open(ctx context.Context, t refs.Type, ref *stored) ([]byte, error) {
+func (s *Session) open(ctx context.Context, t reftypes.Type, ref *stored) ([]byte, error) {
 	if own, _ := s.store.options.Registry.Lookup(ref.Type); own.Backend != nil && own.Name != t.Name && t.Secrecy == refs.Encrypted {
 		return nil, diag.Newf("its file has the type %s, which %s cannot open", own.Name, t.Name).
 			WithHint("write " + own.Name + " in the tag, or convert the ref with purser refs --update " + t.Name + ":PATH")

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 )
 
 // Tags returns the tags in text, in order, in time that is linear in its length.
@@ -24,7 +24,7 @@ func (s *Session) Tags(text string) []Tag {
 }
 
 // candidates yields what starts at each ?{ or ?< outside a tag, and whether it is a tag. If not, only Start is set.
-func candidates(text string, registry *refs.Registry) iter.Seq2[Tag, bool] {
+func candidates(text string, registry *reftypes.Registry) iter.Seq2[Tag, bool] {
 	return func(yield func(Tag, bool) bool) {
 		for at := 0; ; {
 			i := strings.IndexByte(text[at:], '?')
@@ -47,7 +47,7 @@ func candidates(text string, registry *refs.Registry) iter.Seq2[Tag, bool] {
 	}
 }
 
-func tagAt(text string, start int, registry *refs.Registry) (Tag, bool) {
+func tagAt(text string, start int, registry *reftypes.Registry) (Tag, bool) {
 	opener := text[start+1]
 	if opener != '{' && opener != '<' {
 		return escapedTagAt(text, start, registry)
@@ -81,7 +81,7 @@ func tagAt(text string, start int, registry *refs.Registry) (Tag, bool) {
 }
 
 // escapedTagAt reads a tag whose angle brackets were escaped, as Jinja2's tojson and Helm's toJson do.
-func escapedTagAt(text string, start int, registry *refs.Registry) (Tag, bool) {
+func escapedTagAt(text string, start int, registry *reftypes.Registry) (Tag, bool) {
 	const opener, closer = `?\u003c`, `\u003e`
 	rest, opens := strings.CutPrefix(text[start:], opener)
 	if !opens {

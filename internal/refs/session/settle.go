@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -18,7 +19,7 @@ const maxSuggestions = 50
 
 // An absence is a ref or an env value that a tag needs and that is not there, or not yet.
 type absence struct {
-	typ      refs.Type
+	typ      reftypes.Type
 	key      refKey
 	neededBy refKey           // set if it is the source of this ref's reveal function
 	problem  *diag.Diagnostic // what to say, for an env ref
@@ -26,7 +27,7 @@ type absence struct {
 	harmless bool             // the tag may stay as it is
 }
 
-func absent(t refs.Type, path string) *absence { return &absence{typ: t, key: keyOf(t, path)} }
+func absent(t reftypes.Type, path string) *absence { return &absence{typ: t, key: keyOf(t, path)} }
 
 func (*absence) Error() string { return refs.ErrNotFound.Error() }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
@@ -28,7 +29,7 @@ type Store struct {
 	env           *envref.Sources
 	hidden        redact.Secrets
 
-	types    once.Map[string, refs.Type]
+	types    once.Map[string, reftypes.Type]
 	confined once.Map[string, string]
 	parsed   once.Map[fileText, *stored]
 	opened   once.Map[sealed, []byte]
@@ -49,7 +50,7 @@ type Store struct {
 // A refKey identifies a ref. All types with files share the refs folder, so only a keeper's has a type.
 type refKey struct{ keeper, path string }
 
-func keyOf(t refs.Type, refPath string) refKey {
+func keyOf(t reftypes.Type, refPath string) refKey {
 	switch {
 	case t.Backend != nil:
 		return refKey{"", path.Clean(refPath)}
@@ -84,7 +85,7 @@ func (r *stored) record() refs.Record {
 // NewStore returns a Store. It reads nothing yet.
 func NewStore(o Options) *Store {
 	if o.Registry == nil {
-		o.Registry = refs.NewRegistry()
+		o.Registry = reftypes.New()
 	}
 	o.Registry.Forget() // a long-lived registry, as under --watch, must not serve this run with an earlier one's login
 	if o.LookupEnv == nil {
@@ -110,8 +111,8 @@ func (s *Store) Redact(text string) string { return s.hidden.Hide(text) }
 // EnvDigest stands for what the process's environment, and any env file that is a pipe, says about the env ref at path. It is not salted.
 func (s *Store) EnvDigest(path string) [32]byte { return s.env.Digest(path) }
 
-func (s *Store) typeNamed(ctx context.Context, name string) (refs.Type, error) {
-	return s.types.Get(ctx, name, func() (refs.Type, error) { return s.options.Registry.Find(name) })
+func (s *Store) typeNamed(ctx context.Context, name string) (reftypes.Type, error) {
+	return s.types.Get(ctx, name, func() (reftypes.Type, error) { return s.options.Registry.Find(name) })
 }
 
 // get returns a keeper's secret, which it is asked for once.

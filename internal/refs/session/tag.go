@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -29,7 +30,7 @@ type Tag struct {
 	source    refs.Source
 }
 
-func newTag(text string, start, end int, t refs.Type, token, functions string) Tag {
+func newTag(text string, start, end int, t reftypes.Type, token, functions string) Tag {
 	tag := Tag{Start: start, End: end, Type: t.Name, source: t.Source, text: text[start:end], name: token, functions: functions}
 	if i := strings.IndexByte(token, ':'); i >= 0 && !t.FreePaths {
 		tag.name, tag.fields = token[:i], token[i:]

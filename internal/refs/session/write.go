@@ -11,6 +11,7 @@ import (
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
 )
@@ -21,7 +22,7 @@ func (s *Store) Sources() []string {
 }
 
 // Folder returns the folder in which a type has its files. That of a Getter has none of them.
-func (s *Store) Folder(t refs.Type) reffile.Folder {
+func (s *Store) Folder(t reftypes.Type) reffile.Folder {
 	if t.Source == refs.Mounted {
 		return s.secrets
 	}
@@ -29,7 +30,7 @@ func (s *Store) Folder(t refs.Type) reffile.Folder {
 }
 
 // CheckWritable refuses a read-only type, and a path that no tag could name or that leaves its folder.
-func (s *Store) CheckWritable(t refs.Type, path string) error {
+func (s *Store) CheckWritable(t reftypes.Type, path string) error {
 	if _, stores := t.Getter.(refs.Keeper); t.Getter != nil && !stores {
 		return diag.Newf("purser only reads the %s store", t.Name).WithHint("write the secret with the store's own tools")
 	}
@@ -72,18 +73,18 @@ func (s *Store) Write(ctx context.Context, typ string, draft refs.Draft) error {
 }
 
 // Seal returns the ref file for a draft.
-func Seal(ctx context.Context, t refs.Type, draft refs.Draft) (reffile.File, error) {
+func Seal(ctx context.Context, t reftypes.Type, draft refs.Draft) (reffile.File, error) {
 	record, err := t.Backend.Seal(ctx, draft)
 	return FileOf(t, record), without(draft.Value, err)
 }
 
 // FileOf returns the ref file that holds record.
-func FileOf(t refs.Type, record refs.Record) reffile.File {
+func FileOf(t reftypes.Type, record refs.Record) reffile.File {
 	return reffile.File{Type: t.Name, Data: record.Data, Base64: record.Base64, Fields: record.Fields}
 }
 
 // AccessOf keeps a file that gives a secret away from other users.
-func AccessOf(t refs.Type, draft refs.Draft) reffile.Access {
+func AccessOf(t reftypes.Type, draft refs.Draft) reffile.Access {
 	if t.Secrecy != refs.Unencrypted || t.Source == refs.Environment && !envref.NamesSecret(draft.Path) && !envref.LooksSecret(string(draft.Value)) {
 		return reffile.Shared
 	}
@@ -100,7 +101,7 @@ func (s *Store) put(ctx context.Context, k refs.Keeper, key refKey, secret []byt
 
 // A newRef is what a tag asks for when its ref is absent. Its draft is not Generated if the tag only points into a store.
 type newRef struct {
-	typ          refs.Type
+	typ          reftypes.Type
 	draft        refs.Draft
 	origin       reffile.Origin
 	copiesSecret bool
@@ -185,7 +186,7 @@ func without(secret []byte, err error) error {
 }
 
 // WriteCommand returns the command line that stores a ref.
-func (s *Store) WriteCommand(t refs.Type, path string) string {
+func (s *Store) WriteCommand(t reftypes.Type, path string) string {
 	command := fmt.Sprintf("purser refs --write %s:%s -f FILE", t.Name, path)
 	flag, folder, usual := "--refs-path", s.Folder(t).Name, reffile.DefaultRefsPath
 	if t.Source == refs.Mounted {

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/compile/fetch"
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/compile"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // lock is empty if there is none. A compile reports a damaged one.
@@ -22,8 +22,6 @@ func (s *side) lock() lockfile.Lock {
 	lock, _ := lockfile.Parse(text)
 	return lock
 }
-
-func outputPathOf(dependency value.Value) string { return dependency.Get("output_path").Text() }
 
 // folderOf returns where the work tree has the files of a dependency.
 func (h history) folderOf(outputPath string) string {
@@ -43,7 +41,7 @@ func (h history) fetched(ctx context.Context, suspects []string) func(path strin
 		for _, name := range suspects {
 			if target, err := h.now.load(ctx, name); err == nil {
 				for _, dependency := range target.Settings.Dependencies {
-					declared[outputPathOf(dependency)] = true
+					declared[fetch.OutputPathOf(dependency)] = true
 				}
 			}
 		}
@@ -83,7 +81,7 @@ func (h history) lostDependencies() []string {
 		for _, p := range h.pairs {
 			for _, dependency := range p.dependencies[side] {
 				digest := host.DigestOf(dependency)
-				note(side, outputPathOf(dependency), string(digest[:]))
+				note(side, fetch.OutputPathOf(dependency), string(digest[:]))
 			}
 		}
 	}

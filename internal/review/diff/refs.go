@@ -10,6 +10,7 @@ import (
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -101,7 +102,7 @@ func (s *side) payloads(text string) (all string) {
 }
 
 // fileOf returns what the project holds of a ref, or nil.
-func (s *side) fileOf(t refs.Type, path string) (content []byte) {
+func (s *side) fileOf(t reftypes.Type, path string) (content []byte) {
 	switch {
 	case t.PathIsFile:
 		content, _ = os.ReadFile(s.Abs(path))
@@ -146,7 +147,7 @@ func (r *refComparer) isSameRecord(old, now []byte) bool {
 }
 
 // judgeRecords tells a new value from new ciphertext, if the file says so or a key on this machine does.
-func (r *refComparer) judgeRecords(ctx context.Context, path string, t refs.Type, oldContent, content []byte) verdict {
+func (r *refComparer) judgeRecords(ctx context.Context, path string, t reftypes.Type, oldContent, content []byte) verdict {
 	old, oldErr := reffile.Parse(path, oldContent)
 	now, err := reffile.Parse(path, content)
 	if oldErr != nil || err != nil {
@@ -169,7 +170,7 @@ func (r *refComparer) judgeRecords(ctx context.Context, path string, t refs.Type
 	return verdict{compile.Changed, "was rotated or written again"}
 }
 
-func (r *refComparer) open(ctx context.Context, t refs.Type, file reffile.File) (secret []byte, ok bool) {
+func (r *refComparer) open(ctx context.Context, t reftypes.Type, file reffile.File) (secret []byte, ok bool) {
 	if own, known := r.now.Engine.Refs.Registry.Lookup(file.Type); known {
 		t = own
 	}

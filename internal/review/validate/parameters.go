@@ -12,9 +12,9 @@ import (
 
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/folder"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -33,7 +33,7 @@ type Parameters struct {
 }
 
 // OpenParameters reads the schema in an inventory folder, and the files that it refers to. It returns nil if there is none.
-func OpenParameters(tree *files.Tree, inventoryPath string, registry *refs.Registry) (*Parameters, error) {
+func OpenParameters(tree *files.Tree, inventoryPath string, registry *reftypes.Registry) (*Parameters, error) {
 	for _, name := range folder.SchemaNames() {
 		path := filepath.Join(tree.Abs(inventoryPath), name)
 		if _, err := tree.FS().Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -50,7 +50,7 @@ func OpenParameters(tree *files.Tree, inventoryPath string, registry *refs.Regis
 	return nil, nil //nolint:nilnil // a schema is optional
 }
 
-func tagsOf(registry *refs.Registry) tagFinder {
+func tagsOf(registry *reftypes.Registry) tagFinder {
 	return func(text string) []session.Tag { return session.TagsIn(registry, value.NewString(text)) }
 }
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/review/validate"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/refs"
 )
 
 func checkParameters(t *testing.T, schema, parameters string) string {
@@ -26,7 +26,7 @@ func checkParameters(t *testing.T, schema, parameters string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	checker, err := validate.OpenParameters(files.NewTree(dir), "inventory", refs.NewRegistry())
+	checker, err := validate.OpenParameters(files.NewTree(dir), "inventory", reftypes.New())
 	if checker != nil {
 		checker.NoCode = true
 	}

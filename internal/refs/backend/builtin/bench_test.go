@@ -9,8 +9,8 @@ import (
 
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
 	"github.com/purser-dev/purser/internal/refs/backend/builtin"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
-	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -23,7 +23,7 @@ func BenchmarkReveal200VaultRefs(b *testing.B) {
 	})
 	dir := b.TempDir()
 	newStore := func() *session.Store {
-		registry := refs.NewRegistry()
+		registry := reftypes.New()
 		if err := builtin.Register(registry, vars.Env()); err != nil {
 			b.Fatal(err)
 		}

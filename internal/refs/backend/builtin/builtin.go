@@ -21,11 +21,11 @@ import (
 	"github.com/purser-dev/purser/internal/refs/backend/sops"
 	"github.com/purser-dev/purser/internal/refs/backend/vault"
 	"github.com/purser-dev/purser/internal/refs/backend/vaultstore"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 )
 
 // Register adds them, and plugins, to a registry. None does any work until a ref needs it.
-func Register(registry *refs.Registry, env backend.Env) error {
+func Register(registry *reftypes.Registry, env backend.Env) error {
 	kv, transit := vault.New(env)
 	aws, google, azure := new(awsapi.Login), new(googleapi.Login), new(azureapi.Login)
 	registry.SetFallback(plugin.Finder(env))

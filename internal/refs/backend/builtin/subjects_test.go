@@ -8,7 +8,7 @@ import (
 	"github.com/purser-dev/purser/internal/refs/backend/azkms"
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
 	"github.com/purser-dev/purser/internal/refs/backend/builtin"
-	"github.com/purser-dev/purser/pkg/refs"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 )
 
 var servers bt.Servers
@@ -127,10 +127,10 @@ esac
 }
 
 // registry returns purser's own, except for Azure, whose SDK must be handed the fake.
-func (p *project) registry(t *testing.T) *refs.Registry {
+func (p *project) registry(t *testing.T) *reftypes.Registry {
 	env := p.vars.Export(t)
 	env.Dir = p.dir
-	registry := refs.NewRegistry()
+	registry := reftypes.New()
 	var err error
 	if p.typ == "azkms" {
 		azure := bt.NewAzure(t)
