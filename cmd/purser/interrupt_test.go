@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func eachSignal(t *testing.T, test func(*testing.T, syscall.Signal)) {
@@ -144,4 +145,20 @@ func TestCrashInsideJsonnetLeavesOutputAlone(t *testing.T) {
 	s.write("main.jsonnet", `{a: 'new'}`)
 	s.run("compile")
 	s.wantSame(s.temp, nil)
+}
+
+func TestSignalDuringRotation(t *testing.T) {
+	s := newSandbox(t, map[string]string{
+		"inventory/targets/app.yml": jsonnetTarget,
+		"main.jsonnet":              `{key: '?{base64:key||rsa:16384}'}`,
+		"refs/key":                  "data: aHVudGVyMg==\n",
+	})
+	before := s.snapshot(s.dir)
+	p := s.start("refs", "--rotate", "key")
+	time.Sleep(time.Second) // the key takes far longer, and an earlier signal must give the same words
+	s.check(p.Process.Signal(syscall.SIGINT))
+	if code, said := p.wait(), p.output.String(); code != 130 || !strings.Contains(said, "stopped by a signal") || strings.Contains(said, "canceled") {
+		t.Errorf("exit %d\n%s", code, said)
+	}
+	s.wantSame(s.dir, before)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/suggest"
@@ -111,9 +112,19 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 		return 2
 	}
 	if !errors.Is(err, errReported) {
-		out.report(diag.All(err)...)
+		out.report(diag.All(withCause(ctx, err))...)
 	}
 	return failed
+}
+
+// withCause says why ctx ended, where a library has said only that it did.
+func withCause(ctx context.Context, err error) error {
+	if ctx.Err() == nil {
+		return err
+	}
+	return diag.Map(err, func(d *diag.Diagnostic) {
+		d.Message = strings.ReplaceAll(d.Message, ctx.Err().Error(), context.Cause(ctx).Error())
+	})
 }
 
 // dispatch returns the words that lead to the help which fits a usage error.
