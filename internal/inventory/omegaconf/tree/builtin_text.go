@@ -89,6 +89,8 @@ func (c *Call) fromFile() (Operand, error) {
 	switch {
 	case err != nil:
 		return Operand{}, c.Because(err)
+	case !exists && c.r.host.Quoting() != codec.Kapitan:
+		return Operand{}, c.Errorf("there is no file %s; the path starts at the project's folder", path)
 	case !exists:
 		c.Report(diag.Warningf(c.Node.value.Pos(), "there is no file %s, so %s gets the text FILE NOT EXISTS", path, c.Node.name()).
 			WithHint("the path of from_file starts at the project's folder"))
