@@ -35,10 +35,11 @@ type Step struct {
 	Verbatim bool         // its files may hold tags that it did not compile
 	Computes bool         // its code asked for the value of a ref, so with another value it may read something else
 
-	Reads    []Read
-	Facts    []Fact
-	Warnings []*diag.Diagnostic
-	Env      []session.EnvValue
+	Reads     []Read
+	Facts     []Fact
+	Warnings  []*diag.Diagnostic
+	Env       []session.EnvValue
+	Unmatched []stage.Unmatched
 
 	// Writes is set if the step can be skipped while others of its target run.
 	Writes *Writes

@@ -43,6 +43,7 @@ type job struct {
 	warnings    []*diag.Diagnostic
 	env         []session.EnvValue
 	missingRefs []string
+	unmatched   []stage.Unmatched
 	retry       func() bool
 
 	// For the order of targets that read compiled/.
@@ -154,7 +155,7 @@ func (r *run) task(ctx context.Context, j *job) host.Job {
 
 func (r *run) take(j *job, o host.Outcome) {
 	j.err, j.files, j.warnings, j.env, j.missingRefs, j.retry = o.Err, o.Files, o.Warnings, o.Env, o.MissingRefs, o.Retry
-	j.behind, j.outputReads = o.Behind, nil
+	j.behind, j.unmatched, j.outputReads = o.Behind, o.Unmatched, nil
 	for read, answer := range o.Reads {
 		if read.Within(r.shared.Published) {
 			if j.outputReads == nil {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -51,6 +53,13 @@ func (r *run) publication(ctx context.Context, jobs []*job) (p stage.Publication
 		return p, err
 	}
 	for _, j := range jobs {
+		if j.hasSteps && j.folder != host.FolderNamed(j.name) {
+			if err := r.checkNotTaken(ctx, j); err != nil {
+				return p, err
+			}
+			p.Aliased = append(p.Aliased, j.folder)
+		}
+		p.Unmatched = append(p.Unmatched, j.unmatched...)
 		for _, file := range j.files {
 			if r.partial && j.isOutside(file) {
 				p.Withheld = append(p.Withheld, file)
@@ -59,6 +68,25 @@ func (r *run) publication(ctx context.Context, jobs []*job) (p stage.Publication
 	}
 	p.Files, err = r.mergeFiles(jobs)
 	return p, err
+}
+
+// checkNotTaken refuses a folder that is another target's by its name: a compile of that one alone could not notice.
+func (r *run) checkNotTaken(ctx context.Context, j *job) error {
+	name := strings.ReplaceAll(j.folder, "/", ".")
+	inv, err := r.shared.Inventory()
+	if err != nil || r.selected[name] {
+		return err
+	}
+	if _, exists := slices.BinarySearch(inv.Names(), name); !exists {
+		return nil
+	}
+	// A broken target does not block another.
+	if owner, err := inv.Load(ctx, name); err == nil && len(owner.Settings.Steps) > 0 {
+		if folder, _ := host.Folder(owner); folder == j.folder {
+			return r.sharedFolder(ctx, name, j)
+		}
+	}
+	return nil
 }
 
 // sourceFiles returns the files whose content the run has read.

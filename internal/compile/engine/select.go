@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -59,18 +60,21 @@ func (r *run) prepare(ctx context.Context) ([]*job, error) {
 			r.warn(j, diag.Notef(diag.Pos{}, "there is nothing to compile, since parameters.kapitan.compile has no steps"))
 		}
 		if owner := owners[j.folder]; j.hasSteps && owner != nil {
-			var pos diag.Pos
-			if target, err := r.shared.Load(ctx, j.name); err == nil {
-				pos = target.Settings.Target.Pos()
-			}
-			j.loadErr = diag.Errorf(pos, "the targets %s and %s would both be written to compiled/%s", owner.name, j.name, j.folder).
-				WithHint("give each its own kapitan.vars.target, or leave it out to use the target's name")
+			j.loadErr = r.sharedFolder(ctx, owner.name, j)
 		} else if j.hasSteps {
 			owners[j.folder] = j
 		}
 	}
 	r.saveOutline(jobs, past)
 	return jobs, nil
+}
+
+func (r *run) sharedFolder(ctx context.Context, owner string, j *job) error {
+	var pos diag.Pos
+	if target, err := r.shared.Load(ctx, j.name); err == nil {
+		pos = target.Settings.Target.Pos()
+	}
+	return diag.Errorf(pos, "the targets %s and %s would both be written to compiled/%s", owner, j.name, j.folder).WithHint(stage.OwnFolderHint)
 }
 
 // selectJobs keeps a target that does not load, since nobody can know its labels.

@@ -20,7 +20,7 @@ func Folder(target *loader.Target) (string, error) {
 		return "", diag.Errorf(target.Settings.Target.Pos(), "kapitan.vars.target is %q, which does not name a folder inside compiled/", text).
 			WithHint("use a name such as web or eu.web")
 	}
-	return folderNamed(text), nil
+	return FolderNamed(text), nil
 }
 
 func alias(target *loader.Target) string {
@@ -30,7 +30,8 @@ func alias(target *loader.Target) string {
 	return target.Name
 }
 
-func folderNamed(name string) string { return path.Clean(strings.ReplaceAll(name, ".", "/")) }
+// FolderNamed returns the folder that a name or a kapitan.vars.target stands for.
+func FolderNamed(name string) string { return path.Clean(strings.ReplaceAll(name, ".", "/")) }
 
 // Folders returns the folder of each target that has steps, by its name. It loads them all, and guesses for a broken one.
 func (c *Compilation) Folders(ctx context.Context) map[string]string {
@@ -38,7 +39,7 @@ func (c *Compilation) Folders(ctx context.Context) map[string]string {
 		names, err := c.targetNames()
 		folders := make(map[string]string, len(names))
 		for _, name := range names {
-			folders[name] = folderNamed(name)
+			folders[name] = FolderNamed(name)
 			if target, err := c.Load(ctx, name); err != nil {
 				continue
 			} else if folder, err := Folder(target); len(target.Settings.Steps) == 0 {
@@ -130,7 +131,7 @@ func (h *host) ownerOf(ctx context.Context, name string) (owner string) {
 	// Loading every target is dear, and one inside this target's folder is nearly always named so.
 	names := h.TargetNames()
 	nested := func(other string) bool {
-		return other != h.target.Name && stage.Within(name, folderNamed(other)) && stage.Within(folderNamed(other), h.folder)
+		return other != h.target.Name && stage.Within(name, FolderNamed(other)) && stage.Within(FolderNamed(other), h.folder)
 	}
 	if stage.Within(name, h.folder) && !slices.ContainsFunc(names, nested) {
 		return h.target.Name

@@ -43,6 +43,7 @@ type Outcome struct {
 
 	Reads       map[files.Read]files.Digest
 	Env         []session.EnvValue
+	Unmatched   []stage.Unmatched
 	MissingRefs []string // those that a run in Check mode did not generate
 	Replayed    int      // steps that were skipped
 	Behind      bool     // a program read a file on the disk that is not as this run sees it
@@ -166,6 +167,7 @@ func (h *host) finish(err error) Outcome {
 	o.Err = diag.Map(err, h.makePresentable)
 	for _, s := range h.steps {
 		o.Warnings, o.Env = append(o.Warnings, s.record.Warnings...), append(o.Env, s.record.Env...)
+		o.Unmatched = append(o.Unmatched, s.record.Unmatched...)
 	}
 	if err == nil {
 		o.Steps = h.records()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/settings"
@@ -69,11 +70,19 @@ func (h *host) matches(pattern string) ([]string, error) {
 }
 
 func (h *host) allowNoMatch(pattern value.Value) error {
-	switch {
-	case h.step.OnMissing == settings.FailMissing:
+	s := h.step
+	if s.OnMissing == settings.FailMissing {
 		return h.noMatch(pattern)
-	case h.step.OnMissing == settings.WarnMissing && !fnmatch.IsPattern(pattern.Text()):
-		// The default would let a renamed input take its output away without a word.
+	}
+	if s.OnMissing != settings.WarnMissing {
+		return nil
+	}
+	// The default must not let a renamed input take its output away.
+	s.record.Unmatched = append(s.record.Unmatched, stage.Unmatched{Path: pattern.Text(), Pos: pattern.Pos(), Folder: s.dir.name, Label: s.dir.label})
+	if s.dir.name != s.dir.label {
+		s.runsAlways("the name of its output folder holds the value of a ref")
+	}
+	if !fnmatch.IsPattern(pattern.Text()) {
 		warning := h.noMatch(pattern)
 		warning.Severity, warning.Urgent = diag.Warning, true
 		h.Warn(warning)

@@ -76,7 +76,7 @@ func (h *host) describe(s *step) {
 		slices.Sort(s.installed)
 		s.questions[cache.Question{Kind: cache.Installed, Path: cache.Join(slices.Compact(s.installed))}] = true
 	}
-	if len(s.record.Warnings) > 0 {
+	if len(s.record.Warnings)+len(s.record.Unmatched) > 0 {
 		s.questions[cache.Question{Kind: cache.Positions}] = true
 	}
 	if h.shared.Mode.observes() {

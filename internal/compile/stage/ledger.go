@@ -15,9 +15,11 @@ import (
 // A ledger remembers what compiled/ cannot show of earlier publications. It holds names as they were
 // written, and so no value. Without it less is known of old files, and nothing else goes wrong.
 type ledger struct {
-	Targets  []string // folders, kept only if compiled/ is a link
-	Revealed []uint32 // checksums of the names of the files that hold the value of a ref
-	Labels   []string // the names that do
+	Targets   []string // folders, kept only if compiled/ is a link
+	Revealed  []uint32 // checksums of the names of the files that hold the value of a ref
+	Labels    []string // the names that do
+	Aliased   []string // the folders that a target of another name wrote
+	Unmatched []string // the keys of the inputs that were missing
 
 	text     []byte
 	patterns []labelPattern
@@ -42,12 +44,18 @@ func (p Publication) readLedger() *ledger {
 func (p *plan) writeLedger() {
 	untouched := func(names []string) []string { return slices.DeleteFunc(slices.Clone(names), p.covered.holds) }
 	l := ledger{Targets: untouched(p.ledger.Targets), Labels: untouched(p.ledger.Labels)}
+	l.Aliased = slices.Clone(p.Aliased)
 	if !p.covered[""] {
+		l.Aliased = append(l.Aliased, p.ledger.Aliased...)
 		fresh := map[uint32]bool{}
 		for _, file := range p.Files {
 			fresh[checksum(file.Shown())] = true
 		}
 		l.Revealed = slices.DeleteFunc(slices.Clone(p.ledger.Revealed), func(sum uint32) bool { return fresh[sum] })
+	}
+	l.Unmatched = untouched(p.ledger.Unmatched)
+	for _, u := range p.Unmatched {
+		l.Unmatched = append(l.Unmatched, u.key())
 	}
 	if isLink(p.Dir) {
 		l.Targets = append(l.Targets, p.Targets...)
@@ -60,12 +68,14 @@ func (p *plan) writeLedger() {
 			l.Labels = append(l.Labels, file.Label)
 		}
 	}
-	if len(l.Targets)+len(l.Revealed)+len(l.Labels) == 0 && p.ledger.text == nil || p.Ledger == "" {
+	if len(l.Targets)+len(l.Revealed)+len(l.Labels)+len(l.Aliased)+len(l.Unmatched) == 0 && p.ledger.text == nil || p.Ledger == "" {
 		return
 	}
 	slices.Sort(l.Targets)
 	slices.Sort(l.Revealed)
 	slices.Sort(l.Labels)
+	l.Aliased = slices.Compact(slices.Sorted(slices.Values(l.Aliased)))
+	l.Unmatched = slices.Compact(slices.Sorted(slices.Values(l.Unmatched)))
 	if text, _ := json.Marshal(l); !bytes.Equal(text, p.ledger.text) && os.MkdirAll(filepath.Dir(p.Ledger), 0o700) == nil {
 		_ = os.WriteFile(p.Ledger, text, 0o600)
 	}

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,11 +25,15 @@ type Publication struct {
 	Dir     string   // compiled/, absolute
 	Folders []string // the parts of it to replace; "" is all of it
 	Targets []string // the folders of the selected targets
+	Aliased []string // those of them that are not named after their target
 	Files   map[string]File
+	// Unmatched are the inputs whose old output must not go.
+	Unmatched []Unmatched
 	// Withheld is output that only a compile of all targets publishes. Compare still looks at it.
 	Withheld []File
 
-	// Spared returns the folders of other targets. It is asked only before something would be removed.
+	// Spared returns the folders of other targets. It is asked only before something would be removed,
+	// or replaced in a folder that is or was aliased.
 	Spared func() []string
 	Keep   []string // patterns of further files that are never removed
 	// Sources returns the absolute paths of the files that the run read. It is asked only if something changes.
@@ -96,7 +101,7 @@ func (p Publication) plan(ctx context.Context) (*plan, error) {
 		}
 	}
 	slices.SortFunc(pl.changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
-	if err := pl.checkSources(); err != nil {
+	if err := cmp.Or(pl.checkSources(), pl.checkShared(), pl.checkUnmatched()); err != nil {
 		return nil, err
 	}
 	pl.noteLinks()
