@@ -28,7 +28,7 @@ type Options struct {
 	ComposeTargetName bool
 	ClassWildcards    bool
 	Migrated          bool // the inventory is read as Migrate would leave it
-	KapitanQuoting    bool // for the YAML that resolvers print in Inventory; a compile has its own option
+	KapitanQuoting    bool // for what resolvers give in Inventory; a compile has its own option
 
 	RefsPath     string   // ./refs if empty
 	FileRefsPath string   // ./secrets if empty

@@ -131,7 +131,7 @@ func TestOmegaConfListsDotFoldersAndLinks(t *testing.T) {
 }
 
 func TestOmegaConfDependsOn(t *testing.T) {
-	dir := write(t, parseFiles("classes: [db]\n"+params("a: ${from_file:motd.txt}")+"-- classes/db.yml --\n-- classes/unused.yml --"))
+	dir := write(t, parseFiles("classes: [db]\n"+params("a: ${from_file:motd.txt}")+"-- ../motd.txt --\n-- classes/db.yml --\n-- classes/unused.yml --"))
 	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf, Types: builtinTypes(noVariables)})
 	if err != nil {
 		t.Fatal(err)

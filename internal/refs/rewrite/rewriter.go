@@ -105,7 +105,7 @@ func (r *Rewriter) quoteTagged(v value.Value) value.Value {
 		return v
 	}
 	tags := r.Session.Tags(v.Text())
-	mayStay := func(tag session.Tag) bool { return tag.IsEnv() || !r.Session.IsPublic(tag) }
+	mayStay := func(tag session.Tag) bool { return !r.Session.IsPublic(tag) }
 	if slices.ContainsFunc(tags, r.Session.Reveals) || slices.ContainsFunc(tags, mayStay) && tagsAndNumbers.MatchString(v.Text()) {
 		return v.WithStyle(value.MustQuote)
 	}
