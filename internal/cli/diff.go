@@ -47,7 +47,7 @@ func diffCommand() command {
 					Usage: "markdown fits a pull request's comment"},
 				config.QuotingFlag(&c.compile.KapitanQuoting),
 			},
-			c.compile.PathFlags(), c.compile.Project.RefsFlags()[:2], c.compile.Project.InventoryFlags(),
+			c.compile.PathFlags(), c.compile.Project.RefFolderFlags(), c.compile.Project.InventoryFlags(),
 		),
 		project:  &c.compile.Project,
 		compares: true,

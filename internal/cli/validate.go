@@ -30,7 +30,7 @@ func validateCommand() command {
 				{Name: "schemas", Into: config.List(&c.schemas), Meta: "DIR", Own: true, Usage: "folders of CRDs and of kubeconform's JSON Schemas"},
 				config.QuotingFlag(&c.compile.KapitanQuoting),
 			},
-			c.compile.PathFlags(), c.compile.Project.RefsFlags()[:2], c.compile.Project.InventoryFlags(),
+			c.compile.PathFlags(), c.compile.Project.RefFolderFlags(), c.compile.Project.InventoryFlags(),
 		),
 		project: &c.compile.Project,
 		run:     c.run,

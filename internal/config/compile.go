@@ -29,7 +29,7 @@ type Compile struct {
 // Command returns the table of `purser compile`.
 func (c *Compile) Command() Command {
 	return Command{Sections: []string{"compile"}, Flags: slices.Concat(
-		c.SelectionFlags(),
+		c.selectionFlags(),
 		[]Flag{
 			{Name: "shard", Into: Text(&c.shard), Given: &c.shardGiven, Meta: "I/N", Own: true, Usage: "only the I-th of N parts of the selection"},
 			{Name: "check", Into: Switch(&c.Check), Own: true, LineOnly: true, Usage: "write nothing; print a diff and fail if compiled/ is out of date"},
@@ -44,7 +44,7 @@ func (c *Compile) Command() Command {
 			{Name: "cache", Short: "c", Into: Not(&c.NoCache), Negatable: true, Preset: Preset("true"), Usage: "skip the targets for which nothing changed"},
 			{Name: "parallelism", Short: "p", Into: Number(&c.Parallelism), Meta: "N", Usage: "how many targets compile at once (default one for each CPU)"},
 		},
-		c.StyleFlags(),
+		c.styleFlags(),
 		[]Flag{
 			{Name: "quiet", Into: Switch(&c.Quiet), Usage: "print only errors, generated refs and warnings that output is lost"},
 			{Name: "ignore-version-check", Into: Switch(&c.IgnoreVersion), Usage: "do not warn about the version in .kapitan"},
@@ -77,28 +77,23 @@ func (c *Compile) generateFlag() Flag {
 
 // TypedSelectionFlags are -t and -l for a command that looks at all targets, whichever .kapitan has compile select.
 func (c *Compile) TypedSelectionFlags() []Flag {
-	flags := c.SelectionFlags()
+	flags := c.selectionFlags()
 	for i := range flags {
 		flags[i].LineOnly = true
 	}
 	return flags
 }
 
-// SelectionFlags are -t and -l.
-func (c *Compile) SelectionFlags() []Flag {
+// selectionFlags are -t and -l.
+func (c *Compile) selectionFlags() []Flag {
 	return []Flag{
 		{Name: "targets", Short: "t", Into: List(&c.Targets), Given: &c.targetsGiven, Meta: "NAME", Usage: "only these targets"},
-		c.LabelsFlag(),
+		{Name: "labels", Short: "l", Into: OptionalList(&c.labels), Given: &c.labelsGiven, Meta: "KEY=VALUE", Usage: "only the targets that carry all of these labels"},
 	}
 }
 
-// LabelsFlag is -l.
-func (c *Compile) LabelsFlag() Flag {
-	return Flag{Name: "labels", Short: "l", Into: OptionalList(&c.labels), Given: &c.labelsGiven, Meta: "KEY=VALUE", Usage: "only the targets that carry all of these labels"}
-}
-
-// StyleFlags say how output is written.
-func (c *Compile) StyleFlags() []Flag {
+// styleFlags say how output is written.
+func (c *Compile) styleFlags() []Flag {
 	// In the options, zero is the default and a negative number is no indentation.
 	indent := bind(NumberKind, &c.Indent, func(text string) int { return cmp.Or(checkedNumber(text), -1) })
 	return []Flag{

@@ -61,16 +61,22 @@ func (p *Project) RefsPathFlag() Flag {
 	return Flag{Name: "refs-path", Into: Text(&p.RefsPath), Meta: "DIR", Preset: Preset("./refs"), Usage: "the folder of ref files"}
 }
 
-// RefsFlags are the flags of every command that reveals refs.
-func (p *Project) RefsFlags() []Flag {
+// RefFolderFlags are for a command that needs refs, but no variable.
+func (p *Project) RefFolderFlags() []Flag {
 	return []Flag{
 		p.RefsPathFlag(),
 		{Name: "file-refs-path", Into: Text(&p.FileRefsPath), Meta: "DIR", Preset: Preset("./secrets"), Own: true, Usage: "the folder that file refs read"},
+	}
+}
+
+// RefsFlags are the flags of every command that reveals refs.
+func (p *Project) RefsFlags() []Flag {
+	return append(p.RefFolderFlags(), []Flag{
 		{Name: "env-file", Into: List(&p.EnvFiles), Meta: "FILE", Own: true, Usage: "read KAPITAN_VAR_ variables from these files; a later one wins (default .env, if it exists)"},
 		{Name: "strict-env", Into: Switch(&p.StrictEnv), Env: "PURSER_STRICT_ENV", Own: true, Usage: "an env ref that is empty or has only a stored default is an error"},
 		{Name: "public-env", Into: List(&p.PublicEnv), Meta: "PATTERN", Own: true, Usage: "env refs that are not secret, whatever they look like"},
 		{Name: "secret-env", Into: List(&p.SecretEnv), Meta: "PATTERN", Own: true, Usage: "env refs that are secret, and stay tags until refs --reveal"},
-	}
+	}...)
 }
 
 // RevealFlags are RefsFlags for `purser refs`. It finishes what a compile began, so it also takes compile's settings for env refs.
