@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/purser-dev/purser/internal/codec"
@@ -174,15 +175,17 @@ func (at spot) endsDocument(text string) bool {
 }
 
 var (
-	word    = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]*$`)
+	word    = onFirstUse(`^[\pL\pN_@%+=:,./-]*$`)
 	name    = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	literal = regexp.MustCompile(`^(true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?)$`)
 	// No YAML or JSON reader finds structure in this, wherever it stands.
-	harmless = regexp.MustCompile(`^([\pL\pN_/+=.~$^(]([\pL\pN_/+=.~$^()@%;&*!<>| -]|:+[^:\s\pC,\[\]{}'"\\])*)?$`)
+	harmless = onFirstUse(`^([\pL\pN_/+=.~$^(]([\pL\pN_/+=.~$^()@%;&*!<>| -]|:+[^:\s\pC,\[\]{}'"\\])*)?$`)
 )
 
 // IsHarmless reports whether text is the same text wherever it is written in YAML or JSON, with or without quotes.
-func IsHarmless(text string) bool { return harmless.MatchString(text) && !strings.HasSuffix(text, " ") }
+func IsHarmless(text string) bool {
+	return harmless().MatchString(text) && !strings.HasSuffix(text, " ")
+}
 
 // Unparsed is the Syntax of a YAML or JSON file that does not parse.
 func Unparsed(_ string, holes []codec.Hole) ([]codec.Hole, error) {
@@ -198,7 +201,7 @@ const quoteIt = "put the tag in double quotes"
 
 var (
 	unknown = &rule{where: "at that place", hint: quoteIt, write: func(value string, _ spot) (string, bool) {
-		return value, word.MatchString(value)
+		return value, word().MatchString(value)
 	}}
 	comment = &rule{where: "in a comment", hint: "take the tag out of the comment", write: func(value string, _ spot) (string, bool) {
 		return strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(value), true
@@ -221,4 +224,9 @@ func bare(quoted func(string) string) *rule {
 
 func hasControl(value, allowed string) bool {
 	return strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune(allowed, r) })
+}
+
+// onFirstUse is for a pattern with a Unicode class, which is too slow to compile at every start.
+func onFirstUse(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

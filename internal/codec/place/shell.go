@@ -29,7 +29,7 @@ var (
 	inDocument = strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`")
 
 	shellWord = shellRule("outside quotes", false, func(value string) string {
-		if value != "" && word.MatchString(value) {
+		if value != "" && word().MatchString(value) {
 			return value
 		}
 		return "'" + inSingle.Replace(value) + "'"
@@ -49,7 +49,7 @@ func shellRule(where string, literal bool, escape func(string) string) *rule {
 	return &rule{where: "in a shell script " + where, hint: assignIt, literal: literal, write: func(value string, at spot) (string, bool) {
 		joins := where != "" && (strings.HasSuffix(at.before, "$") || strings.HasSuffix(at.before, `\`))
 		losesTab := at.delimiter != "" && strings.Contains("\n"+value, "\n\t") && strings.Contains("\n"+at.before, "\n\t")
-		return escape(value), !strings.Contains(value, "\x00") && !losesTab && (!joins || word.MatchString(value))
+		return escape(value), !strings.Contains(value, "\x00") && !losesTab && (!joins || word().MatchString(value))
 	}}
 }
 

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
@@ -50,7 +49,7 @@ var (
 	hclComment = &rule{where: comment.where, hint: comment.hint, write: func(value string, _ spot) (string, bool) {
 		return value, !strings.Contains("*"+value+"/", "*/")
 	}}
-	hclHereDocument = regexp.MustCompile(`^<<(-?)([\pL_][\pL\pN_-]*)\r?\n`)
+	hclHereDocument = onFirstUse(`^<<(-?)([\pL_][\pL\pN_-]*)\r?\n`)
 )
 
 func leastIndent(text string) string {
@@ -84,7 +83,7 @@ func (l *lexer) hclCode() {
 }
 
 func (l *lexer) hclHereDocument() bool {
-	match := hclHereDocument.FindStringSubmatch(l.text[l.at:])
+	match := hclHereDocument().FindStringSubmatch(l.text[l.at:])
 	if match == nil {
 		return false
 	}
