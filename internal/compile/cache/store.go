@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/purser-dev/purser/internal/files"
 )
 
 const (
@@ -29,11 +31,8 @@ type Store struct {
 
 // Dir returns purser's part of the user's cache folder, or "" if there is none.
 func Dir() string {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(dir, product)
+	dir, _ := files.CacheDir() // without one, nothing is skipped
+	return dir
 }
 
 // Open returns the store, in the folder that Dir gave, for a project's compiled/ folder.

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -109,11 +110,11 @@ func (r Requirements) locate() (folder string, sources []string, err error) {
 		sources = append(sources, path)
 		fmt.Fprintf(digest, "%x\n", sha256.Sum256(data))
 	})
-	cache, cacheErr := os.UserCacheDir()
+	cache, cacheErr := files.CacheDir()
 	if cacheErr != nil {
 		cacheErr = diag.Newf("python-requirements need a cache folder: %w", cacheErr)
 	}
-	return filepath.Join(cache, "purser", "python", fmt.Sprintf("%.12x", digest.Sum(nil))), sources, errors.Join(err, cacheErr)
+	return filepath.Join(cache, "python", fmt.Sprintf("%.12x", digest.Sum(nil))), sources, errors.Join(err, cacheErr)
 }
 
 func interpreterIn(folder string) string {
