@@ -18,7 +18,7 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// A cancelled run waits this long for its targets to stop their programs. A Jsonnet evaluation cannot be stopped.
+// A cancelled run waits this long for its targets to stop their programs.
 const cancelGrace = 500 * time.Millisecond
 
 // A job is one target on its way through a run.

@@ -22,7 +22,7 @@ func (r *run) publish(ctx context.Context, jobs []*job) error {
 	}
 	var report stage.Report
 	if r.options.Check {
-		report, err = publication.Compare(ctx)
+		report, err = r.compare(ctx, publication)
 	} else {
 		report, err = r.shared.Area.Publish(ctx, publication)
 	}
@@ -31,6 +31,16 @@ func (r *run) publish(ctx context.Context, jobs []*job) error {
 	}
 	r.result.Warnings = append(r.result.Warnings, report.Notes...)
 	return err
+}
+
+func (r *run) compare(ctx context.Context, p stage.Publication) (stage.Report, error) {
+	report, err := p.Compare(ctx)
+	if err != nil || !r.checksStrays() {
+		return report, err
+	}
+	strays, err := r.strays(ctx, p)
+	report.Files = append(report.Files, strays...)
+	return report, err
 }
 
 // replacement is the part of a publication that says which files go.

@@ -64,6 +64,19 @@ func (p Publication) Compare(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
+// Outside returns, by name, the files that lie in none of the folders and are not kept.
+func (p Publication) Outside(folders []string) map[string]FileChange {
+	p.Folders, p.Spared = []string{""}, func() []string { return folders }
+	listing, _ := List(p.Dir, p.Folders) // what cannot be listed is its own target's to report
+	plan, outside := p.planFrom(listing), map[string]FileChange{}
+	for _, name := range plan.stale() {
+		if shown := plan.shown(name); !listing[name].IsDir() {
+			outside[name] = FileChange{Name: shown, Removed: true, Diff: Compiled + "/" + shown + " belongs to no target; only a compile of all targets removes it\n"}
+		}
+	}
+	return outside
+}
+
 // onlyUmaskDiffers is true of a checkout made under another umask, as GitLab's runners make it.
 func (p Publication) onlyUmaskDiffers(c Change) bool {
 	if c.Old == nil || c.New == nil || c.Old.Mode() == c.New.Mode || (c.Old.Mode()^c.New.Mode)&^othersWrite != 0 {
