@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -66,15 +67,24 @@ func (s Store) Get(ctx context.Context, path string) ([]byte, error) {
 	})
 }
 
+// sops has one status for a key that is refused and one that is out of reach. Its text has the words of Go's net package.
+var (
+	noAnswer = regexp.MustCompile(`(dial|read|write) (tcp|udp)|: EOF|TLS handshake timeout|deadline exceeded|server closed idle connection`)
+	wrapping = regexp.MustCompile(`\s*\n[\s|]*`)
+)
+
 func failure(path string, status int, said string) error {
 	switch {
 	case status == exitNoFile:
 		return backend.NotFound("there is no sops file %s", path).WithHint("the path starts at the project's folder")
 	case status == exitUnreadable && strings.HasPrefix(said, "Error reading file"):
 		return diag.Newf("sops cannot read %s", path).WithDetail(said)
+	case status == exitNoKey && noAnswer.MatchString(wrapping.ReplaceAllString(said, " ")):
+		return diag.Newf("sops cannot reach the service that holds a key of %s", path).WithDetail(said).
+			WithHint("check the network, and the key's address in the file")
 	case status == exitNoKey:
 		return diag.Newf("sops could use none of the keys of %s", path).WithDetail(said).
-			WithHint("check that you hold one of them, or are logged in to its service and can reach it")
+			WithHint("check that you hold one of them, or are logged in to its service and may use it")
 	}
 	// For any other fault sops quotes the file, which may then hold a secret in the clear.
 	return diag.Newf("sops cannot decrypt %s: it is not encrypted, or is damaged (exit status %d)", path, status).

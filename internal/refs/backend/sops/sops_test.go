@@ -4,12 +4,42 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
 	bt "github.com/purser-dev/purser/internal/refs/backend/backendtest"
 	"github.com/purser-dev/purser/internal/refs/backend/sops"
 )
+
+var servers bt.Servers
+
+func TestMain(m *testing.M) {
+	defer servers.Close()
+	m.Run()
+}
+
+func TestRefusedKeyIsNotAnUnreachableOne(t *testing.T) {
+	program, vault := proctest.Need(t, "sops"), servers.Vault(t)
+	env := vault.With("HOME", t.TempDir(), "VAULT_MAX_RETRIES", "0").Export(t)
+	file := bt.WriteFile(t, "a.yaml", []byte("a: b\n"))
+	key := vault["VAULT_ADDR"] + "/v1/transit/keys/second"
+	if output, err := exec.Command(program, "encrypt", "--in-place", "--hc-vault-transit", key, file).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	store := sops.New(env)
+	bt.WantGet(t, store, file, "a: b\n")
+	t.Setenv("VAULT_TOKEN", "wrong")
+	bt.WantGetError(t, store, file, "none of the keys", "403")
+	sealed, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, address := range []string{bt.Down(t), "127.0.0.1:1"} {
+		moved := strings.ReplaceAll(string(sealed), vault["VAULT_ADDR"], "http://"+address)
+		bt.WantGetError(t, store, bt.WriteFile(t, "moved.yaml", []byte(moved)), "sops cannot reach the service")
+	}
+}
 
 func TestEachFormatAndEachFailure(t *testing.T) {
 	program, dir := proctest.Need(t, "sops"), t.TempDir()
