@@ -67,9 +67,17 @@ type Input interface {
 
 // A Renderer renders Jinja2 templates for other inputs.
 type Renderer interface {
-	// Render renders the template at path with the entries of vars as its whole context.
-	// Includes are looked for in folders, which are absolute; by default, beside it and then in the search paths.
-	Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error)
+	Render(ctx context.Context, template Template) (string, error)
+}
+
+// A Template is a file to render, and its whole context.
+type Template struct {
+	Path string
+	Vars value.Value // a mapping
+	// AllTargets names the Vars that stand for the documents of all targets. One is read only if the template reads it.
+	AllTargets []string
+	// Folders, which are absolute, hold its includes. By default those are beside it, and then in the search paths.
+	Folders []string
 }
 
 // A Step is one entry of kapitan.compile, checked and with its defaults filled in, and the place for its files.

@@ -206,10 +206,10 @@ func (h *host) closeInputs(done func(name string) bool) error {
 	return errors.Join(failures...)
 }
 
-func (h *host) Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error) {
+func (h *host) Render(ctx context.Context, template input.Template) (string, error) {
 	t, ok := h.typeWhere(func(t input.Type) bool { return t.Traits.Has(input.Renders) })
 	if !ok {
 		return "", errors.New("no input type renders templates")
 	}
-	return h.input(t).(input.Renderer).Render(ctx, path, vars, folders...)
+	return h.input(t).(input.Renderer).Render(ctx, template)
 }

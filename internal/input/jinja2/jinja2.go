@@ -14,7 +14,6 @@ import (
 	"github.com/purser-dev/purser/internal/lang/jinja/py"
 	"github.com/purser-dev/purser/internal/python/pyre"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // New returns the jinja2 input type. Its Input is also an input.Renderer.
@@ -118,17 +117,15 @@ func below(folder, name string) string {
 }
 
 // Render implements input.Renderer.
-func (r *renderer) Render(ctx context.Context, path string, vars value.Value, folders ...string) (string, error) {
-	dict, ok := py.From(vars).(*py.Dict)
+func (r *renderer) Render(ctx context.Context, t input.Template) (string, error) {
+	dict, ok := py.From(t.Vars).(*py.Dict)
 	if !ok {
-		return "", diag.Newf("the context of the template %s must be a mapping, found: %s", r.host.Display(path), vars.Kind())
+		return "", diag.Newf("the context of the template %s must be a mapping, found: %s", r.host.Display(t.Path), t.Vars.Kind())
 	}
-	for _, entry := range vars.Entries() {
-		if pycode.IsAllTargets(entry.Value) {
-			dict.Set(py.From(entry.Key), py.Lazy(func() py.Value { return r.allTargets() }))
-		}
+	for _, name := range t.AllTargets {
+		dict.Set(py.Str(name), py.Lazy(func() py.Value { return r.allTargets() }))
 	}
-	return r.render(ctx, path, dict, folders)
+	return r.render(ctx, t.Path, dict, t.Folders)
 }
 
 func (r *renderer) render(ctx context.Context, path string, vars *py.Dict, folders []string) (string, error) {

@@ -40,7 +40,7 @@ func (*host) DumpYAML(documents ...value.Value) string {
 }
 
 func (h *host) render(t *testing.T, vars value.Value) (string, error) {
-	return jinja2.New(&pycode.Runtime{}).Start(h).(input.Renderer).Render(t.Context(), "main", vars)
+	return jinja2.New(&pycode.Runtime{}).Start(h).(input.Renderer).Render(t.Context(), input.Template{Path: "main", Vars: vars})
 }
 
 func TestFiltersWorkAsKapitans(t *testing.T) {

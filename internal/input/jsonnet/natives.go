@@ -119,6 +119,6 @@ func (e *evaluation) render(name, context string) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	rendered, err := e.host.Render(e.ctx, path, vars)
+	rendered, err := e.host.Render(e.ctx, input.Template{Path: path, Vars: vars})
 	return value.NewString(strings.ToValidUTF8(rendered, "\ufffd")), err
 }

@@ -50,7 +50,8 @@ func (s server) serve(ctx context.Context, call string, args value.Value) (value
 	case "upcoming_names":
 		return s.upcomingNames(subject), nil
 	case "render":
-		return s.render(ctx, subject, bridge.Item(args, 1), bridge.Item(args, 2).Text(), bridge.Item(args, 3))
+		template := input.Template{Path: subject, Vars: bridge.Item(args, 1), Folders: texts(bridge.Item(args, 3)), AllTargets: texts(bridge.Item(args, 4))}
+		return s.render(ctx, template, bridge.Item(args, 2).Text())
 	case "yaml_load":
 		return s.yamlAsJSON(subject)
 	case "helm_template":
@@ -78,23 +79,23 @@ func (s server) depend(pairs value.Value) {
 	s.host.Depend(reads...)
 }
 
-// IsAllTargets reports whether a value in a template's context stands for the documents of all targets, by name.
-func IsAllTargets(v value.Value) bool { return v.Get("\x00").Text() == "all targets" }
-
-func (s server) render(ctx context.Context, path string, vars value.Value, filterFile string, searched value.Value) (value.Value, error) {
-	if vars.Kind() != value.Map {
-		return value.Value{}, fmt.Errorf("the context of a template must be a dict, and this is a %s", vars.Kind())
+func (s server) render(ctx context.Context, template input.Template, filterFile string) (value.Value, error) {
+	if template.Vars.Kind() != value.Map {
+		return value.Value{}, fmt.Errorf("the context of a template must be a dict, and this is a %s", template.Vars.Kind())
 	}
 	if own, _ := filterPath(s.host.Settings()); filterFile != "" && filterFile != own {
 		return value.Value{}, diag.Newf("a component cannot choose its own filter file").
 			WithHint("pass --jinja2-filters " + s.host.Display(filterFile))
 	}
-	var folders []string
-	for _, folder := range searched.Items() {
-		folders = append(folders, folder.Text())
-	}
-	text, err := s.host.Render(ctx, path, vars, folders...)
+	text, err := s.host.Render(ctx, template)
 	return value.NewString(text), err
+}
+
+func texts(list value.Value) (all []string) {
+	for _, item := range list.Items() {
+		all = append(all, item.Text())
+	}
+	return all
 }
 
 func (s server) yamlAsJSON(path string) (value.Value, error) {

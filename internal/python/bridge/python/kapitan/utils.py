@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from purser_bridge.channel import call
-from purser_bridge.documents import for_template
+from purser_bridge.documents import is_all_targets
 from purser_bridge.observe import seen
 
 
@@ -33,7 +33,9 @@ def render_jinja2_file(
     places = (os.path.join(folder, os.path.basename(name)) for folder in folders)
     path = next(filter(os.path.isfile, places), name)
     filter_file = jinja2_filters and os.path.abspath(jinja2_filters)
+    unread: list[str] = []
     if isinstance(context, Mapping):
-        context = {key: for_template(item) for key, item in context.items()}
-    text: str = call("render", seen.lend(path), context, filter_file, folders if search_paths else [])
+        unread = [key for key, item in context.items() if isinstance(key, str) and is_all_targets(item)]
+        context = {key: None if key in unread else item for key, item in context.items()}
+    text: str = call("render", seen.lend(path), context, filter_file, folders if search_paths else [], unread)
     return text

@@ -83,6 +83,6 @@ def all_documents() -> Documents:
     return documents
 
 
-def for_template(value: object) -> object:
-    """Leaves untouched Documents to purser, which reads a target only if the template does. See AllTargets in Go."""
-    return {"\0": "all targets"} if type(value) is Documents and value.is_untouched() else value
+def is_all_targets(value: object) -> bool:
+    """Untouched Documents are left to purser, which reads a target only if a template does."""
+    return type(value) is Documents and value.is_untouched()
