@@ -30,8 +30,6 @@ type Files interface {
 	ReadDir(path string) ([]fs.DirEntry, error)
 	// Glob returns the matches of Python's glob.glob, sorted, and spelled as in the pattern.
 	Glob(pattern string) []string
-	// Find returns SEARCH_PATH/name, not cleaned, for the first search path that has it. An absolute name stands for itself.
-	Find(name string) (path string, ok bool)
 	// Display returns the name of a path for messages and positions.
 	Display(path string) string
 }
@@ -39,15 +37,23 @@ type Files interface {
 // Inventory gives the documents of targets: {parameters, classes, applications, exports}.
 type Inventory interface {
 	TargetNames() []string
-	// HasTarget does not depend on which other targets there are.
-	HasTarget(name string) bool
+	// Standing does not depend on which other targets there are. That the target exists is recorded by Document.
+	Standing(target string) Standing
 	// Document returns any target's document. An unknown name is an error.
 	Document(target string, use Use) (value.Value, error)
-	// Selected reports whether this run compiles that target.
-	Selected(target string) bool
 	// Topics returns one topic, or all by name if name is empty. The target must consume what it reads.
 	Topics(name string) (value.Value, error)
 }
+
+// Standing is what a run makes of a target's name.
+type Standing uint8
+
+// The standings.
+const (
+	NoTarget Standing = iota
+	Unselected
+	Selected // this run compiles it
+)
 
 // Use says how much of a document a step depends on.
 type Use uint8

@@ -98,6 +98,24 @@ func (s Step) Params() value.Value {
 	return params.With("compile_path", value.NewString(s.OutputDir))
 }
 
+// Mode is how much a run may do.
+type Mode uint8
+
+const (
+	// Build does everything.
+	Build Mode = iota
+	// Check changes nothing in the project itself, but runs other programs.
+	Check
+	// Survey only finds out what targets read, and which tags they use.
+	Survey
+	// Preview is Check without the values of refs, which also finds out what a Survey does.
+	// Its output is only compared, so a tag may stand where a deployment needs its value.
+	Preview
+)
+
+// Observes reports whether the run finds out what targets read.
+func (m Mode) Observes() bool { return m == Survey || m == Preview }
+
 // Settings are what an input may know without that being a read.
 type Settings struct {
 	Target       string   // the target's name in the inventory
@@ -114,8 +132,7 @@ type Settings struct {
 	FilterFile   string   // --jinja2-filters; empty if it was not given
 	Quoting      codec.Quoting
 	JsonnetAsCPP bool // --jsonnet=cpp
-	ReadOnly     bool // the run must change no file of the project
-	Preview      bool // the output is only compared, so a tag may stand where a deployment needs its value
+	Mode         Mode
 
 	PythonRequirements []string
 }

@@ -19,9 +19,16 @@ type Programs interface {
 	Locate(path string) string
 	// Depend records what a program reads or has read.
 	Depend(reads ...Read)
-	// Untracked makes the step run every time, because it depends on something that cannot be recorded, such as
-	// "the clock" or "a child process". Call it before that happens, and again if it may have changed files.
-	Untracked(what string) error
+}
+
+// Untracked makes the step run every time, because it depends on something that cannot be recorded, such as
+// "the clock" or "a child process". Call it before that happens, and again if it may have changed files.
+func Untracked(host Host, what string) error {
+	host.Depend(Read{Kind: Unknown, Name: what})
+	if host.Settings().Mode == Survey {
+		return ErrNotRun
+	}
+	return nil
 }
 
 // A Program is one run of another program.

@@ -13,6 +13,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/compile"
 )
@@ -20,7 +21,7 @@ import (
 // AffectedBy returns the selected targets that read or looked for one of the files, wrote one, or read the output of
 // such a target, and those whose reads cannot be known. It changes nothing and needs no ref's value.
 func (p Project) AffectedBy(ctx context.Context, paths []string, options compile.Options) (affected []string, err error) {
-	_, err = p.withRun(options, host.Survey, nil, func(r *run) error {
+	_, err = p.withRun(options, input.Survey, nil, func(r *run) error {
 		jobs, err := r.prepare(ctx)
 		if err != nil || len(paths) == 0 {
 			return err

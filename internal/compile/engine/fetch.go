@@ -7,7 +7,6 @@ import (
 	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/fetch"
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
-	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/loader"
@@ -46,7 +45,7 @@ func (r *run) fetch(ctx context.Context, jobs []*job) error {
 		return nil
 	}
 	dependencies := r.dependencies(ctx, jobs)
-	if r.shared.Mode == host.Build {
+	if r.shared.Mode == input.Build {
 		changed, err := fetcher.Sync(ctx, dependencies)
 		if err == nil && changed {
 			err = errFetched

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
-	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 )
 
@@ -83,7 +83,7 @@ func (o outline) fill(j *job) bool {
 
 // saveOutline leaves out the targets of which a run needs more than an outline holds.
 func (r *run) saveOutline(jobs []*job, past outline) {
-	if !r.usesOutline() || r.shared.Mode != host.Build {
+	if !r.usesOutline() || r.shared.Mode != input.Build {
 		return
 	}
 	jobs = where(jobs, func(j *job) bool {

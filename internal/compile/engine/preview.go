@@ -10,6 +10,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 )
@@ -77,10 +78,10 @@ func (p Project) Preview(ctx context.Context, options compile.Options, o Preview
 		}
 		return use(previews)
 	}
-	_, err := p.withRun(options, host.Preview, nil, work)
+	_, err := p.withRun(options, input.Preview, nil, work)
 	if errors.Is(err, errNeedsOthers) {
 		options.Targets = nil
-		_, err = p.withRun(options, host.Preview, nil, work)
+		_, err = p.withRun(options, input.Preview, nil, work)
 	}
 	return err
 }

@@ -1,15 +1,15 @@
 package engine
 
 import (
-	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 )
 
 // forRefs adds what a run decides about refs to the project's options.
-func (o options) forRefs(refs session.Options, mode host.Mode) session.Options {
-	refs.KeepStale = o.KapitanQuoting || mode == host.Preview
-	if mode == host.Preview {
+func (o options) forRefs(refs session.Options, mode input.Mode) session.Options {
+	refs.KeepStale = o.KapitanQuoting || mode == input.Preview
+	if mode == input.Preview {
 		refs.Mode, refs.StrictEnv = session.ReadOnly, false
 		refs.Offline = true
 		return refs
@@ -24,11 +24,11 @@ func (o options) forRefs(refs session.Options, mode host.Mode) session.Options {
 		refs.Form = session.Embedded
 	}
 	switch {
-	case mode == host.Survey:
+	case mode == input.Survey:
 		refs.Mode = session.Survey
 	case o.Generate == compile.GenerateNever, o.Generate == compile.GenerateUnlessStrict && refs.StrictEnv:
 		refs.Mode = session.NoGenerate
-	case mode == host.Check:
+	case mode == input.Check:
 		refs.Mode = session.ReadOnly
 	}
 	return refs

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/compile"
 )
 
@@ -26,7 +26,7 @@ func (f File) Read() ([]byte, error) { return os.ReadFile(f.path) }
 //
 // It skips what a compile's records and compiled/ still hold for.
 func (p Project) Render(ctx context.Context, options compile.Options, use func([]File) error) (*compile.Result, error) {
-	return p.withRun(options, host.Check, nil, func(r *run) error {
+	return p.withRun(options, input.Check, nil, func(r *run) error {
 		jobs, err := r.runAll(ctx)
 		if err != nil {
 			return err

@@ -75,9 +75,9 @@ func (p Project) compile(ctx context.Context, options compile.Options, watch *Wa
 }
 
 func (p Project) compileOnce(ctx context.Context, options compile.Options, watch *Watch) (result *compile.Result, behind int, err error) {
-	mode := host.Build
+	mode := input.Build
 	if options.Check {
-		mode = host.Check
+		mode = input.Check
 	}
 	result, err = p.withRun(options, mode, watch, func(r *run) error {
 		jobs, err := r.runAll(ctx)
@@ -111,7 +111,7 @@ func addEarlier(result, earlier *compile.Result) {
 
 // Lend calls use with a host that belongs to no target, and returns its warnings. It changes nothing.
 func (p Project) Lend(ctx context.Context, options compile.Options, use func(input.Host) error) (warnings []*diag.Diagnostic, err error) {
-	_, err = p.withRun(options, host.Check, nil, func(r *run) (err error) {
+	_, err = p.withRun(options, input.Check, nil, func(r *run) (err error) {
 		warnings, err = r.shared.Lend(ctx, use)
 		return err
 	})
@@ -119,7 +119,7 @@ func (p Project) Lend(ctx context.Context, options compile.Options, use func(inp
 }
 
 // withRun does work that runs targets, and removes the staging area whatever happens. The result is never nil.
-func (p Project) withRun(options compile.Options, mode host.Mode, watch *Watch, work func(*run) error) (result *compile.Result, err error) {
+func (p Project) withRun(options compile.Options, mode input.Mode, watch *Watch, work func(*run) error) (result *compile.Result, err error) {
 	area, err := stage.NewArea()
 	if err != nil {
 		return &compile.Result{}, err
@@ -147,7 +147,7 @@ func (r *run) finish() *compile.Result {
 }
 
 // newRun needs no area if no target is to run.
-func (p Project) newRun(given compile.Options, mode host.Mode, area *stage.Area) (*run, error) {
+func (p Project) newRun(given compile.Options, mode input.Mode, area *stage.Area) (*run, error) {
 	if p.FS == nil {
 		p.FS = files.Disk{}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -23,7 +24,7 @@ const keptBytes = 24 << 20
 
 // Targets returns the names of the selected targets, sorted. It reads them only if labels select them.
 func (p Project) Targets(ctx context.Context, selection compile.Selection) ([]string, error) {
-	r, err := p.newRun(compile.Options{Selection: selection}, host.Survey, nil)
+	r, err := p.newRun(compile.Options{Selection: selection}, input.Survey, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 )
 
 // A skipper decides which targets can be skipped whole: those in which no step must run, if compiled/ holds their output.
@@ -35,7 +36,7 @@ func (r *run) newSkipper() *skipper {
 		s.off = "the cache is off"
 	}
 	// Opening may make the key, which a run that changes nothing has no need of.
-	if _, err := os.Stat(dir); dir == "" || err != nil && r.shared.Mode != host.Build {
+	if _, err := os.Stat(dir); dir == "" || err != nil && r.shared.Mode != input.Build {
 		return s
 	}
 	var err error
@@ -97,7 +98,7 @@ func (s *skipper) survey(ctx context.Context, j *job, task host.Job, allTags boo
 
 // load returns the job's record if it holds for this build and these options, or else why there is none.
 func (s *skipper) load(j *job) (past *cache.Record, reason string) {
-	if s.store == nil || s.run.shared.Mode == host.Survey {
+	if s.store == nil || s.run.shared.Mode == input.Survey {
 		return nil, s.off
 	}
 	switch past = s.store.Load(j.name); {
@@ -157,7 +158,7 @@ func (s *skipper) findOutput(j *job, past *cache.Record) (found []stage.File, re
 
 // remember saves a record before anything is published. That is safe, since its use checks what compiled/ holds.
 func (s *skipper) remember(task host.Job, outcome host.Outcome) {
-	if s.store == nil || outcome.Err != nil || s.run.shared.Mode != host.Build {
+	if s.store == nil || outcome.Err != nil || s.run.shared.Mode != input.Build {
 		return
 	}
 	r := &cache.Record{Build: s.build, Options: s.options, Search: s.search, Document: task.Digest, Steps: outcome.Steps}
@@ -168,7 +169,7 @@ func (s *skipper) remember(task host.Job, outcome host.Outcome) {
 }
 
 func (s *skipper) prune() {
-	if inv, err := s.run.shared.Inventory(); err == nil && s.store != nil && s.run.shared.Mode == host.Build {
+	if inv, err := s.run.shared.Inventory(); err == nil && s.store != nil && s.run.shared.Mode == input.Build {
 		s.store.Prune(inv.Names(), s.run.partial)
 		if s.looked != nil {
 			s.looked.Save()

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
@@ -27,7 +28,7 @@ type Use struct {
 // Survey runs the selected targets to learn their tags, and calls visit for each, one call at a time and in no
 // order. It changes nothing and needs no ref's value. It runs Python, helm and the like, but no external step.
 func (p Project) Survey(ctx context.Context, options compile.Options, visit func(Use)) error {
-	_, err := p.withRun(options, host.Survey, nil, func(r *run) error {
+	_, err := p.withRun(options, input.Survey, nil, func(r *run) error {
 		jobs, err := r.prepare(ctx)
 		if err != nil {
 			return err

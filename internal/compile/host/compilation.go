@@ -17,29 +17,13 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Mode is how much a run may do.
-type Mode uint8
-
-const (
-	// Build does everything.
-	Build Mode = iota
-	// Check changes nothing in the project itself, but runs other programs.
-	Check
-	// Survey only finds out what targets read, and which tags they use.
-	Survey
-	// Preview is Check without the values of refs, which also finds out what a Survey does.
-	Preview
-)
-
-func (m Mode) observes() bool { return m == Survey || m == Preview }
-
 // A Trace is told of the documents of each file that a step writes from values, which still have their positions.
 // The name starts below compiled/, and keepsBare is input.TreeOptions.KeepBare. Calls for different targets may come at once.
 type Trace func(target, name string, documents []value.Value, keepsBare bool)
 
 // Config is what a run decides before its first target.
 type Config struct {
-	Mode      Mode
+	Mode      input.Mode
 	Tree      *files.Tree
 	Area      *stage.Area
 	Refs      *session.Store

@@ -47,24 +47,6 @@ func (h *host) Display(path string) string {
 	return h.tree.Display(path)
 }
 
-func (h *host) Find(name string) (string, bool) {
-	if filepath.IsAbs(name) {
-		_, err := h.Stat(name)
-		return name, err == nil
-	}
-	for _, dir := range h.settings.SearchPaths {
-		path := dir + string(os.PathSeparator) + name
-		if staged, outdated := h.stagedInstead(filepath.Clean(path)); outdated {
-			path = staged
-		}
-		h.noteLook(path)
-		if _, err := h.step.reader.Stat(path); err == nil {
-			return path, true
-		}
-	}
-	return "", false
-}
-
 // current returns the absolute path at which this run's version of a file is.
 func (h *host) current(path string) string {
 	path = h.tree.Abs(path)

@@ -136,7 +136,8 @@ func (c *Compilation) newHost(ctx context.Context, target *loader.Target) (h *ho
 		Target: target.Name, Alias: alias(target), Dir: c.Tree.Dir(), InventoryDir: c.InventoryDir, CacheDir: c.CacheDir,
 		Published: c.Published, OwnOutput: filepath.Join(c.Published, h.folder),
 		StagingDir: h.staging.Dir, ScratchDir: filepath.Join(h.staging.Dir, ".scratch"),
-		SearchFlag: c.SearchFlag, FilterFile: c.FilterFile, PythonRequirements: c.PythonRequirements, Quoting: c.YAML.Quoting, JsonnetAsCPP: c.JsonnetAsCPP, ReadOnly: c.Mode != Build, Preview: c.Mode == Preview,
+		SearchFlag: c.SearchFlag, FilterFile: c.FilterFile, PythonRequirements: c.PythonRequirements,
+		Quoting: c.YAML.Quoting, JsonnetAsCPP: c.JsonnetAsCPP, Mode: c.Mode,
 	}
 	for _, dir := range c.SearchFlag {
 		h.settings.SearchPaths = append(h.settings.SearchPaths, c.Tree.Abs(dir))

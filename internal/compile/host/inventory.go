@@ -20,9 +20,18 @@ func (h *host) TargetNames() []string {
 	return names
 }
 
-func (h *host) HasTarget(name string) bool {
-	h.step.questions[cache.Question{Kind: cache.Names, Name: name}] = true
-	return h.shared.hasTarget(name)
+func (h *host) Standing(name string) input.Standing {
+	if name != h.target.Name {
+		if !h.shared.hasTarget(name) {
+			h.step.questions[cache.Question{Kind: cache.Names, Name: name}] = true
+			return input.NoTarget
+		}
+		h.step.questions[cache.Question{Kind: cache.Selected, Name: name}] = true
+	}
+	if h.shared.Selected(name) {
+		return input.Selected
+	}
+	return input.Unselected
 }
 
 func (h *host) Document(name string, use input.Use) (value.Value, error) {
@@ -46,13 +55,6 @@ func (h *host) askOf(target string, kind cache.Kind, path []string) {
 		target = ""
 	}
 	h.step.questions[cache.Question{Kind: kind, Name: target, Path: cache.Join(path)}] = true
-}
-
-func (h *host) Selected(name string) bool {
-	if name != h.target.Name {
-		h.step.questions[cache.Question{Kind: cache.Selected, Name: name}] = true
-	}
-	return h.shared.Selected(name)
 }
 
 func (h *host) Topics(name string) (value.Value, error) {

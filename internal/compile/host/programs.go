@@ -48,11 +48,11 @@ func (h *host) Run(ctx context.Context, p input.Program) (input.Result, error) {
 	}
 	switch {
 	case unknown != "":
-		if err := h.Untracked(unknown); err != nil {
+		if err := input.Untracked(h, unknown); err != nil {
 			return input.Result{}, h.notRun(p)
 		}
 		defer h.untrack(unknown)
-	case h.shared.Mode == Survey && (h.step.has(input.ChangesProject) || h.job.Frugal && !h.step.has(input.RunsCode)):
+	case h.shared.Mode == input.Survey && (h.step.has(input.ChangesProject) || h.job.Frugal && !h.step.has(input.RunsCode)):
 		return input.Result{}, h.notRun(p)
 	case h.step.has(input.ChangesProject):
 		defer h.forgetFiles()
@@ -174,14 +174,6 @@ func (c *Compilation) identify(ctx context.Context, w io.Writer, q cache.Questio
 		version, err := proc.Run(ctx, proc.Command{Program: path, Args: args, Dir: c.Tree.Dir(), Timeout: versionTimeout})
 		fmt.Fprintln(w, string(version), err == nil)
 	}
-}
-
-func (h *host) Untracked(what string) error {
-	h.untrack(what)
-	if h.shared.Mode == Survey {
-		return input.ErrNotRun
-	}
-	return nil
 }
 
 // untrack stops trusting what is known about files.

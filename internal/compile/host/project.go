@@ -42,7 +42,7 @@ func (h *host) writeIntoProject() error {
 		case !inProject:
 		case slices.Contains(strings.Split(strings.ToLower(relative), "/"), ".git"):
 			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))))
-		case h.shared.Mode != Build || file.Secret:
+		case h.shared.Mode != input.Build || file.Secret:
 			h.pretend(onDisk, file)
 		default:
 			if err := h.writeThrough(relative, file); err != nil {
@@ -68,7 +68,7 @@ func (h *host) pretend(onDisk string, file stage.File) {
 		return
 	}
 	h.project.Put(onDisk, file.Path())
-	if h.shared.Mode == Build {
+	if h.shared.Mode == input.Build {
 		h.step.runsAlways("it writes a secret that is not kept")
 		h.Warn(diag.Notef(h.step.OutputPath.Pos(), "%s holds a secret, so later steps see it but it is not written into the project", h.Display(onDisk)))
 	}

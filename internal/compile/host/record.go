@@ -79,7 +79,7 @@ func (h *host) describe(s *step) {
 	if len(s.record.Warnings)+len(s.record.Unmatched) > 0 {
 		s.questions[cache.Question{Kind: cache.Positions}] = true
 	}
-	if h.shared.Mode.observes() {
+	if h.shared.Mode.Observes() {
 		h.outcome.Questions = slices.AppendSeq(h.outcome.Questions, maps.Keys(s.questions))
 	}
 	if h.recording() && s.record.Always == "" {
@@ -92,7 +92,7 @@ func (h *host) describe(s *step) {
 	s.reader, s.direct, s.questions = nil, nil, nil
 }
 
-func (h *host) recording() bool { return h.shared.Mode == Build && h.shared.CacheDir != "" }
+func (h *host) recording() bool { return h.shared.Mode == input.Build && h.shared.CacheDir != "" }
 
 func (h *host) describeRefs(s *step) {
 	usage := s.session.Usage()

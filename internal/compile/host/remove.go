@@ -11,6 +11,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -34,7 +35,7 @@ func (h output) Remove(paths []string) error {
 	if err := h.checkRemovable(sources); err != nil {
 		return err
 	}
-	if h.shared.Mode != Build {
+	if h.shared.Mode != input.Build {
 		h.step.runsAlways("it removes files")
 		return nil
 	}
@@ -57,7 +58,7 @@ func (h output) Remove(paths []string) error {
 func (h *host) checkRemovable(sources []string) error {
 	project := stage.Resolve(h.settings.Dir)
 	var tracked []string
-	if repository, inGit := worktree.Find(project); inGit && h.shared.Mode != Survey {
+	if repository, inGit := worktree.Find(project); inGit && h.shared.Mode != input.Survey {
 		index, err := repository.Tracked(h.ctx)
 		if err != nil {
 			return diag.Newf("cannot remove %s, since git cannot tell whether it tracks it", h.Display(sources[0])).WithDetail(diag.All(err)[0].Detail)

@@ -66,7 +66,7 @@ func (h *host) noteLook(path string) {
 
 // surveyOutput finds the tags in the running step's files, however they got there.
 func (h *host) surveyOutput() {
-	if !h.shared.Mode.observes() || h.shared.IgnoresOutputTags {
+	if !h.shared.Mode.Observes() || h.shared.IgnoresOutputTags {
 		return
 	}
 	for _, name := range h.step.written {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -37,7 +38,7 @@ type difference struct {
 // It returns the files that have such a checksum.
 func (c *chart) checkStandIns(ctx context.Context, actual rendering) (map[string]bool, error) {
 	standIns := c.slotsWith((*slot).isStandIn)
-	if len(standIns) == 0 || c.host.Settings().Preview {
+	if len(standIns) == 0 || c.host.Settings().Mode == input.Preview {
 		return nil, nil
 	}
 	found, err := c.differences(ctx, actual, standIns)

@@ -34,7 +34,7 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 		}
 		marked, actual, err = c.runBoth(ctx, revealed)
 	}
-	for c.host.Settings().Preview && c.yieldTo(err) {
+	for c.host.Settings().Mode == input.Preview && c.yieldTo(err) {
 		marked, actual, err = c.runBoth(ctx, revealed)
 	}
 	if err != nil {

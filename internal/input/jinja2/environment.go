@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jinja"
 	"github.com/purser-dev/purser/internal/lang/jinja/py"
 	"github.com/purser-dev/purser/pkg/value"
@@ -72,4 +73,4 @@ func forPython(v py.Value) value.Value {
 
 func (e *environment) FilterNames() []string { return slices.Collect(maps.Keys(e.filters)) }
 
-func (e *environment) Untracked(what string) { py.Check(e.host.Untracked(what)) }
+func (e *environment) Untracked(what string) { py.Check(input.Untracked(e.host, what)) }

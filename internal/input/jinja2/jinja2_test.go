@@ -30,10 +30,7 @@ func (h *host) ReadFile(path string) ([]byte, error) {
 	return []byte(h.template), nil
 }
 
-func (h *host) Untracked(what string) error {
-	h.untracked = append(h.untracked, what)
-	return nil
-}
+func (h *host) Depend(reads ...input.Read) { h.untracked = append(h.untracked, reads[0].Name) }
 
 func (*host) DumpYAML(documents ...value.Value) string {
 	return string(codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: codec.Kapitan, Anchors: true}, documents...))

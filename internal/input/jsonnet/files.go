@@ -6,13 +6,33 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
+// search returns SEARCH_PATH/name, not cleaned, for the first search path that has it. An absolute name stands for itself.
+func (e *evaluation) search(name string) (path string, ok bool) {
+	if filepath.IsAbs(name) {
+		_, err := e.host.Stat(name)
+		return name, err == nil
+	}
+	for _, dir := range e.settings.SearchPaths {
+		path = dir + string(filepath.Separator) + name
+		if _, err := e.host.Stat(path); err != nil {
+			continue
+		}
+		if _, own := files.Below(e.settings.OwnOutput, filepath.Clean(path)); own {
+			path = e.host.Locate(path)
+		}
+		return path, true
+	}
+	return "", false
+}
+
 func (e *evaluation) find(name, what string) (string, error) {
-	if path, ok := e.host.Find(name); ok {
+	if path, ok := e.search(name); ok {
 		return path, nil
 	}
 	return "", diag.Newf("cannot find the %s %q", what, name).WithHint(e.nearestFile(name, "under "))
@@ -35,7 +55,7 @@ func (e *evaluation) fileRead(name string) (value.Value, error) {
 }
 
 func (e *evaluation) fileExists(name string) (value.Value, error) {
-	path, ok := e.host.Find(name)
+	path, ok := e.search(name)
 	if !ok {
 		path = ""
 	}
@@ -68,7 +88,7 @@ func (e *evaluation) dirFilesList(name string) (value.Value, error) {
 }
 
 func (e *evaluation) dirFilesRead(name string) (value.Value, error) {
-	dir, ok := e.host.Find(name)
+	dir, ok := e.search(name)
 	if !ok {
 		return value.Value{}, nil
 	}

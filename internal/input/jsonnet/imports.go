@@ -28,7 +28,7 @@ func (e *evaluation) importFile(from, name string) (jsonnet.File, error) {
 	if content, err := builtIn.ReadFile(path.Clean(name)); err == nil {
 		return jsonnet.File{Path: "<built-in>/" + path.Clean(name), Content: content}, nil
 	}
-	if found, ok := e.host.Find(name); ok {
+	if found, ok := e.search(name); ok {
 		return e.load(found)
 	}
 	return jsonnet.File{}, diag.Newf("cannot find %q to import", name).

@@ -35,7 +35,7 @@ func (e *evaluation) isInventory(path string) bool {
 	if path == e.settings.InventoryDir || filepath.Join(e.settings.Dir, path) == e.settings.InventoryDir {
 		return true
 	}
-	found, ok := e.host.Find(path)
+	found, ok := e.search(path)
 	return ok && filepath.Clean(found) == e.settings.InventoryDir
 }
 
@@ -48,7 +48,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 		}}, nil
 	}
 	// The default argument is vars.target, which need not be a target's name.
-	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !e.host.HasTarget(name) {
+	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && e.host.Standing(name) == input.NoTarget {
 		name = own
 	}
 	document, err := e.host.Document(name, input.Whole)
@@ -58,7 +58,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.host.Selected(name) {
+	if e.host.Standing(name) == input.Selected {
 		document = withFullPath(document, name)
 	}
 	return &jsonnet.Data{Value: document}, nil

@@ -29,7 +29,7 @@ func (o *overlay) prepare(p *input.Program, step overlaySettings) (root string, 
 		return "", err
 	}
 	scratch := staging + strings.TrimPrefix(settings.ScratchDir, settings.StagingDir)
-	if o.pulls && settings.ReadOnly {
+	if o.pulls && settings.Mode != input.Build {
 		if p.Given, err = o.copied(); err != nil {
 			return "", err
 		}

@@ -44,7 +44,7 @@ func (s server) serve(ctx context.Context, call string, args value.Value) (value
 		s.depend(bridge.Item(args, 0))
 		return value.Value{}, nil
 	case "untracked":
-		return value.Value{}, s.host.Untracked(subject)
+		return value.Value{}, input.Untracked(s.host, subject)
 	case "upcoming_path":
 		return value.NewString(s.upcomingPath(subject, bridge.Item(args, 1).Bool())), nil
 	case "upcoming_names":
