@@ -37,7 +37,6 @@ func BenchmarkFleet(b *testing.B) {
 	b.Chdir(dir)
 	b.Setenv("HOME", cache)
 	b.Setenv("XDG_CACHE_HOME", cache)
-	tuneCollector()
 	b.ReportAllocs()
 	for b.Loop() {
 		var messages strings.Builder

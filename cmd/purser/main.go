@@ -6,11 +6,11 @@ import (
 	"errors"
 	"os"
 
+	_ "github.com/purser-dev/purser/cmd/purser/collector"
 	"github.com/purser-dev/purser/internal/cli"
 )
 
 func main() {
-	tuneCollector()
 	ctx, cancel := untilSignal()
 	code := cli.Run(ctx, os.Args[1:], cli.Streams{
 		In: interruptible{ctx, os.Stdin}, Out: stopWhenClosed(ctx, cancel, os.Stdout), Err: stopWhenClosed(ctx, cancel, os.Stderr),
