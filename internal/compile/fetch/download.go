@@ -13,6 +13,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/proc"
+	"github.com/purser-dev/purser/internal/proc/retry"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -124,22 +125,16 @@ func notAsLocked(detail string) error {
 }
 
 // retry calls try with an empty folder, again and again while it fails in a way that may pass.
-func (f *Fetcher) retry(ctx context.Context, temp string, try func(dir string) error) error {
-	for attempt := 0; ; attempt++ {
-		dir, err := os.MkdirTemp(temp, "")
-		if err == nil {
+func (f *Fetcher) retry(ctx context.Context, temp string, try func(dir string) error) (err error) {
+	_ = retry.Do(ctx, f.limits.attempts, f.limits.firstDelay, func() (bool, time.Duration) { // the last failure says more
+		var dir string
+		if dir, err = os.MkdirTemp(temp, ""); err == nil {
 			err = try(dir)
 		}
 		wait, passing := mayPass(err)
-		if !passing || attempt == f.limits.retries {
-			return err
-		}
-		select {
-		case <-time.After(min(max(wait, f.limits.firstDelay<<attempt), f.limits.silence)):
-		case <-ctx.Done():
-			return err
-		}
-	}
+		return passing, min(wait, f.limits.silence)
+	})
+	return err
 }
 
 func (f *Fetcher) report(it *item, done, total int64) {

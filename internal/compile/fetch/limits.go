@@ -11,12 +11,12 @@ type limits struct {
 	unpackedBytes int64 // of one item's files
 	files         int   // of one item, folders included
 	silence       time.Duration
-	retries       int
+	attempts      int
 	firstDelay    time.Duration // before a retry; it doubles
 }
 
 func defaultLimits() limits {
-	return limits{downloadBytes: 1 << 30, unpackedBytes: 2 << 30, files: 200_000, silence: 30 * time.Second, retries: 3, firstDelay: time.Second / 2}
+	return limits{downloadBytes: 1 << 30, unpackedBytes: 2 << 30, files: 200_000, silence: 30 * time.Second, attempts: 4, firstDelay: time.Second / 2}
 }
 
 func (l limits) checkDownload(size int64) error {

@@ -12,10 +12,10 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"strconv"
 	"syscall"
 	"time"
 
+	"github.com/purser-dev/purser/internal/proc/retry"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -68,9 +68,8 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch response.StatusCode {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
 		_ = response.Body.Close()
-		return nil, passingError{statusError(response.StatusCode).Error(), time.Duration(seconds) * time.Second}
+		return nil, passingError{statusError(response.StatusCode).Error(), retry.After(response)}
 	}
 	return response, nil
 }

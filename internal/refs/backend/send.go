@@ -1,18 +1,21 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/purser-dev/purser/internal/proc/retry"
 )
 
 const (
-	firstPause = 100 * time.Millisecond
+	// FirstPause is the wait before a service is tried a second time.
+	FirstPause = 100 * time.Millisecond
 	// Far above the largest secret that a cloud service holds, which is 64 KiB.
 	replyLimit = 1 << 20
 )
@@ -33,24 +36,20 @@ type Exchange struct {
 
 // Send returns the first reply that is not transient, or else the last. It also tries
 // again after a lost connection, and waits for as long as Retry-After asks.
-func (s *Service) Send(ctx context.Context, e Exchange) (Reply, error) {
-	for attempt := 1; ; attempt++ {
-		request, err := e.Request()
-		if err != nil {
-			return Reply{}, err
+func (s *Service) Send(ctx context.Context, e Exchange) (reply Reply, err error) {
+	ended := retry.Do(ctx, e.Attempts, FirstPause, func() (again bool, wait time.Duration) {
+		var request *http.Request
+		if request, err = e.Request(); err != nil {
+			return false, 0
 		}
-		reply, wait, err := e.attempt(request)
+		if reply, wait, err = e.attempt(request); err == nil {
+			return e.Transient(reply), wait
+		}
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		switch last := attempt >= e.Attempts; {
-		case err != nil && (last || untrusted):
-			return Reply{}, s.Unreachable(err)
-		case err == nil && (last || !e.Transient(reply)):
-			return reply, nil
-		}
-		if err := Pause(ctx, max(wait, Backoff(attempt))); err != nil {
-			return Reply{}, err
-		}
-	}
+		err = s.Unreachable(err)
+		return !untrusted, wait
+	})
+	return reply, cmp.Or(ended, err)
 }
 
 func (e Exchange) attempt(request *http.Request) (reply Reply, wait time.Duration, err error) {
@@ -60,22 +59,7 @@ func (e Exchange) attempt(request *http.Request) (reply Reply, wait time.Duratio
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, replyLimit))
-	return Reply{response.StatusCode, body}, retryAfter(response.Header.Get("Retry-After")), err
-}
-
-func retryAfter(header string) time.Duration {
-	if date, err := http.ParseTime(header); err == nil {
-		return time.Until(date)
-	}
-	seconds, _ := strconv.ParseInt(header, 10, 32)
-	return time.Duration(seconds) * time.Second
-}
-
-// Backoff returns the pause after a failed attempt, counted from 1. It doubles up to
-// a few seconds, and is partly random so that refs which failed together do not return together.
-func Backoff(attempt int) time.Duration {
-	least := firstPause << min(attempt-1, 4)
-	return least + rand.N(least)
+	return Reply{response.StatusCode, body}, retry.After(response), err
 }
 
 // Status spells an HTTP status as messages show it.

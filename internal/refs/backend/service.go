@@ -84,13 +84,3 @@ func (s *Service) Unreachable(err error) *diag.Diagnostic {
 	}
 	return diag.Newf("cannot reach %s: %w", s.Name, err).WithHint(s.Check)
 }
-
-// Pause waits before a retry. It returns an error if ctx ends first.
-func Pause(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-time.After(delay):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"github.com/hashicorp/vault/api"
 
 	"github.com/purser-dev/purser/internal/proc/once"
+	"github.com/purser-dev/purser/internal/proc/retry"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/internal/refs/redact"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -82,17 +84,12 @@ func newLibraryClient(env backend.Env, target connection) (*api.Client, error) {
 }
 
 // send calls request again while the rate limit refuses it. Within a call the library retries, and obeys Retry-After.
-func (c *client) send(ctx context.Context, request func() (*api.Response, error)) (*api.Response, error) {
-	for round := 1; ; round++ {
-		response, err := request()
-		if status(err) != http.StatusTooManyRequests || round == rateLimitRounds || c.service.Env.Get(api.EnvVaultMaxRetries) != "" {
-			return response, err
-		}
-		response.Body.Close()
-		if err := backend.Pause(ctx, backend.Backoff(round)); err != nil {
-			return nil, err
-		}
-	}
+func (c *client) send(ctx context.Context, request func() (*api.Response, error)) (response *api.Response, err error) {
+	ended := retry.Do(ctx, rateLimitRounds, backend.FirstPause, func() (bool, time.Duration) {
+		response, err = request() // the library has read the body of a refusal
+		return status(err) == http.StatusTooManyRequests && c.service.Env.Get(api.EnvVaultMaxRetries) == "", 0
+	})
+	return response, cmp.Or(ended, err)
 }
 
 // status returns the HTTP status of a refusal, or 0.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/vault/api"
 
-	"github.com/purser-dev/purser/internal/refs/backend"
+	"github.com/purser-dev/purser/internal/proc/retry"
 )
 
 const (
@@ -102,7 +102,7 @@ func (s secret) set(ctx context.Context, c *client, key, text string, replace bo
 		if !collided(err) {
 			return nil, c.failure(err, "write "+s.path, engineHint+"; Vault's storage also limits a secret's size", []byte(text))
 		}
-		if err := backend.Pause(ctx, rand.N(longestCollisionPause)); err != nil {
+		if err := retry.Pause(ctx, rand.N(longestCollisionPause)); err != nil {
 			return nil, err
 		}
 	}
