@@ -1,5 +1,5 @@
-// Package schema checks settings and fills in their defaults. Each input type, ref backend and kind of
-// dependency describes its own settings with it.
+// Package schema checks settings and fills in their defaults. Each input type and
+// ref backend describes its own settings with it.
 package schema
 
 import (

@@ -10,9 +10,9 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/loader"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // errFetched ends a run whose inventory may be out of date, since a dependency can hold classes.
@@ -90,7 +90,7 @@ func (r *run) dependencies(ctx context.Context, jobs []*job) fetch.Dependencies 
 			d.Selected = append(d.Selected, found...)
 		}
 	}
-	d.All = func() ([]value.Value, bool) {
+	d.All = func() ([]settings.Dependency, bool) {
 		if !d.Partial {
 			return d.Selected, len(broken) == 0
 		}
@@ -100,7 +100,7 @@ func (r *run) dependencies(ctx context.Context, jobs []*job) fetch.Dependencies 
 	return d
 }
 
-func dependenciesOf(ctx context.Context, inv *loader.Inventory, names []string) (all []value.Value, complete bool) {
+func dependenciesOf(ctx context.Context, inv *loader.Inventory, names []string) (all []settings.Dependency, complete bool) {
 	complete = true
 	for _, name := range names {
 		if target, err := inv.Load(ctx, name); err == nil {

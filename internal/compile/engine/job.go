@@ -12,10 +12,10 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/loader"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A cancelled run waits this long for its targets to stop their programs.
@@ -33,7 +33,7 @@ type job struct {
 	sources           []string // its files, if they are known
 	hasSteps          bool
 	digest            files.Digest
-	dependencies      []value.Value
+	dependencies      []settings.Dependency
 	inventoryWarnings []*diag.Diagnostic
 
 	// From its turn.

@@ -18,8 +18,8 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/files/dirlock"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // Options says what to fetch, and where to.
@@ -39,10 +39,10 @@ type Options struct {
 
 // Dependencies are the entries of kapitan.dependencies.
 type Dependencies struct {
-	Selected []value.Value // of the targets that are compiled
-	Partial  bool          // there are other targets
+	Selected []settings.Dependency // of the targets that are compiled
+	Partial  bool                  // there are other targets
 	// All returns those of every target, and whether each target could be read. It is asked only if it matters.
-	All func() (entries []value.Value, complete bool)
+	All func() (entries []settings.Dependency, complete bool)
 }
 
 // A Fetcher serves one compile, which reads its inventory again after files have changed.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -39,39 +39,33 @@ type access struct {
 	caFile     string
 }
 
-func (f *Fetcher) decode(entry value.Value) *item {
-	text := func(key string) string { return entry.Get(key).Text() }
-	folder := func(key string) string {
-		if text(key) == "" {
+func (f *Fetcher) newItem(d settings.Dependency) *item {
+	folder := func(written string) string {
+		if written == "" {
 			return ""
 		}
-		return path.Clean(text(key))
+		return path.Clean(written)
 	}
-	it := &item{entry: entry, force: f.Force || entry.Get("force_fetch").Bool(), output: absolute(f.OutputPath, OutputPathOf(entry))}
-	it.access = access{url: text("source"), helmPath: text("helm_path"), insecure: entry.Get("insecure").Bool()}
-	if verify := entry.Get("tls_verify"); verify.Kind() == value.String {
-		it.caFile = absolute(f.Dir, verify.Text())
-	} else {
-		it.skipVerify = verify.Kind() == value.Bool && !verify.Bool()
+	it := &item{entry: d.Entry, force: f.Force || d.ForceFetch, output: absolute(f.OutputPath, d.OutputPath)}
+	it.access = access{url: d.Source, helmPath: d.HelmPath, insecure: d.Insecure, skipVerify: d.SkipVerify}
+	if d.CAFile != "" {
+		it.caFile = absolute(f.Dir, d.CAFile)
 	}
 	relative, _ := filepath.Rel(f.OutputPath, it.output)
 	source, _, query := splitURL(it.url)
 	it.Pin = lockfile.Pin{
 		Key:  lockfile.Key{OutputPath: filepath.ToSlash(cmp.Or(relative, it.output)), Source: source, Query: digestOfQuery(query)},
-		Type: strings.Replace(text("type"), "https", "http", 1),
-		Ref:  text("ref"), Subdir: folder("subdir"), Submodules: entry.Get("submodules").Bool(),
-		Unpack: entry.Get("unpack").Bool(), SHA256: strings.TrimPrefix(strings.ToLower(text("sha256")), "sha256:"),
-		ChartName: text("chart_name"), Version: text("version"),
-		Subpath: folder("subpath"), MediaType: text("media_type"),
+		Type: d.Type, Ref: d.Ref, Subdir: folder(d.Subdir), Submodules: d.Submodules, Unpack: d.Unpack, SHA256: d.SHA256,
+		ChartName: d.ChartName, Version: d.Version, Subpath: folder(d.Subpath), MediaType: d.MediaType,
 	}
 	return it
 }
 
-// distinct decodes dependencies. Of those with one source and output path, the first counts.
-func (f *Fetcher) distinct(dependencies []value.Value) (items []*item, overruled []*diag.Diagnostic) {
+// distinct returns the items of dependencies. Of those with one source and output path, the first counts.
+func (f *Fetcher) distinct(dependencies []settings.Dependency) (items []*item, overruled []*diag.Diagnostic) {
 	seen := map[lockfile.Key]*item{}
 	for _, entry := range dependencies {
-		it := f.decode(entry)
+		it := f.newItem(entry)
 		first := seen[it.Key]
 		if first == nil {
 			seen[it.Key], items = it, append(items, it)
@@ -149,6 +143,3 @@ func (it *item) failed(err error) error {
 		Private: it.Source != it.url,
 	}
 }
-
-// OutputPathOf returns where an entry of kapitan.dependencies puts its files, as it is written.
-func OutputPathOf(entry value.Value) string { return entry.Get("output_path").Text() }

@@ -54,7 +54,7 @@ func (f *Fetcher) readState(dependencies Dependencies, items []*item) (s *state,
 		entries, complete := dependencies.All()
 		all := map[lockfile.Key]*item{}
 		for _, entry := range entries {
-			it := f.decode(entry)
+			it := f.newItem(entry)
 			all[it.Key] = it
 		}
 		return all, complete

@@ -18,9 +18,9 @@ import (
 	"time"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A project is a folder to fetch into.
@@ -54,13 +54,16 @@ func (p *project) compile(format string, args ...any) error {
 }
 
 func (p *project) run(ctx context.Context, o Options, list string) (err error) {
-	parse := func(list string) []value.Value {
+	parse := func(list string) (all []settings.Dependency) {
 		parsed, err := codec.ReadYAML([]byte(list), codec.ReadOptions{File: "app.yml"})
 		must(p.T, err)
-		return parsed.Items()
+		for _, entry := range parsed.Items() {
+			all = append(all, settings.DecodeDependency(entry))
+		}
+		return all
 	}
 	d := Dependencies{Selected: parse(list), Partial: p.unselected != ""}
-	d.All = func() ([]value.Value, bool) { return append(parse(list), parse(p.unselected)...), true }
+	d.All = func() ([]settings.Dependency, bool) { return append(parse(list), parse(p.unselected)...), true }
 	f := New(o)
 	f.limits = p.limits
 	for changed := true; changed && err == nil; {

@@ -1,9 +1,8 @@
-// Package wiring puts together the input types, ref backends and kinds of dependency that come with purser.
+// Package wiring puts together the input types and ref backends that come with purser.
 package wiring
 
 import (
 	"github.com/purser-dev/purser/internal/codec/schema"
-	"github.com/purser-dev/purser/internal/compile/fetch"
 	inputs "github.com/purser-dev/purser/internal/input/builtin"
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/refs/backend"
@@ -22,7 +21,7 @@ func Registry(dir string, lookupEnv func(string) (string, bool)) *reftypes.Regis
 
 // Settings gathers what each type says of its own part of parameters.kapitan.
 func Settings(registry *reftypes.Registry) settings.Types {
-	types := settings.Types{Secrets: backends.Secrets(registry), Dependency: fetch.Schema()}
+	types := settings.Types{Secrets: backends.Secrets(registry)}
 	for _, t := range inputs.Types() {
 		types.Inputs = append(types.Inputs, schema.Variant{Name: t.Name, Fields: t.Fields})
 	}

@@ -5,11 +5,10 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Types are the settings that input types, ref backends and kinds of dependency bring with them.
+// Types are the settings that input types and ref backends bring with them.
 type Types struct {
-	Inputs     []schema.Variant
-	Secrets    []schema.Field
-	Dependency schema.Rule // for one entry
+	Inputs  []schema.Variant
+	Secrets []schema.Field
 }
 
 // A Schema completes parameters. It is safe for concurrent use.
@@ -23,7 +22,7 @@ func New(types Types) *Schema {
 			schema.With("compile", schema.ListOf(schema.Tagged("input_type", stepFields(), types.Inputs...)), value.NewList()),
 			schema.Nested("vars", schema.OpenObject(schema.Maybe("target", schema.Text))),
 			schema.With("labels", schema.TextMapping, value.NewMap()),
-			schema.With("dependencies", schema.OrNull(schema.ListOf(types.Dependency)), value.NewList()),
+			schema.With("dependencies", schema.OrNull(schema.ListOf(dependencyRule())), value.NewList()),
 			schema.Word("target_full_path", schema.Text, ""),
 			schema.Maybe("secrets", schema.Object(types.Secrets...)),
 			schema.With("validate", schema.ListOf(schema.Mapping), value.NewList()),

@@ -10,9 +10,9 @@ import (
 type Settings struct {
 	Steps        []Step
 	Labels       map[string]string
-	Dependencies []value.Value // each as Types.Dependency left it, for the fetcher to decode
-	Secrets      value.Value   // each backend's settings by its type's name: as written, without what the document fills in
-	Target       value.Value   // vars.target: a string or null
+	Dependencies []Dependency
+	Secrets      value.Value // each backend's settings by its type's name: as written, without what the document fills in
+	Target       value.Value // vars.target: a string or null
 	Topics       map[string]Topic
 }
 
@@ -80,17 +80,19 @@ func stepFields() []schema.Field {
 func Decode(parameters, written value.Value) Settings {
 	kapitan := parameters.Get("kapitan")
 	s := Settings{
-		Labels:       map[string]string{},
-		Dependencies: kapitan.Get("dependencies").Items(),
-		Secrets:      written.Get("kapitan").Get("secrets"),
-		Target:       kapitan.Get("vars").Get("target"),
-		Topics:       map[string]Topic{},
+		Labels:  map[string]string{},
+		Secrets: written.Get("kapitan").Get("secrets"),
+		Target:  kapitan.Get("vars").Get("target"),
+		Topics:  map[string]Topic{},
 	}
 	for _, topic := range kapitan.Get("topics").Entries() {
 		s.Topics[topic.Key.Text()] = Topic{topic.Value.Get("parameters"), topic.Value.Get("consume").Bool()}
 	}
 	for _, label := range kapitan.Get("labels").Entries() {
 		s.Labels[label.Key.Text()] = label.Value.Text()
+	}
+	for _, entry := range kapitan.Get("dependencies").Items() {
+		s.Dependencies = append(s.Dependencies, DecodeDependency(entry))
 	}
 	writtenSteps := written.Get("kapitan").Get("compile").Items()
 	for i, entry := range kapitan.Get("compile").Items() {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purser-dev/purser/internal/compile/fetch"
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
@@ -41,7 +40,7 @@ func (h history) fetched(ctx context.Context, suspects []string) func(path strin
 		for _, name := range suspects {
 			if target, err := h.now.load(ctx, name); err == nil {
 				for _, dependency := range target.Settings.Dependencies {
-					declared[fetch.OutputPathOf(dependency)] = true
+					declared[dependency.OutputPath] = true
 				}
 			}
 		}
@@ -80,8 +79,8 @@ func (h history) lostDependencies() []string {
 		}
 		for _, p := range h.pairs {
 			for _, dependency := range p.dependencies[side] {
-				digest := host.DigestOf(dependency)
-				note(side, fetch.OutputPathOf(dependency), string(digest[:]))
+				digest := host.DigestOf(dependency.Entry)
+				note(side, dependency.OutputPath, string(digest[:]))
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/purser-dev/purser/internal/compile/engine"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -36,7 +37,7 @@ type pair struct {
 	broken        error // why the revision's does not compile, which is no fault of the work tree
 
 	sameDocument bool
-	dependencies [2][]value.Value // old and new
+	dependencies [2][]settings.Dependency // old and new
 	causes       causes
 	missingRefs  []string
 	differences  []compile.Difference

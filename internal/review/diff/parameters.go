@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/host"
+	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -24,7 +25,7 @@ func (c *comparison) compareParameters(ctx context.Context, p *pair) error {
 	if p.name == "" || p.oldName == "" {
 		return nil
 	}
-	p.dependencies = [2][]value.Value{old.Settings.Dependencies, now.Settings.Dependencies}
+	p.dependencies = [2][]settings.Dependency{old.Settings.Dependencies, now.Settings.Dependencies}
 	before, after := old.Document.Get("parameters"), now.Document.Get("parameters")
 	censor := censor{c.old, c.now, p.causes.secrets}
 	censor.learn(before, exposure{})

@@ -1,4 +1,4 @@
-package fetch
+package settings
 
 import (
 	"regexp"
@@ -8,8 +8,50 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// Schema describes one entry of kapitan.dependencies.
-func Schema() schema.Rule {
+// A Dependency is one entry of kapitan.dependencies. A field that its Type lacks is zero.
+type Dependency struct {
+	Type       string // git, http (also for https), helm or oci
+	Source     string // it may hold credentials
+	OutputPath string
+	ForceFetch bool
+
+	Ref, Subdir string // git
+	Submodules  bool
+
+	Unpack bool   // http
+	SHA256 string // in lower-case hex
+
+	ChartName, Version, HelmPath string // helm
+
+	Subpath, MediaType string // oci
+
+	Insecure, SkipVerify bool // helm and oci
+	CAFile               string
+
+	Entry value.Value // all of it, for positions
+}
+
+// DecodeDependency returns an entry that a Schema has completed.
+func DecodeDependency(entry value.Value) Dependency {
+	text := func(key string) string { return entry.Get(key).Text() }
+	flag := func(key string) bool { return entry.Get(key).Bool() }
+	verify := entry.Get("tls_verify")
+	d := Dependency{
+		Type: strings.Replace(text("type"), "https", "http", 1), Source: text("source"), OutputPath: text("output_path"), ForceFetch: flag("force_fetch"),
+		Ref: text("ref"), Subdir: text("subdir"), Submodules: flag("submodules"),
+		Unpack: flag("unpack"), SHA256: strings.TrimPrefix(strings.ToLower(text("sha256")), "sha256:"),
+		ChartName: text("chart_name"), Version: text("version"), HelmPath: text("helm_path"),
+		Subpath: text("subpath"), MediaType: text("media_type"),
+		Insecure: flag("insecure"), SkipVerify: verify.Kind() == value.Bool && !verify.Bool(),
+		Entry: entry,
+	}
+	if verify.Kind() == value.String {
+		d.CAFile = verify.Text()
+	}
+	return d
+}
+
+func dependencyRule() schema.Rule {
 	text := func(key string) schema.Field { return schema.Maybe(key, schema.Text) }
 	kind := func(name string, fields ...schema.Field) schema.Variant {
 		return schema.Variant{Name: name, Fields: fields}
