@@ -21,7 +21,7 @@ type Compile struct {
 	labels                                        []string
 	shard                                         string
 	targetsGiven, labelsGiven, shardGiven         bool
-	force                                         bool
+	fetch, forceFetch, force                      bool
 	useGoJsonnet, useGoJsonnetGiven, jsonnetGiven bool
 	revealGiven, revealEnvGiven, strictEnvGiven   bool
 }
@@ -38,8 +38,8 @@ func (c *Compile) Command() Command {
 			{Name: "reveal-env", Into: Not(&c.NoRevealEnv), Given: &c.revealEnvGiven, Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
 			c.generateFlag(),
 			{Name: "embed-refs", Into: Switch(&c.EmbedRefs), Usage: "put each secret's ref file into its tag"},
-			{Name: "fetch", Into: Switch(&c.Fetch), Usage: "fetch dependencies as purser.lock pins them"},
-			{Name: "force-fetch", Into: Switch(&c.ForceFetch), Usage: "resolve dependencies again, overwrite their files and update purser.lock"},
+			{Name: "fetch", Into: Switch(&c.fetch), Usage: "fetch dependencies as purser.lock pins them"},
+			{Name: "force-fetch", Into: Switch(&c.forceFetch), Usage: "resolve dependencies again, overwrite their files and update purser.lock"},
 			{Name: "keep", Into: List(&c.Keep), Meta: "PATTERN", Own: true, Usage: "files in compiled/ that are never removed"},
 			{Name: "cache", Short: "c", Into: Not(&c.NoCache), Negatable: true, Preset: Preset("true"), Usage: "skip the targets for which nothing changed"},
 			{Name: "parallelism", Short: "p", Into: Number(&c.Parallelism), Meta: "N", Usage: "how many targets compile at once (default one for each CPU)"},
@@ -139,7 +139,11 @@ func UsageErrorf(format string, args ...any) *UsageError {
 
 // Finish completes the options from the flags that need more than a variable.
 func (c *Compile) Finish() (err error) {
-	c.ForceFetch = c.ForceFetch || c.force
+	if c.forceFetch || c.force {
+		c.Fetch = cmp.Or(c.Fetch, compile.FetchAfresh)
+	} else if c.fetch {
+		c.Fetch = cmp.Or(c.Fetch, compile.FetchLocked)
+	}
 	if c.useGoJsonnet && (c.Jsonnet == "" || c.useGoJsonnetGiven && !c.jsonnetGiven) {
 		c.Jsonnet = "go"
 	}

@@ -32,7 +32,7 @@ type Options struct {
 	MultilineStyle string // literal (also if empty), folded or double-quotes
 	NullAsEmpty    bool
 
-	Fetch, ForceFetch bool
+	Fetch Fetching
 
 	Keep    []string // patterns of files in compiled/ that are never removed
 	Consent bool     // write secrets even into files that git tracks
@@ -45,6 +45,16 @@ type Options struct {
 	OnTarget   func(Progress)
 	OnDownload func(source string, done, total int64)
 }
+
+// Fetching says which dependencies a compile fetches.
+type Fetching uint8
+
+// The choices of Fetching.
+const (
+	FetchMarked Fetching = iota // only those with force_fetch
+	FetchLocked                 // --fetch: all, as purser.lock pins them
+	FetchAfresh                 // --force-fetch: all are resolved again, and their files overwritten
+)
 
 // Generating says whether a compile creates the absent refs whose tags have a generator. If not, they are errors.
 type Generating uint8

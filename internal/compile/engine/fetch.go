@@ -32,7 +32,7 @@ func (p Project) compileAndFetch(ctx context.Context, options compile.Options, w
 func (p Project) newFetcher(options compile.Options) *fetch.Fetcher {
 	return fetch.New(fetch.Options{
 		Dir: p.Dir, OutputPath: files.NewTree(p.Dir).Abs(options.OutputPath), CacheDir: cache.Dir(), NoCache: options.NoCache,
-		Fetch: options.Fetch, Force: options.ForceFetch, FirstWins: options.KapitanQuoting, Progress: options.OnDownload,
+		Fetch: options.Fetch, FirstWins: options.KapitanQuoting, Progress: options.OnDownload,
 	})
 }
 
@@ -64,10 +64,10 @@ func (r *run) fetch(ctx context.Context, jobs []*job) error {
 func (r *run) fetchForInputs(ctx context.Context) error {
 	o := r.options
 	for _, t := range r.shared.Inputs {
-		if t.Fetch == nil || !o.Fetch && !o.ForceFetch {
+		if t.Fetch == nil || o.Fetch == compile.FetchMarked {
 			continue
 		}
-		if err := t.Fetch(ctx, input.Fetch{Dir: r.project.Dir, PythonRequirements: o.PythonRequirements, Force: o.ForceFetch}); err != nil {
+		if err := t.Fetch(ctx, input.Fetch{Dir: r.project.Dir, PythonRequirements: o.PythonRequirements, Force: o.Fetch == compile.FetchAfresh}); err != nil {
 			return err
 		}
 	}

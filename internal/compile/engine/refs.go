@@ -10,8 +10,7 @@ import (
 func (o options) forRefs(refs session.Options, mode input.Mode) session.Options {
 	refs.KeepStale = o.KapitanQuoting || mode == input.Preview
 	if mode == input.Preview {
-		refs.Mode, refs.StrictEnv = session.ReadOnly, false
-		refs.Offline = true
+		refs.Mode, refs.StrictEnv = session.Offline, false
 		return refs
 	}
 	switch {

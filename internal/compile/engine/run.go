@@ -65,7 +65,7 @@ func (p Project) Compile(ctx context.Context, options compile.Options) (*compile
 // compile goes on while a program has read output on the disk that the compile then replaced.
 func (p Project) compile(ctx context.Context, options compile.Options, watch *Watch) (*compile.Result, error) {
 	result, behind, err := p.compileOnce(ctx, options, watch)
-	options.Fetch, options.ForceFetch = false, false
+	options.Fetch = compile.FetchMarked
 	for rounds := behind; err == nil && behind > 0 && rounds > 0 && !options.Check; rounds-- {
 		earlier := result
 		result, behind, err = p.compileOnce(ctx, options, watch)

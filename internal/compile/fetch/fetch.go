@@ -19,6 +19,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/files/dirlock"
 	"github.com/purser-dev/purser/internal/inventory/settings"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -28,9 +29,8 @@ type Options struct {
 	OutputPath string // absolute: where a relative output_path starts
 	CacheDir   string // purser's own; empty if there is none
 	NoCache    bool   // download even what the cache holds
-	Fetch      bool   // follow the lock; otherwise only items with force_fetch are fetched
-	Force      bool   // resolve every item again, and overwrite its files
-	FirstWins  bool   // of two versions for one place, the first is used with a warning
+	Fetch      compile.Fetching
+	FirstWins  bool // of two versions for one place, the first is used with a warning
 
 	// Progress, if not nil, is told how many bytes of a source have arrived, one call at a time.
 	// total is zero if it is unknown. source holds no credentials.
@@ -65,8 +65,8 @@ func New(o Options) *Fetcher {
 // It reports every source that fails.
 func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed bool, err error) {
 	items, _ := f.distinct(dependencies.Selected)
-	wanted := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !f.Fetch && !it.force || f.done[it.Pin] })
-	if len(wanted) == 0 && !f.Fetch && !f.Force {
+	wanted := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return f.Fetch == compile.FetchMarked && !it.force || f.done[it.Pin] })
+	if len(wanted) == 0 && f.Fetch == compile.FetchMarked {
 		return false, nil
 	}
 	unlock, err := dirlock.Lock(ctx, f.Dir)
@@ -90,7 +90,7 @@ func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed 
 	if err != nil {
 		return false, err
 	}
-	if changed, err = s.fetchAll(ctx, needed); err == nil && !changed && (f.Fetch || f.Force) {
+	if changed, err = s.fetchAll(ctx, needed); err == nil && !changed && f.Fetch != compile.FetchMarked {
 		s.dropUndeclared() // only now, since a fetched class may declare more
 	}
 	return changed, errors.Join(err, s.save())

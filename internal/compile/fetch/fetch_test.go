@@ -12,22 +12,23 @@ import (
 	"testing"
 	"time"
 
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
 func TestForceFetchKeyForcesItsItemAlone(t *testing.T) {
 	url := serveBytes(t, []byte("new"))
 	for name, test := range map[string]struct {
-		fetch, force bool
-		want         contents
+		fetch compile.Fetching
+		want  contents
 	}{
-		"no flag":       {false, false, contents{"forced": "new", "kept": "old"}},
-		"--fetch":       {true, false, contents{"forced": "new", "kept": "old", "deep/missing": "new"}},
-		"--force-fetch": {false, true, contents{"forced": "new", "kept": "new", "deep/missing": "new"}},
+		"no flag":       {compile.FetchMarked, contents{"forced": "new", "kept": "old"}},
+		"--fetch":       {compile.FetchLocked, contents{"forced": "new", "kept": "old", "deep/missing": "new"}},
+		"--force-fetch": {compile.FetchAfresh, contents{"forced": "new", "kept": "new", "deep/missing": "new"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
-			p.Fetch, p.Force = test.fetch, test.force
+			p.Fetch = test.fetch
 			p.write("forced", "old")
 			p.write("kept", "old")
 			must(t, p.fetch(`
@@ -65,7 +66,7 @@ func TestOneFailureChangesNothingAndAllAreReported(t *testing.T) {
 		w.Header().Set("Content-Length", "100")
 		_, _ = w.Write([]byte("half"))
 	})
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	p.write("cut", "old")
 	err := p.fetch(`- {type: http, source: "%s", output_path: good}
 - {type: http, source: "%s", output_path: absent}
@@ -194,7 +195,7 @@ func TestHideCredentials(t *testing.T) {
 
 func TestForceKeepsAnEqualFileAndADownloadsMode(t *testing.T) {
 	p := newProject(t)
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	p.write("same/a", "1")
 	p.write("tool", "old")
 	must(t, os.Chmod(filepath.Join(p.Dir, "tool"), 0o755))
@@ -213,7 +214,7 @@ func TestForceKeepsAnEqualFileAndADownloadsMode(t *testing.T) {
 
 func TestObstacleIsFoundBeforeAnythingIsWritten(t *testing.T) {
 	p := newProject(t)
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	p.write("out/a", "old")
 	p.write("out/z", "a file")
 	err := p.fetch(`[{type: http, source: "%s", output_path: out, unpack: true}]`, serveBytes(t, tarOf(t, "a=new", "z/b=new")))

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/proc"
+	"github.com/purser-dev/purser/pkg/compile"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
 )
@@ -72,9 +73,9 @@ func TestGitKeepsDotfilesAndModesWithoutDotGit(t *testing.T) {
 	u.commit("run", "a")
 	must(t, os.Chmod(filepath.Join(u.dir, "run"), 0o755))
 	u.commit(".helmignore", "b")
-	for _, force := range []bool{false, true} {
+	for _, mode := range []compile.Fetching{compile.FetchLocked, compile.FetchAfresh} {
 		p := newProject(t)
-		p.Force = force
+		p.Fetch = mode
 		must(t, p.fetch(`[{type: git, source: "%s", output_path: out}]`, u.dir))
 		p.want(contents{"out/run*": "a", "out/.helmignore": "b"})
 	}
@@ -160,7 +161,7 @@ func TestGitFollowsTheLock(t *testing.T) {
 	if !strings.Contains(p.lock(), first) {
 		t.Errorf("the lock lacks the commit:\n%s", p.lock())
 	}
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	must(t, p.fetch(list, u.dir))
 	p.want(contents{"out/new": "2"})
 }

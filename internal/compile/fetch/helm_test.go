@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 func chartYAML(version string) string { return "apiVersion: v2\nname: web\nversion: " + version + "\n" }
@@ -84,7 +85,7 @@ func TestChartWithoutAVersionStaysUntilForced(t *testing.T) {
 	p.remove("web/Chart.yaml")
 	must(t, p.fetch(webChart, url, ""))
 	p.want(chartFiles("1.0.0"))
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	must(t, p.fetch(webChart, url, ""))
 	p.want(chartFiles("2.0.0"))
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/ulikunitz/xz"
+
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 const fileItem = `[{type: http, source: "%s", output_path: f}]`
@@ -48,7 +50,7 @@ func TestFailuresThatPassAreRetried(t *testing.T) {
 	})
 	p := newProject(t)
 	must(t, p.fetch(fileItem, url))
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	wantError(t, p.fetch(fileItem, url), "202 Accepted")
 	wantError(t, p.fetch(fileItem, url), "503 Service Unavailable")
 	p.want(contents{"f": "whole"})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/inventory/settings"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -46,7 +47,7 @@ func (f *Fetcher) newItem(d settings.Dependency) *item {
 		}
 		return path.Clean(written)
 	}
-	it := &item{entry: d.Entry, force: f.Force || d.ForceFetch, output: absolute(f.OutputPath, d.OutputPath)}
+	it := &item{entry: d.Entry, force: f.Fetch == compile.FetchAfresh || d.ForceFetch, output: absolute(f.OutputPath, d.OutputPath)}
 	it.access = access{url: d.Source, helmPath: d.HelmPath, insecure: d.Insecure, skipVerify: d.SkipVerify}
 	if d.CAFile != "" {
 		it.caFile = absolute(f.Dir, d.CAFile)

@@ -23,6 +23,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote"
 
 	"github.com/purser-dev/purser/internal/proc/proctest"
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 // startRegistry runs a registry that holds the artifact team/lib:v1.
@@ -130,7 +131,7 @@ func TestOCI(t *testing.T) {
 		p.remove("out")
 		must(t, p.fetch(list, host))
 		p.want(contents{"out/one": ""})
-		p.Force = true
+		p.Fetch = compile.FetchAfresh
 		must(t, p.fetch(list, host))
 		p.want(contents{"out/two": "no tar"})
 	})

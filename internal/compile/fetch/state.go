@@ -16,6 +16,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -81,7 +82,7 @@ func (s *state) save() error {
 		_ = os.WriteFile(path+ownerSuffix, []byte(s.Dir), 0o600)
 		dropOrphans(filepath.Dir(path))
 	}
-	if s.lockText == nil && !s.Fetch && !s.Force { // force_fetch alone does not bind the other dependencies to a lock
+	if s.lockText == nil && s.Fetch == compile.FetchMarked { // force_fetch alone does not bind the other dependencies to a lock
 		return nil
 	}
 	if err := writeLock(filepath.Join(s.Dir, lockfile.Name), s.lock, s.lockText); err != nil {

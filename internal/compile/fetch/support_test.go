@@ -20,6 +20,7 @@ import (
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/proc/proctest"
+	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -34,7 +35,7 @@ type project struct {
 
 func newProject(t *testing.T) *project {
 	dir := t.TempDir()
-	p := &project{T: t, Options: Options{Dir: dir, OutputPath: dir, CacheDir: t.TempDir(), Fetch: true}, limits: defaultLimits()}
+	p := &project{T: t, Options: Options{Dir: dir, OutputPath: dir, CacheDir: t.TempDir(), Fetch: compile.FetchLocked}, limits: defaultLimits()}
 	p.limits.firstDelay = time.Millisecond
 	return p
 }
@@ -49,7 +50,7 @@ func (p *project) fetch(format string, args ...any) error {
 func (p *project) compile(format string, args ...any) error {
 	p.Helper()
 	o := p.Options
-	o.Fetch, o.Force = false, false
+	o.Fetch = compile.FetchMarked
 	return p.run(p.Context(), o, fmt.Sprintf(format, args...))
 }
 

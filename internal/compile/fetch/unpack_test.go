@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/purser-dev/purser/pkg/compile"
 )
 
 const unpackOne = `[{type: http, source: "%s/download", output_path: out, unpack: true}]`
@@ -82,7 +84,7 @@ func TestUnpackStaysInsideOutputPath(t *testing.T) {
 
 func TestLinksInOutputPathAreNotWrittenThrough(t *testing.T) {
 	p := newProject(t)
-	p.Force = true
+	p.Fetch = compile.FetchAfresh
 	p.write("mine/file", "mine")
 	p.write("out/other", "")
 	must(t, os.Symlink("../mine", filepath.Join(p.Dir, "out/dir")))

@@ -52,7 +52,7 @@ func (s *Session) isPresent(ctx context.Context, t reftypes.Type, path string) (
 		ref, err := s.load(ctx, path)
 		return ref != nil, err
 	}
-	if s.store.options.Mode == Survey || s.store.options.Offline {
+	if s.store.options.Mode >= Offline {
 		return true, nil
 	}
 	_, err := s.store.get(ctx, t.Getter, keyOf(t, path))
@@ -70,7 +70,7 @@ func (s *Session) generate(ctx context.Context, tag Tag, t reftypes.Type) error 
 		return err
 	}
 	key := keyOf(t, tag.Path)
-	if mode := s.store.options.Mode; mode == ReadOnly || mode == Survey {
+	if s.store.options.Mode >= ReadOnly {
 		s.store.planned.Store(key, true)
 		s.wouldGenerate[tag.Type+":"+tag.Path] = true
 		return nil
@@ -112,7 +112,7 @@ func (s *Session) prepare(ctx context.Context, tag Tag, fresh *newRef) (run func
 	}
 	sources := map[string]refgen.Secret{}
 	for _, name := range chain.Sources {
-		if s.store.options.Mode == ReadOnly && fresh.typ.Backend != nil {
+		if mode := s.store.options.Mode; (mode == ReadOnly || mode == Offline) && fresh.typ.Backend != nil {
 			if ref, _ := s.load(ctx, refgen.SourcePath(name)); ref != nil {
 				continue // nothing will be computed from it
 			}
@@ -154,7 +154,7 @@ func (s *Session) source(ctx context.Context, t reftypes.Type, name string) (ref
 			return refgen.Secret{}, err
 		}
 	}
-	if s.store.options.Mode == Survey || s.store.options.Mode == ReadOnly && ref == nil && s.store.isPlanned(keyOf(t, path)) {
+	if s.store.options.Mode == Survey || s.store.options.Mode >= ReadOnly && ref == nil && s.store.isPlanned(keyOf(t, path)) {
 		return refgen.Secret{}, nil // nothing will be computed from it
 	}
 	if ref != nil && ref.Type != "" {

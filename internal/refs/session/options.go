@@ -27,8 +27,6 @@ type Options struct {
 	Reveal Revealing
 	Form   Form
 	Mode   Mode
-	// Offline takes a Keeper to have each secret whose tag stays, without asking it.
-	Offline bool
 	// KeepStale uses a derived ref whose source has changed, with a warning.
 	KeepStale bool
 }
@@ -55,12 +53,13 @@ const (
 // Mode says what a run does about an absent ref whose tag has a generator.
 type Mode uint8
 
-// The modes.
+// The modes, each of which does less than the one before.
 const (
 	Generate   Mode = iota
 	NoGenerate      // it is an error
 	ReadOnly        // it is noted in Usage.WouldGenerate, and its tag stays
-	Survey          // as ReadOnly, and only reads and tags matter: no backend is called, and nothing is absent
+	Offline         // as ReadOnly, and a Keeper is taken to have each secret whose tag stays
+	Survey          // as Offline, and only reads and tags matter: no backend is called, and nothing is absent
 )
 
 // Key returns all that can change a target's output, apart from the Mode, files and env refs' variables.
