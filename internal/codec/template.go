@@ -51,7 +51,7 @@ func FillVerbatim(text string, holes []Hole) string {
 // Parsing that skeleton shows which scalar each hole belongs to.
 type Template struct {
 	format    Format
-	bom       string
+	bom       string // Fill puts it back
 	skeleton  string
 	mark      string // a marker is this, the hole's index, and this again
 	holes     []Hole

@@ -121,13 +121,13 @@ func (v view) filesOf(d *diag.Diagnostic) (paths []string) {
 	return paths
 }
 
-// rangeOf narrows a fault of a string to the expression that its message names.
+// rangeOf narrows a fault of a string to the expression that it is about.
 func (v view) rangeOf(path string, d *diag.Diagnostic) protocol.Range {
 	text := v.Text(path)
 	span := text.SpanOf(d)
 	if document := v.Document(path); document != nil && d.End.Line == 0 {
 		if n := document.Find(span.Start).Node; n != nil {
-			if i := slices.IndexFunc(n.Expressions, func(e source.Expression) bool { return strings.Contains(d.Message, e.Written) }); i >= 0 {
+			if i := slices.IndexFunc(n.Expressions, func(e source.Expression) bool { return e.Written == d.Subject() }); i >= 0 {
 				span = n.Expressions[i].Span
 			}
 		}

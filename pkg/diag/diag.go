@@ -51,7 +51,8 @@ type Diagnostic struct {
 	Private  bool     // the file at Pos holds secrets, so its text must not be shown
 	Urgent   bool     // it is no error, but says that output is lost, so even a quiet run shows it
 
-	cause error
+	cause   error
+	subject string
 }
 
 // Errorf returns an error at pos. It wraps the operand of %w, as fmt.Errorf does.
@@ -86,6 +87,17 @@ func (d *Diagnostic) WithDetail(detail string) *Diagnostic {
 	changed.Detail = detail
 	return &changed
 }
+
+// About returns a copy of d with that subject.
+func (d *Diagnostic) About(subject string) *Diagnostic {
+	changed := *d
+	changed.subject = subject
+	return &changed
+}
+
+// Subject returns the text at fault, if that is known: an expression, a refused value, or a name that was not found.
+// It is for code to act on. It is never printed, and a secret in it is not hidden.
+func (d *Diagnostic) Subject() string { return d.subject }
 
 // Error returns the position and the message.
 func (d *Diagnostic) Error() string {

@@ -31,7 +31,7 @@ type Checker struct {
 
 // Fail reports a fault at the position of a value.
 func (c *Checker) Fail(at value.Value, hint, format string, args ...any) {
-	c.errs = append(c.errs, diag.Errorf(at.Pos(), format, args...).WithHint(hint))
+	c.errs = append(c.errs, diag.Errorf(at.Pos(), format, args...).WithHint(hint).About(at.Text()))
 }
 
 func (c *Checker) expect(kind value.Kind, name string, v value.Value, hint string) bool {

@@ -145,7 +145,7 @@ func (f *Fetcher) Explain(err error) error {
 		return err
 	}
 	return diag.Map(err, func(d *diag.Diagnostic) {
-		named := slices.IndexFunc(f.absent, func(it *item) bool { return strings.Contains(d.Message, path.Base(it.OutputPath)) })
+		named := slices.IndexFunc(f.absent, func(it *item) bool { return strings.Contains(d.Subject(), path.Base(it.OutputPath)) })
 		hint := "the dependency " + f.absent[max(named, 0)].OutputPath + " has not been fetched: " + fetchHint
 		switch {
 		case len(d.Targets) == 0:

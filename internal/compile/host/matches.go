@@ -96,7 +96,7 @@ func (h *host) noMatch(pattern value.Value) *diag.Diagnostic {
 		hint = "add its folder with --search-paths, or set `ignore_missing: true` on the step"
 	}
 	return diag.Errorf(pattern.Pos(), "the input path %q matches nothing under the search paths (%s)",
-		pattern.Text(), strings.Join(h.settings.SearchFlag, ", ")).WithHint(hint)
+		pattern.Text(), strings.Join(h.settings.SearchFlag, ", ")).WithHint(hint).About(pattern.Text())
 }
 
 // nearestPath looks for a path that differs from a missing one in a single part.

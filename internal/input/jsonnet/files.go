@@ -35,7 +35,7 @@ func (e *evaluation) find(name, what string) (string, error) {
 	if path, ok := e.search(name); ok {
 		return path, nil
 	}
-	return "", diag.Newf("cannot find the %s %q", what, name).WithHint(e.nearestFile(name, "under "))
+	return "", diag.Newf("cannot find the %s %q", what, name).About(name).WithHint(e.nearestFile(name, "under "))
 }
 
 func (e *evaluation) readText(path string) (value.Value, error) {

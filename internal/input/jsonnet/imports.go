@@ -31,7 +31,7 @@ func (e *evaluation) importFile(from, name string) (jsonnet.File, error) {
 	if found, ok := e.search(name); ok {
 		return e.load(found)
 	}
-	return jsonnet.File{}, diag.Newf("cannot find %q to import", name).
+	return jsonnet.File{}, diag.Newf("cannot find %q to import", name).About(name).
 		WithHint(e.nearestFile(name, "beside the importing file and under ", filepath.Dir(from)))
 }
 

@@ -59,7 +59,7 @@ func (f *Filters) scan() error {
 	text, err := host.ReadFile(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && !isDefault:
-		return diag.Newf("the filter file %s does not exist", host.Display(path)).
+		return diag.Newf("the filter file %s does not exist", host.Display(path)).About(host.Display(path)).
 			WithHint("--jinja2-filters is relative to the project folder")
 	case err != nil && !missing:
 		return err

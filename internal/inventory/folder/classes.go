@@ -41,7 +41,8 @@ func (x *Index) Match(pattern string) (matches []*Source) {
 
 // NoMatch is the error for a pattern that stands for no class.
 func NoMatch(pattern value.Value) *diag.Diagnostic {
-	return diag.Errorf(pattern.Pos(), "no class matches the pattern %q", pattern.Text()).WithHint("a pattern must match a whole name, such as apps.*")
+	return diag.Errorf(pattern.Pos(), "no class matches the pattern %q", pattern.Text()).About(pattern.Text()).
+		WithHint("a pattern must match a whole name, such as apps.*")
 }
 
 // Sought returns the places where a file would give a class that this name or pattern stands for.

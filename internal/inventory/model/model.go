@@ -12,6 +12,9 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
+// Unset is omegaconf's value for "to be set". Under NoCode it also stands for what only code could tell.
+const Unset = "???"
+
 // A Backend is one way to merge classes and resolve what is in them. It is safe for concurrent use.
 //
 // It keeps each class once parsed, which is valid for as long as the files do not change: one run.

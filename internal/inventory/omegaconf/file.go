@@ -128,7 +128,7 @@ func (inv *Inventory) locate(key classKey) (found location) {
 
 func (inv *Inventory) unknownClass(f *file, inc include) error {
 	name := inc.entry.Text()
-	problem := diag.Errorf(inc.entry.Pos(), "there is no class %q", schema.Excerpt(name))
+	problem := diag.Errorf(inc.entry.Pos(), "there is no class %q", schema.Excerpt(name)).About(name)
 	switch {
 	case strings.Contains(name, expr.Open):
 		return problem.WithHint("the omegaconf backend does not expand ${...} in a class name")

@@ -174,7 +174,7 @@ func (p *planner) missing(file *file, inc *include, name string) {
 		what += " (written " + schema.Excerpt(inc.written) + ")"
 	}
 	if !p.inv.ignores(name) {
-		p.errs = append(p.errs, diag.Errorf(inc.name.Pos(), "%s", what).WithHint(p.inv.classHint(name, file)))
+		p.errs = append(p.errs, diag.Errorf(inc.name.Pos(), "%s", what).WithHint(p.inv.classHint(name, file)).About(name))
 	} else if p.inv.warnMissing {
 		p.Warnings = append(p.Warnings, diag.Warningf(inc.name.Pos(), "%s, so it is skipped", what))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/lang/jinja/py"
 	"github.com/purser-dev/purser/internal/lang/jinja/syntax"
+	"github.com/purser-dev/purser/pkg/diag"
 )
 
 // renderTemplate prints a template and then, if it extends one, its parent.
@@ -51,7 +52,7 @@ func notFound(names ...string) *py.Error {
 			hint = `a name with ".." is never found: write it from a search path`
 		}
 	}
-	return py.Errorf("cannot find the template %s", strings.Join(quoted, " or ")).WithHint(hint)
+	return &py.Error{Err: diag.Newf("cannot find the template %s", strings.Join(quoted, " or ")).About(strings.Join(names, " ")), Hint: hint}
 }
 
 func (f *frame) load(e syntax.Expr) *template {

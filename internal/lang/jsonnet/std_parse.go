@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/lang/jsonnet/syntax"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -46,7 +47,7 @@ func stdParseYAML(c call) val {
 	if c.Mode == CPP {
 		read = readAsCPP
 	}
-	texts, isStream := splitDocuments(strings.TrimPrefix(c.string(0), "\ufeff"))
+	texts, isStream := splitDocuments(string(files.Text([]byte(c.string(0)))))
 	documents := arrayOf(len(texts), func(i int) val {
 		c.poll()
 		v, err := read([]byte(texts[i]))

@@ -8,6 +8,7 @@ import (
 	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/inventory/lint"
 	"github.com/purser-dev/purser/internal/inventory/loader"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/lsp/source"
 	"github.com/purser-dev/purser/internal/review/validate"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -63,11 +64,11 @@ func (s *Snapshot) checkTargets(ctx context.Context, pause func()) []*diag.Diagn
 
 // needsCode reports whether a setting is refused only because ??? stands for the result of a resolver that did not run.
 func (s *Snapshot) needsCode(d *diag.Diagnostic) bool {
-	if !strings.Contains(d.Message, `"???"`) {
+	if d.Subject() != model.Unset {
 		return false
 	}
 	text := s.Text(s.Abs(d.Pos.File))
-	return !strings.Contains(text.Of(text.SpanOf(d)), "???")
+	return !strings.Contains(text.Of(text.SpanOf(d)), model.Unset)
 }
 
 // distinct keeps the gravest of those that say the same, since lint repeats a file's errors as warnings.

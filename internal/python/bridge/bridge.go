@@ -145,7 +145,8 @@ func (b *Bridge) pythonError(failure value.Value) error {
 	if id, ok := failure.Get("id").Int(); ok && id >= 0 && int(id) < len(b.raised) {
 		return calledFrom(b.raised[id], pos, traceback)
 	}
-	return diag.Errorf(pos, "%s", failure.Get("message").Text()).WithDetail(traceback).WithHint(failure.Get("hint").Text())
+	return diag.Errorf(pos, "%s", failure.Get("message").Text()).WithDetail(traceback).
+		WithHint(failure.Get("hint").Text()).About(failure.Get("subject").Text())
 }
 
 // calledFrom returns one of purser's own errors, with the Python that led to it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/folder"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -60,7 +61,7 @@ func (p *Parameters) Check(parameters value.Value, targetFile string) (found []*
 		return nil
 	}
 	in := instance{root: parameters, name: "parameters", tags: p.tags, rangeOf: func(v value.Value) valueRange {
-		if p.NoCode && v.Text() == "???" {
+		if p.NoCode && v.Text() == model.Unset {
 			return anything
 		}
 		return itself

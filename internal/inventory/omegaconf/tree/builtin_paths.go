@@ -42,7 +42,7 @@ func (c *Call) require(from *Node, wanted string, kinds ...value.Kind) (*Node, e
 	case err != nil:
 		return nil, err
 	case t.outcome == stillOpen:
-		return nil, c.Errorf("%s is still %s", t.node.name(), unset)
+		return nil, c.Errorf("%s is still %s", t.node.name(), model.Unset)
 	case t.outcome != found:
 		return nil, c.r.lost(c.Node, c.e, &t)
 	case t.last.Live == nil && t.last.isContainer():
@@ -90,9 +90,9 @@ func (c *Call) deprecated() (Operand, error) {
 	case err != nil:
 		return Operand{}, err
 	case t.outcome == stillOpen && t.reached == len(t.keys)-1:
-		t.last = text(unset)
+		t.last = text(model.Unset)
 	case t.outcome == stillOpen:
-		return Operand{}, c.Errorf("%s is still %s", t.node.name(), unset)
+		return Operand{}, c.Errorf("%s is still %s", t.node.name(), model.Unset)
 	case t.outcome != found:
 		return Operand{}, c.r.lost(c.Node, c.e, &t)
 	}

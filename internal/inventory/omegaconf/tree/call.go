@@ -152,7 +152,7 @@ func (c *Call) Unknowable() error { return c.Errorf("its result %w", errUnset) }
 func (c *Call) Report(d *diag.Diagnostic) { c.r.warn(d) }
 
 func (c *Call) warnf(format string, args ...any) {
-	c.Report(diag.Warningf(c.Node.value.Pos(), format, args...))
+	c.Report(diag.Warningf(c.Node.value.Pos(), format, args...).About(c.e.Written))
 }
 
 // Catching runs work on the tree whose fault the resolver may deal with.

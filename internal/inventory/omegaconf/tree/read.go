@@ -138,5 +138,5 @@ func (r *Resolver) paste(at *Node, e *expr.Node) (string, error) {
 
 // unresolved is the error for the reference or call e.
 func (r *Resolver) unresolved(at *Node, e *expr.Node, why string, args ...any) *diag.Diagnostic {
-	return r.fault(at, "cannot resolve %s in %s: "+why, append([]any{schema.Excerpt(e.Written), at.name()}, args...)...)
+	return r.fault(at, "cannot resolve %s in %s: "+why, append([]any{schema.Excerpt(e.Written), at.name()}, args...)...).About(e.Written)
 }

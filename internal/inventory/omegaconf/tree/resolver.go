@@ -24,7 +24,7 @@ const (
 var errBroken = errors.New("it needs a value that has an error")
 
 // errUnset is wrapped by the error for a path that meets ???.
-var errUnset = errors.New("is still " + unset)
+var errUnset = errors.New("is still " + model.Unset)
 
 // A Host is all that resolvers see beside the tree.
 type Host interface {

@@ -99,7 +99,7 @@ func (r *Resolver) settleValue(n *Node) error {
 	o, err := r.readTraced(n)
 	switch {
 	case errors.Is(err, errUnset):
-		o, err = text(unset), nil
+		o, err = text(model.Unset), nil
 	case err == nil && o.Live != nil:
 		err = r.within(n, func() error { return r.settle(o.Live) })
 	}

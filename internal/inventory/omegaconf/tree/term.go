@@ -18,9 +18,6 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// unset is the value that means "to be set".
-const unset = "???"
-
 // A Term is a value with its expressions parsed. The zero Term is null.
 type Term struct {
 	value value.Value
@@ -43,7 +40,7 @@ func (t Term) isExpression() bool { return t.code != nil && t.code.expr != nil }
 
 func (t Term) isUnset() bool { return isUnset(t.value) }
 
-func isUnset(v value.Value) bool { return v.Kind() == value.String && v.Text() == unset }
+func isUnset(v value.Value) bool { return v.Kind() == value.String && v.Text() == model.Unset }
 
 func (t Term) memberCode(i int) *code {
 	if t.code == nil || t.code.members == nil {

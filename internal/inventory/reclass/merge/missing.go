@@ -17,7 +17,7 @@ import (
 func (r *Resolver) reportAbsent(absent []absence) bool {
 	for i := 0; i < len(absent) && !r.stopped; i++ {
 		a := absent[i]
-		r.fail(diag.Errorf(a.layer.written.Pos(), "%s", r.describe(a)).WithHint(r.advise(a)))
+		r.fail(diag.Errorf(a.layer.written.Pos(), "%s", r.describe(a)).WithHint(r.advise(a)).About(a.written))
 	}
 	return false
 }
@@ -26,7 +26,7 @@ func (r *Resolver) warnAbsent(absent []absence) {
 	for i := 0; i < len(absent) && len(r.warnings) < model.MaxErrors; i++ {
 		a := absent[i]
 		warning := diag.Warningf(a.layer.written.Pos(), "%s; a later file overrides the value", r.describe(a))
-		r.warnings = append(r.warnings, warning.WithHint(r.advise(a)))
+		r.warnings = append(r.warnings, warning.WithHint(r.advise(a)).About(a.written))
 	}
 }
 

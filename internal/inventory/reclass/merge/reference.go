@@ -109,7 +109,7 @@ func (r *Resolver) lookUp(c *cell, l *layer, written string, lookup expr.Lookup,
 func (r *Resolver) parseDefault(l *layer, written string, lookup expr.Lookup) (operand, []absence, bool) {
 	v, err := lookup.Default()
 	if err != nil {
-		problem := diag.Errorf(l.written.Pos(), "the default of %s is not valid YAML: %s", schema.Excerpt(written), diag.All(err)[0].Message)
+		problem := diag.Errorf(l.written.Pos(), "the default of %s is not valid YAML: %s", schema.Excerpt(written), diag.All(err)[0].Message).About(written)
 		return operand{}, nil, r.fail(problem.WithHint("put the default in quotes, and write " + r.rules.Escape + r.rules.RefClose + " for a brace inside it"))
 	}
 	return operand{value: model.Placed(v, l.written)}, nil, true
@@ -191,7 +191,7 @@ func (r *Resolver) query(c *cell, l *layer, q *expr.Query) (operand, []absence, 
 		case absent != nil || !ok:
 			return operand{}, absent, ok
 		case self.value.IsNull():
-			return operand{}, nil, r.fail(diag.Errorf(l.written.Pos(), "the query in %s compares with %s, which is null", c.name(), written))
+			return operand{}, nil, r.fail(diag.Errorf(l.written.Pos(), "the query in %s compares with %s, which is null", c.name(), written).About(written))
 		case self.target == nil:
 			wanted[i] = self.value
 		case r.resolve(self.target):

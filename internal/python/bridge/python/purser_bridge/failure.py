@@ -22,6 +22,7 @@ def describe(error: BaseException) -> dict[str, object]:
         "line": line,
         "traceback": _printable("".join(trace.format())) if trace.stack else "",
         "hint": _printable(_hint(error)),
+        "subject": _printable(str(getattr(error, "name" if isinstance(error, ImportError) else "filename", ""))),
         "id": getattr(error, "purser_error", None),
     }
 
