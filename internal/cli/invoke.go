@@ -7,6 +7,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/purser-dev/purser/internal/config"
+	"github.com/purser-dev/purser/internal/files"
 )
 
 // invoke sets the command's flags and runs it.
@@ -54,7 +55,7 @@ func readSettings() (config.File, error) {
 	for _, c := range commands() {
 		tables = append(tables, c.table())
 	}
-	return config.Read("", tables...)
+	return config.Read(files.Disk{}, "", tables...)
 }
 
 func (c command) isAsTyped(typed commandLine) bool { return c.asTyped != nil && c.asTyped(typed) }

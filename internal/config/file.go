@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -26,6 +26,7 @@ const (
 type File struct {
 	Warnings []*diag.Diagnostic
 
+	fsys files.FS
 	path string
 	text []byte
 	root value.Value
@@ -33,9 +34,9 @@ type File struct {
 
 // Read reads the .kapitan in dir, if there is one, and checks its spelling against the keys of the commands.
 // Changed works even after an error.
-func Read(dir string, commands ...Command) (file File, err error) {
-	file.path = filepath.Join(dir, FileName)
-	file.text, err = os.ReadFile(file.path)
+func Read(fsys files.FS, dir string, commands ...Command) (file File, err error) {
+	file.fsys, file.path = fsys, filepath.Join(dir, FileName)
+	file.text, err = fsys.ReadFile(file.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	} else if err != nil {
@@ -54,7 +55,7 @@ func Read(dir string, commands ...Command) (file File, err error) {
 
 // Changed reports whether the file has other content now.
 func (file File) Changed() bool {
-	text, _ := os.ReadFile(file.path) // a missing file is as good as an empty one
+	text, _ := file.fsys.ReadFile(file.path) // a missing file is as good as an empty one
 	return !bytes.Equal(text, file.text)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/compile/wiring"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input/builtin"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
@@ -16,8 +17,8 @@ import (
 // A Completer fills in the options of a compile from the project's settings.
 type Completer func(compile.Options) (compile.Options, error)
 
-// Open fills in the options that are zero from the settings, and wires in the built-in types.
-func (p Project) Open() (engine.Project, Completer, error) {
+// Open fills in the options that are zero from the settings in fsys, and wires in the built-in types.
+func (p Project) Open(fsys files.FS) (engine.Project, Completer, error) {
 	dir, err := filepath.Abs(p.Dir)
 	if err != nil {
 		return engine.Project{}, nil, err
@@ -29,7 +30,7 @@ func (p Project) Open() (engine.Project, Completer, error) {
 		return p.wire(dir), func(options compile.Options) (compile.Options, error) { return options, nil }, nil
 	}
 	c := Compile{Project: p}
-	settings, err := Read(dir, c.Command())
+	settings, err := Read(fsys, dir, c.Command())
 	if err == nil {
 		err = settings.Fill(c.Command(), p.LookupEnv)
 	}

@@ -214,6 +214,17 @@ func TestSettingsAreReadAgain(t *testing.T) {
 	e.holds(e.hover("../sub/inventory/targets/eu/b.yml", "^x"), "in `eu.b`")
 }
 
+func TestUnsavedSettingsCount(t *testing.T) {
+	t.Parallel()
+	e := newEditor(t, map[string]string{"targets/a.yml": "parameters:\n  a: {b: 1, c: '${.b}'}\n", "../.kapitan": "# nothing yet\n"})
+	e.open("targets/a.yml")
+	e.awaitDiagnostics("targets/a.yml:2 ${.b}: error")
+	e.edit("../.kapitan", omegaconfSettings)
+	e.awaitDiagnostics()
+	e.edit("../.kapitan", "\nglobal: 1\n")
+	e.awaitDiagnostics("../.kapitan:2 1: error")
+}
+
 func TestNoCodeRunsAndNothingIsWritten(t *testing.T) {
 	t.Setenv("KAPITAN_VAR_pw", "HUNTER2")
 	e := newEditor(t, map[string]string{

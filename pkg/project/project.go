@@ -52,7 +52,7 @@ type Project struct {
 
 // Open prepares a project. It reads only .kapitan, and makes no connection.
 func Open(o Options) (*Project, error) {
-	opened, complete, err := config.Project(o).Open()
+	opened, complete, err := config.Project(o).Open(files.Disk{})
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/fetch"
-	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/inventory/loader"
@@ -54,10 +53,7 @@ func (r *run) fetch(ctx context.Context, jobs []*job) error {
 			return err
 		}
 	}
-	if len(dependencies.Selected) > 0 {
-		_, _ = r.reader.ReadFile(lockfile.Name) // for --watch
-	}
-	return fetcher.Verify(ctx, dependencies)
+	return fetcher.Verify(ctx, r.reader, dependencies)
 }
 
 // fetchForInputs lets the input types install what they need, which a dependency may have listed.

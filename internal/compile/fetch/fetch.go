@@ -74,7 +74,7 @@ func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed 
 		return false, err
 	}
 	defer unlock()
-	s, err := f.readState(dependencies, items)
+	s, err := f.readState(files.NewTree(f.Dir).NewReader(""), dependencies, items) // afresh, now that no other run writes
 	if err != nil {
 		return false, err
 	}

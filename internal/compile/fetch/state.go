@@ -36,9 +36,9 @@ type state struct {
 	declared func() (items map[lockfile.Key]*item, complete bool)
 }
 
-func (f *Fetcher) readState(dependencies Dependencies, items []*item) (s *state, err error) {
+func (f *Fetcher) readState(project *files.Reader, dependencies Dependencies, items []*item) (s *state, err error) {
 	s = &state{Fetcher: f, lock: lockfile.Lock{}, partial: dependencies.Partial, selected: map[lockfile.Key]bool{}}
-	if s.lockText, err = os.ReadFile(filepath.Join(f.Dir, lockfile.Name)); err == nil {
+	if s.lockText, err = project.ReadFile(lockfile.Name); err == nil {
 		s.lock, err = lockfile.Parse(s.lockText)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

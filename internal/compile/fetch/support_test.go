@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/proc/proctest"
 	"github.com/purser-dev/purser/pkg/compile"
@@ -71,7 +72,7 @@ func (p *project) run(ctx context.Context, o Options, list string) (err error) {
 		changed, err = f.Sync(ctx, d)
 	}
 	if err == nil {
-		err = f.Verify(ctx, d)
+		err = f.Verify(ctx, files.NewTree(o.Dir).NewReader(""), d)
 	}
 	p.warnings = shown(diag.Join(f.Warnings))
 	return err

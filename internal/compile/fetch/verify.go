@@ -14,6 +14,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/stage"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -21,13 +22,13 @@ import (
 const fetchHint = "run `purser compile --fetch`"
 
 // Verify fails if the lock, or the files in this checkout, are of another version than the inventory asks for.
-// It changes nothing. A project without a lock passes.
-func (f *Fetcher) Verify(ctx context.Context, dependencies Dependencies) error {
+// It reads the lock from project, and changes nothing. A project without a lock passes.
+func (f *Fetcher) Verify(ctx context.Context, project *files.Reader, dependencies Dependencies) error {
 	items, overruled := f.distinct(dependencies.Selected)
 	if len(items) == 0 {
 		return nil
 	}
-	s, err := f.readState(dependencies, items)
+	s, err := f.readState(project, dependencies, items)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,7 @@ type Workspace struct {
 
 	mu           sync.Mutex
 	disk         disk
+	unsaved      *Buffer // .kapitan, if it was open at the last Snapshot
 	settingsText []byte
 	settingsErr  error
 	project      engine.Project
@@ -43,22 +44,28 @@ type Workspace struct {
 
 // readSettings opens the project again if .kapitan has changed. While that has a fault, the earlier settings hold.
 func (w *Workspace) readSettings() {
-	text, _ := os.ReadFile(filepath.Join(w.Dir, config.FileName)) // Open says what is wrong
+	fsys := files.NewOverlay(files.Disk{}, nil)
+	if w.unsaved != nil {
+		fsys.PutText(w.settingsFile(), w.unsaved.Text)
+	}
+	text, _ := fsys.ReadFile(w.settingsFile()) // Open says what is wrong
 	if w.project.Dir != "" && bytes.Equal(text, w.settingsText) {
 		return
 	}
 	options := config.Project{Dir: w.Dir, LookupEnv: withoutRefValues}
-	err := w.open(options)
+	err := w.open(fsys, options)
 	if err != nil && w.project.Dir == "" {
 		options.IgnoreSettings = true
-		_ = w.open(options) // nothing is left that can fail
+		_ = w.open(fsys, options) // nothing is left that can fail
 	}
 	w.settingsText, w.settingsErr, w.current = text, err, nil
 	w.inventoryDir = files.NewTree(w.Dir).Abs(w.project.Inventory.Path)
 }
 
-func (w *Workspace) open(options config.Project) error {
-	opened, complete, err := options.Open()
+func (w *Workspace) settingsFile() string { return filepath.Join(w.Dir, config.FileName) }
+
+func (w *Workspace) open(fsys files.FS, options config.Project) error {
+	opened, complete, err := options.Open(fsys)
 	if err != nil {
 		return err
 	}
@@ -92,9 +99,11 @@ func (w *Workspace) inventoryHolds(path string) bool {
 func (w *Workspace) Snapshot(open func() Buffers) *Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	all := open()
+	w.unsaved = all[w.settingsFile()]
 	w.readSettings()
 	changed, differs := w.disk.refresh()
-	buffers, previous := w.own(open()), w.current
+	buffers, previous := w.own(all), w.current
 	if previous != nil && !differs && maps.Equal(buffers, previous.Buffers) {
 		return previous
 	}
@@ -114,7 +123,7 @@ func (w *Workspace) own(open Buffers) Buffers {
 				own[name] = buffer
 			}
 		}
-		if _, below := files.Below(w.inventoryDir, path); below {
+		if _, below := files.Below(w.inventoryDir, path); below || path == w.settingsFile() {
 			own[path] = buffer
 		}
 	}

@@ -3,7 +3,6 @@ package diff
 import (
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -17,7 +16,7 @@ import (
 
 // lock is empty if there is none. A compile reports a damaged one.
 func (s *side) lock() lockfile.Lock {
-	text, _ := os.ReadFile(s.Abs(lockfile.Name))
+	text, _ := s.FS().ReadFile(s.Abs(lockfile.Name))
 	lock, _ := lockfile.Parse(text)
 	return lock
 }
