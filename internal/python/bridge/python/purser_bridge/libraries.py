@@ -32,7 +32,10 @@ def on_import(name: str, adjust: Callable[[Any], object]) -> None:
 def _adjust_kadet(kadet: Any) -> None:
     kadet.ABORT_EXCEPTION_TYPE = CompileError
     if hasattr(getattr(kadet, "BaseModel", None), "model_rebuild"):  # Old versions of kadet have no pydantic 2.
+        from . import postponed
+
         models.defer_builds(kadet.BaseModel)
+        postponed.postpone_subclasses(kadet.BaseModel)
 
 
 def _adjust_yaml(yaml: Any) -> None:
