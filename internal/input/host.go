@@ -36,7 +36,8 @@ type Files interface {
 
 // Inventory gives the documents of targets: {parameters, classes, applications, exports}.
 type Inventory interface {
-	TargetNames() []string
+	// TargetNames records nothing. Call look with each name that code tests or reads, or with "" if it goes through them.
+	TargetNames() (names []string, look func(name string))
 	// Standing does not depend on which other targets there are. That the target exists is recorded by Document.
 	Standing(target string) Standing
 	// Document returns any target's document. An unknown name is an error.

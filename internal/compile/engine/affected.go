@@ -54,11 +54,13 @@ type changeSet struct {
 	touchesOutput    bool
 	touchesInventory func() bool
 	touchesNames     func() bool             // a target may have come or gone
+	targetReads      func() []files.Read     // the loader's, in the folder of targets
+	amongTargets     *once.Map[string, bool] // whether each path touches those
 	others           *once.Map[string, bool] // whether each target that another reads is touched, and under "" whether any is
 }
 
 func (r *run) changeSet(paths []string) changeSet {
-	tree, c := r.shared.Tree, changeSet{run: r, others: new(once.Map[string, bool])}
+	tree, c := r.shared.Tree, changeSet{run: r, amongTargets: new(once.Map[string, bool]), others: new(once.Map[string, bool])}
 	for _, path := range paths {
 		c.paths = append(c.paths, tree.Abs(path))
 		// Git writes a name with unusual characters as C does.
@@ -75,12 +77,13 @@ func (r *run) changeSet(paths []string) changeSet {
 	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
-	c.touchesNames = sync.OnceValue(func() bool {
+	c.targetReads = sync.OnceValue(func() []files.Read {
 		inv, err := r.shared.Inventory()
-		listed := r.reader.Reads()
-		maps.DeleteFunc(listed, func(read files.Read, _ files.Digest) bool { return err != nil || !read.Within(inv.TargetsDir()) })
-		return err != nil || c.touchesReads(listed)
+		return slices.DeleteFunc(slices.Collect(maps.Keys(r.reader.Reads())), func(read files.Read) bool {
+			return err == nil && !read.Within(inv.TargetsDir())
+		})
 	})
+	c.touchesNames = sync.OnceValue(func() bool { return slices.ContainsFunc(c.targetReads(), c.Touch) })
 	return c
 }
 
@@ -139,14 +142,17 @@ func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
 	case q.Kind == cache.Installed:
 		return slices.ContainsFunc(q.Parts(), func(path string) bool { return c.Touch(files.Read{Op: files.OpSize, Path: path}) })
 	}
-	return q.Kind == cache.Names && c.touchesNames() && (q.Name == "" || slices.ContainsFunc(c.paths, mayMakeTarget(q.Name)))
+	return q.Kind == cache.Names && c.touchesNames() && (q.Name == "" || slices.ContainsFunc(c.paths, c.mayMakeTarget(q.Name)))
 }
 
 // mayMakeTarget returns a test of whether a path may be the file of that target, or a link to its folder.
-func mayMakeTarget(name string) func(path string) bool {
+func (c changeSet) mayMakeTarget(name string) func(path string) bool {
 	return func(path string) bool {
 		ext := filepath.Ext(path)
-		return ext != ".yml" && ext != ".yaml" || strings.HasSuffix("."+name, "."+strings.TrimSuffix(filepath.Base(path), ext))
+		fits := ext != ".yml" && ext != ".yaml" || strings.HasSuffix("."+name, "."+strings.TrimSuffix(filepath.Base(path), ext))
+		return fits && c.amongTargets.Value(path, func() bool {
+			return slices.ContainsFunc(c.targetReads(), c.run.shared.Tree.Changes([]string{path}).Touch)
+		})
 	}
 }
 

@@ -129,7 +129,8 @@ func (h *host) ownerOf(ctx context.Context, name string) (owner string) {
 		return ""
 	}
 	// Loading every target is dear, and one inside this target's folder is nearly always named so.
-	names := h.TargetNames()
+	names, look := h.TargetNames()
+	look("")
 	nested := func(other string) bool {
 		return other != h.target.Name && stage.Within(name, FolderNamed(other)) && stage.Within(FolderNamed(other), h.folder)
 	}

@@ -9,21 +9,26 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-func (h *host) TargetNames() []string {
-	h.step.questions[cache.Question{Kind: cache.Names}] = true
+func (h *host) TargetNames() ([]string, func(string)) {
 	names, err := h.shared.targetNames()
 	// A compile has opened the inventory before; only a host that is lent can meet this.
 	for _, d := range diag.All(err) {
 		d.Severity = diag.Warning
 		h.Warn(d)
 	}
-	return names
+	return names, h.lookForTarget
+}
+
+func (h *host) lookForTarget(name string) {
+	if asked := h.step.questions; !asked[cache.Question{Kind: cache.Names}] && (name == "" || name != h.target.Name) {
+		asked[cache.Question{Kind: cache.Names, Name: name}] = true
+	}
 }
 
 func (h *host) Standing(name string) input.Standing {
 	if name != h.target.Name {
 		if !h.shared.hasTarget(name) {
-			h.step.questions[cache.Question{Kind: cache.Names, Name: name}] = true
+			h.lookForTarget(name)
 			return input.NoTarget
 		}
 		h.step.questions[cache.Question{Kind: cache.Selected, Name: name}] = true

@@ -43,9 +43,11 @@ func section(v py.Value, path ...string) *py.Dict {
 // allTargets returns inventory_global, which resolves a target when it is first read.
 func (r *renderer) allTargets() *py.Dict {
 	all := &py.Dict{}
-	for _, name := range r.host.TargetNames() {
+	names, look := r.host.TargetNames()
+	for _, name := range names {
 		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name, input.Whole))) }))
 	}
+	all.Look = look
 	return all
 }
 

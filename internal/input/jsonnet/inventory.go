@@ -41,8 +41,9 @@ func (e *evaluation) isInventory(path string) bool {
 
 func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 	if name == "" {
+		names, look := e.host.TargetNames()
 		// Every target may read every other, so these are checked only where they are read.
-		return &jsonnet.Data{Names: e.host.TargetNames(), Load: func(name string) (*jsonnet.Data, error) {
+		return &jsonnet.Data{Names: names, Look: look, Load: func(name string) (*jsonnet.Data, error) {
 			document, err := e.host.Document(name, input.Whole)
 			return &jsonnet.Data{Value: document}, err
 		}}, nil

@@ -35,7 +35,8 @@ func (s server) serve(ctx context.Context, call string, args value.Value) (value
 	case "input_params":
 		return s.params, nil
 	case "target_names":
-		return stringList(s.host.TargetNames()), nil
+		names, _ := s.host.TargetNames() // depend hears what the code does with them
+		return stringList(names), nil
 	case "document":
 		return s.host.Document(subject, input.Whole)
 	case "topics":
@@ -69,11 +70,17 @@ func (s server) depend(pairs value.Value) {
 		"listing": input.Listing, "matches": input.Matches, "below": input.Below,
 		"installed": input.Installed, "variable": input.Variable, "volatile": input.Volatile, "unknown": input.Unknown,
 	}
-	reads := make([]input.Read, pairs.Len())
-	for i, pair := range pairs.Items() {
-		reads[i] = input.Read{Kind: kinds[bridge.Item(pair, 0).Text()], Name: bridge.Item(pair, 1).Text()}
-		if reads[i].Kind == input.Content {
-			s.opened = append(s.opened, reads[i])
+	reads := make([]input.Read, 0, pairs.Len())
+	for _, pair := range pairs.Items() {
+		kind, name := bridge.Item(pair, 0).Text(), bridge.Item(pair, 1).Text()
+		if kind == "target" {
+			_, look := s.host.TargetNames()
+			look(name)
+			continue
+		}
+		read := input.Read{Kind: kinds[kind], Name: name}
+		if reads = append(reads, read); read.Kind == input.Content {
+			s.opened = append(s.opened, read)
 		}
 	}
 	s.host.Depend(reads...)

@@ -20,6 +20,8 @@ type Data struct {
 	// If Load is set, the result is instead an object with these fields, each loaded when it is read.
 	Names []string
 	Load  func(name string) (*Data, error)
+	// Look, which may be nil, is told each name that is looked for in that object, and "" when its fields are listed.
+	Look func(name string)
 }
 
 func (e *evaluation) convertData(d *Data) val {
@@ -48,7 +50,9 @@ func loadedObject(d *Data) val {
 			return e.convertData(data)
 		}))
 	}
-	return loaded.object(nil)
+	o := loaded.object(nil)
+	o.own[0].shape.look = d.Look
+	return o
 }
 
 // convert leaves each value of a mapping until it is read.

@@ -35,6 +35,14 @@ type shape struct {
 	// template is nil if the values do not depend on self. They are then in the slots, which all sums share.
 	template *template
 	removes  *removal
+	look     func(name string) // see Data
+}
+
+// note reports a look for a name, or with "" at all of them.
+func (s *shape) note(name string) {
+	if s.look != nil {
+		s.look(name)
+	}
 }
 
 // A template is the part of a literal that is not its fields.
@@ -141,6 +149,7 @@ func (b *objectBuilder) object(from mark) *object { return plainObject(from, b.m
 
 // find returns the index of a member, or -1.
 func (s *shape) find(name string) int {
+	s.note(name)
 	low, high := 0, len(s.members)
 	for high-low > fewMembers {
 		if middle := (low + high) / 2; s.members[middle].name <= name {
@@ -198,6 +207,7 @@ func (o *object) findVisible(name string) (ref, bool) {
 // visible returns the fields that are not hidden, sorted by name. The slice is shared.
 func (o *object) visible() []ref {
 	if o.sum == nil {
+		o.own[0].shape.note("")
 		return o.own[0].shape.visible
 	}
 	return o.sum.listed().visible
@@ -208,6 +218,7 @@ func (o *object) all() []ref {
 	if o.sum != nil {
 		return o.sum.listed().all
 	}
+	o.own[0].shape.note("")
 	refs := make([]ref, len(o.own[0].shape.members))
 	for i := range refs {
 		refs[i].index = int32(i)

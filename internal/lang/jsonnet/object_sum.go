@@ -141,6 +141,7 @@ func (s *sum) listed() *sum {
 func (s *sum) everyMember() []ref {
 	count := 0
 	for _, l := range s.flattened() {
+		l.shape.note("")
 		count += len(l.shape.members)
 	}
 	refs := make([]ref, 0, count)

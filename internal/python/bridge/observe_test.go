@@ -4,6 +4,7 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -191,5 +192,26 @@ func TestARefusedEffectDoesNotHappen(t *testing.T) {
 	_, err := target.run(t.Context(), value.NewString("try: os.system('touch ran')\nfinally: os.mkdir('ran')"))
 	if _, statErr := os.Stat(filepath.Join(r.Dir, "ran")); !errors.Is(err, refusal) || statErr == nil {
 		t.Errorf("got %v, and the file: %v", err, statErr)
+	}
+}
+
+func TestTheListOfTargetsIsReadOnlyByCodeThatGoesThroughIt(t *testing.T) {
+	useKadet(t)
+	r := newRun(t, `import copy, json, pydantic, kapitan.resources, kapitan.inputs.kadet
+class Holder(pydantic.BaseModel):
+    targets: dict
+def main(code): exec(code)`)
+	for _, all := range []string{"kapitan.resources.inventory()", "kapitan.inputs.kadet.inventory_global()"} {
+		for _, use := range []string{
+			"list(%s)", "len(%s)", "%s.keys()", "dict(%s)", "{**%s}", "{} | %s", "{} == %s", "str(%s)", "reversed(%s)",
+			"%s.copy()", "copy.copy(%s)", "json.dumps(%s)", "Holder(targets=%s)",
+		} {
+			if code := fmt.Sprintf(use, all); !slices.Contains(r.readsOf(code), "target ") {
+				t.Errorf("%s does not read the list", code)
+			}
+		}
+	}
+	if reads := r.readsOf("hasattr(kapitan.inputs.kadet.inventory_global(), 'a_b')"); !slices.Contains(reads, "target ") {
+		t.Errorf("a name that stands for others reads %q", reads)
 	}
 }

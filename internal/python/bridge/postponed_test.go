@@ -40,7 +40,8 @@ func TestAPostponedModelIsAsPydanticMakesIt(t *testing.T) {
 	r := newRun(t, modelsPreamble+"def main(code):\n    exec(code, globals())\n    return repr(result)")
 	for _, code := range []string{
 		`result = Sub(n="2").dump(), outcome(lambda: Sub(mode="z")), list(Sub.model_fields), Sub.__doc__, hasattr(Sub, "n")`,
-		`result = isinstance(Base(), Sub), issubclass(Sub, Base), Base.__subclasses__(), sorted(vars(Sub)), copy.deepcopy(Sub()).n`,
+		`result = isinstance(Base(), Sub), issubclass(Sub, Base), Base.__subclasses__(), copy.deepcopy(Sub()).n`,
+		`result = [name for name in sorted(vars(Sub)) if "annotat" not in name], Sub.__annotations__`,
 		`class M(Base):
 			model_config = {"alias_generator": to_camel, "frozen": True}
 			max_size: Annotated[int, Field(gt=0), "note"] = 1

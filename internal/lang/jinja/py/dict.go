@@ -12,6 +12,9 @@ const scanLimit = 12
 
 // A Dict keeps its keys in the order of insertion. The zero value is empty.
 type Dict struct {
+	// Look, which may be nil, is told each text that is looked for as a key, and "" when all keys matter.
+	Look func(key string)
+
 	entries []entry
 	index   map[hash]int
 	source  *value.Value // its entries are converted on first use
@@ -33,6 +36,17 @@ func (*Dict) Type() string { return "dict" }
 
 // Len returns the number of entries.
 func (d *Dict) Len() int {
+	d.note("")
+	return d.size()
+}
+
+func (d *Dict) note(key string) {
+	if d.Look != nil {
+		d.Look(key)
+	}
+}
+
+func (d *Dict) size() int {
 	if d.source != nil {
 		d.entries = make([]entry, d.source.Len())
 		for i, e := range d.source.Entries() {
@@ -45,7 +59,7 @@ func (d *Dict) Len() int {
 }
 
 func (d *Dict) find(h hash) int {
-	if d.Len() <= scanLimit {
+	if d.note(h.text); d.size() <= scanLimit {
 		return slices.IndexFunc(d.entries, func(e entry) bool { return e.hash == h })
 	}
 	if d.index == nil {

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from .channel import call
+from .observe import roster
 
 _OPERATORS = "contains delattr delitem eq getitem iter len ne or repr reversed ror setattr setitem"
 
@@ -52,12 +53,9 @@ forward(_Unread, _read)
 class Documents(dict[str, Any]):
     names: list[str] | None = None
 
-    def __iter__(self) -> Any:
-        return super().__iter__()  # With this defined, dict(documents) goes through __getitem__.
-
     def is_untouched(self) -> bool:
         wanted = map(_wanted, super().values())
-        return list(self) == self.names and all(each and each.document is None for each in wanted)
+        return list(super().keys()) == self.names and all(each and each.document is None for each in wanted)
 
 
 def _reading(method: str, *, by_key: bool) -> Callable[..., Any]:
@@ -74,10 +72,11 @@ for _method in ("__getitem__", "get", "pop", "setdefault"):
     setattr(Documents, _method, _reading(_method, by_key=True))
 for _method in ("items", "values", "copy", "popitem", "__eq__", "__ne__", "__repr__"):
     setattr(Documents, _method, _reading(_method, by_key=False))
+roster.observe(Documents)  # With __iter__ replaced, dict(documents) also goes through __getitem__.
 
 
 def all_documents() -> Documents:
-    names = call("target_names")
+    names = roster.names()
     documents = Documents({name: _Unread(parameters=NotReadYet(name)) for name in names})
     documents.names = names
     return documents

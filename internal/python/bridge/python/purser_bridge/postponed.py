@@ -29,7 +29,10 @@ _PLAIN_SPECIAL_NAMES = {
     *("__module__", "__qualname__", "__doc__", "__annotations__", "__firstlineno__", "__static_attributes__"),
     *("__classcell__", "__classdictcell__", "__init__", "__repr__", "__str__", "__eq__", "__hash__", "__lt__"),
 }
-_KNOWN_WHILE_EMPTY = {"__name__", "__qualname__", "__module__", "__class__", "__bases__", "__abstractmethods__"}
+_KNOWN_WHILE_EMPTY = {
+    *("__name__", "__qualname__", "__module__", "__class__", "__bases__"),
+    *("__abstractmethods__", "__subclasses__", "__subclasshook__", "_abc_impl"),  # for isinstance
+}
 _COPIED_BY_SUBCLASSES = {"model_config", "model_fields", "__fields__"}
 
 _Pydantics: Any = type(pydantic.BaseModel)

@@ -13,6 +13,7 @@ from kadet import Dict
 
 from .channel import call
 from .documents import NotReadYet, forward
+from .observe import roster, seen
 
 
 class UnreadTarget(Dict):  # type: ignore[misc]
@@ -47,6 +48,11 @@ class AllTargets(Dict):  # type: ignore[misc]
     def __getitem__(self, *args: Any, **keywords: Any) -> Any:
         return _read(super().__getitem__(*args, **keywords))
 
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith(("__", "_box_")) and not dict.__contains__(self, name):
+            roster.note()  # a_b also stands for a-b and others.
+        return super().__getattr__(name)
+
     def items(self, *args: Any, **keywords: Any) -> Any:
         self.values()
         return super().items(*args, **keywords)
@@ -57,6 +63,9 @@ class AllTargets(Dict):  # type: ignore[misc]
         return super().values()
 
 
+roster.observe(AllTargets)
+
+
 def one_target(name: str, lazy: bool) -> Any:
     """Returns the same object as all_targets holds, without depending on which other targets there are."""
     return _read(_unread(name, lazy))
@@ -64,8 +73,9 @@ def one_target(name: str, lazy: bool) -> Any:
 
 @cache
 def all_targets(lazy: bool) -> AllTargets:
-    names = call("target_names")
-    targets = AllTargets(dict.fromkeys(names), default_box=lazy)
+    names = roster.names()
+    with seen.unwatched():
+        targets = AllTargets(dict.fromkeys(names), default_box=lazy)
     for name in names:
         dict.__setitem__(targets, name, _unread(name, lazy))
     return targets

@@ -22,6 +22,7 @@ Kind = Literal[
     "below",
     "installed",
     "variable",
+    "target",
     "volatile",
     "unknown",
 ]
@@ -153,7 +154,7 @@ def _differ(reads: dict[tuple[Kind, str], object]) -> bool:
 
 
 def _stamp(kind: Kind, name: str) -> object:
-    if kind in ("installed", "variable", "volatile", "unknown"):
+    if kind in ("installed", "variable", "target", "volatile", "unknown"):
         return None
     if kind == "matches":
         with unwatched():
