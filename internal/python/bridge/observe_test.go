@@ -70,6 +70,7 @@ func TestReadsAreSeen(t *testing.T) {
 		`Path("data/a.txt").stat()[6]`:                   "size data/a.txt",
 		`[e.stat().st_size for e in os.scandir("data")]`: "size data/a.txt",
 		`Path("current").resolve()`:                      "link current",
+		`os.path.samefile("current", "data")`:            "link current",
 		`os.listdir("data")`:                             "listing data",
 		`list(os.walk("data"))`:                          "listing data/sub",
 		`list(Path("data").rglob("*.txt"))`:              "listing data/sub",
@@ -104,6 +105,28 @@ func TestAPackageIsSeenAsInstalled(t *testing.T) {
 	}
 }
 
+// install gives the test's Python a folder of installed packages.
+func install(t *testing.T, file, text string) {
+	site := testRun{t, &Interpreter{Dir: filepath.Join(t.TempDir(), "site-packages")}}
+	site.write(file, text)
+	t.Setenv("PYTHONPATH", site.Dir)
+}
+
+func TestAnInstalledPackageIsObservedWhileItIsImported(t *testing.T) {
+	install(t, "stamped.py", "import ctypes, time\nBUILT = time.time()\nlibc = ctypes.CDLL(None)")
+	if got := alarms(observedRun(t).readsOf("import stamped")); !slices.Equal(got, []string{"the clock", "ctypes"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestPathlibIsObservedIfItWasImportedFirst(t *testing.T) {
+	install(t, "sitecustomize.py", "import pathlib")
+	reads := observedRun(t).readsOf(`Path("no").exists(); list(Path("data").glob("*"))`)
+	if !slices.Contains(reads, "existence no") || !slices.Contains(reads, "listing data") {
+		t.Errorf("got %q", reads)
+	}
+}
+
 func TestNothingIsSeenThatWasNotRead(t *testing.T) {
 	t.Parallel()
 	r := observedRun(t)
@@ -132,12 +155,14 @@ func TestWhatCannotBeRepeatedIsNamed(t *testing.T) {
 			"random.choice('ab')", "random.Random().random()", "random.seed(1); random.seed(); random.random()",
 			"random.random(); random.seed(1)", "os.urandom(1)", "uuid.uuid4()", "secrets.token_hex()",
 		},
-		"a child process":            {"subprocess.run(['true'])", "os.system('true')", "os.popen('true').read()"},
-		"a socket":                   {"socket.socket().close()"},
-		"a database":                 {"sqlite3.connect('staging/db')"},
-		"a device or a pipe":         {"open('/dev/urandom', 'rb').read(1)"},
-		"the time of a file":         {"os.path.getmtime('data/a.txt')"},
-		"a write outside its output": {"open('log', 'a')", "os.mkdir('made')", "open('staging/../log', 'w')"},
+		"a child process":              {"subprocess.run(['true'])", "os.system('true')", "os.popen('true').read()"},
+		"the host or the user":         {"os.uname()", "os.getuid()", "import platform; platform.node()"},
+		"a link in a temporary folder": {"with tempfile.TemporaryDirectory() as d: os.symlink(os.getcwd(), d + '/l')"},
+		"a socket":                     {"socket.socket().close()"},
+		"a database":                   {"sqlite3.connect('staging/db')"},
+		"a device or a pipe":           {"open('/dev/urandom', 'rb').read(1)"},
+		"the time of a file":           {"os.path.getmtime('data/a.txt')"},
+		"a write outside its output":   {"open('log', 'a')", "os.mkdir('made')", "open('staging/../log', 'w')"},
 	} {
 		for _, code := range codes {
 			if got := alarms(r.readsOf(code)); !slices.Contains(got, want) {
@@ -154,6 +179,7 @@ func TestHarmlessThingsRaiseNoAlarm(t *testing.T) {
 		`logging.basicConfig(format="%(asctime)s %(process)d"); logging.warning("x"); warnings.warn("x")`,
 		`import asyncio, ctypes, email.utils, http.client, multiprocessing, platform, ssl, urllib.request, xml.etree.ElementTree, zoneinfo`,
 		`import box, pydantic, typeguard, yaml; pydantic.create_model("M", at=(datetime.date, ...))(at="2024-01-02")`,
+		`import platform, sysconfig; platform.system(); platform.machine(); sysconfig.get_platform(); Path("data").expanduser()`,
 		`random.seed("a"); random.shuffle([1, 2]); random.Random(0).random(); uuid.uuid5(uuid.NAMESPACE_DNS, "a")`,
 		`time.gmtime(0); time.sleep(0); datetime.datetime.strptime("2024", "%Y").strftime("%y"); datetime.date.fromtimestamp(0)`,
 		"with tempfile.TemporaryDirectory() as d: os.mkdir(d + '/s'); Path(d, 's/x').write_text('x'); Path(d, 's/x').read_text()",

@@ -1,4 +1,4 @@
-"""The clock and randomness."""
+"""The clock, randomness, and who runs where."""
 
 from __future__ import annotations
 
@@ -14,10 +14,12 @@ from .. import libraries
 from . import places, seen
 from .replace import replace
 
-_CLOCK, _RANDOMNESS = "the clock", "unseeded randomness"
+_CLOCK, _RANDOMNESS, _HOST = "the clock", "unseeded randomness", "the host or the user"
 
 # These use them for log lines, time limits and the names of temporary files.
 _HARMLESS = {"logging", "threading", "queue", "selectors", "concurrent", "tempfile"}
+# These want the kind of system, or to know whether they may set a file's owner.
+_HARMLESS_FOR_HOST = {*_HARMLESS, "platform", "sysconfig", "tarfile"}
 
 
 def observe() -> None:
@@ -33,13 +35,17 @@ def observe() -> None:
     for name in ("urandom", "getrandom"):
         replace(os, name, partial(_using, _RANDOMNESS))
     replace(os, "getpid", partial(_using, "the process's id"))
+    for name in ("uname", "getuid", "geteuid", "getgid", "getegid", "getgroups", "getlogin", "getppid", "cpu_count"):
+        replace(os, name, partial(_using, _HOST))
+    libraries.on_import("platform", _observe_platform)
     libraries.on_import("random", _SharedGenerator)
     libraries.on_import("ssl", lambda ssl: replace(ssl, "RAND_bytes", partial(_using, _RANDOMNESS)))
     libraries.on_import("uuid", _observe_uuid)
 
 
 def _use(what: str) -> None:
-    if seen.is_watching() and places.caller(behind="random") not in _HARMLESS and not places.is_importing_library():
+    harmless = _HARMLESS_FOR_HOST if what == _HOST else _HARMLESS
+    if seen.is_watching() and places.caller(behind="random") not in harmless and not places.is_importing_known_library():
         seen.volatile(what)
 
 
@@ -68,8 +74,14 @@ def _observe_constructors(built_in: type, *names: str) -> None:
     getattr(sys, "_clear_internal_caches", getattr(sys, "_clear_type_cache", tuple))()
 
 
+def _observe_platform(platform: Any) -> None:
+    for name in ("node", "uname", "platform", "release", "version"):
+        replace(platform, name, partial(_using, _HOST))
+
+
 def _observe_uuid(uuid: Any) -> None:
     replace(uuid, "uuid1", partial(_using, _CLOCK))
+    replace(uuid, "getnode", partial(_using, _HOST))
 
 
 class _SharedGenerator:

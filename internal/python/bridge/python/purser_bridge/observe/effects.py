@@ -71,7 +71,7 @@ def _read(path: str) -> None:
         seen.note_path("existence", path)
     elif stat.S_ISREG(mode) and not path.startswith(("/proc/", "/sys/")):
         seen.note_path("content", path)
-    elif not places.is_importing_library():
+    elif not places.is_importing_known_library():
         seen.unknowable("a device or a pipe")
 
 
@@ -116,6 +116,12 @@ def _link(source: Any, destination: Any, source_fd: int | None, destination_fd: 
     _write("existence", destination, destination_fd)
 
 
+def _symlink(_source: Any, path: Any, dir_fd: int | None) -> None:
+    if seen.is_temporary(places.absolute(path)):
+        seen.unknowable("a link in a temporary folder")  # Reads there are not recorded.
+    _write("existence", path, dir_fd)
+
+
 def _change(path: Any, *rest: Any) -> None:
     """Serves the events whose last argument, if they have more than one, is dir_fd."""
     _write("existence", path, rest[-1] if rest else None)
@@ -134,7 +140,7 @@ def _effect(what: str, *_: object) -> None:
 
 def _effect_unless_importing(what: str, *_: object) -> None:
     """For what libraries do to learn about the system, as urllib3 binds a socket to see if there is IPv6."""
-    if not places.is_importing_library():
+    if not places.is_importing_known_library():
         seen.effect(what)
 
 
@@ -147,7 +153,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "os.mkdir": _mkdir,
     "os.rename": _rename,
     "os.link": _link,
-    "os.symlink": lambda _, path, dir_fd: _write("existence", path, dir_fd),
+    "os.symlink": _symlink,
     "os.truncate": lambda path, _: _write("content", path),
     **_each("os.remove os.rmdir os.chmod os.chown os.utime shutil.rmtree", _change),
     **_each("tempfile.mkstemp tempfile.mkdtemp", _temporary),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import genericpath
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any, Callable
 
@@ -27,6 +28,18 @@ def observe() -> None:
     for name in ("exists", "lexists", "isfile", "isdir", "islink"):  # On Windows these bypass os.stat.
         setattr(os.path, name, getattr(genericpath, name, getattr(os.path, name)))
     libraries.on_import("glob", lambda glob: replace(glob, "glob", _glob))
+    for name in ("pathlib", "glob"):
+        if name in sys.modules:
+            _update_classes(sys.modules[name])
+
+
+def _update_classes(module: object) -> None:
+    """An editable install imports these before purser starts, and their classes keep the functions of os."""
+    for cls in vars(module).values():
+        for name, item in vars(cls).copy().items() if isinstance(cls, type) else ():
+            function = getattr(item, "__func__", item)
+            if getattr(function, "__module__", None) == os.name and hasattr(os, function.__name__):
+                setattr(cls, name, staticmethod(getattr(os, function.__name__)))
 
 
 def note(kind: seen.Kind, path: Any, dir_fd: int | None = None) -> None:
@@ -89,6 +102,8 @@ class Status:
     def __getattr__(self, field: str) -> Any:
         if field == "st_size":
             note("size", self._path)
+        elif field == "st_ino" and isinstance(self._path, str):
+            os.path.realpath(self._path)  # This notes each link that decides which file it is.
         elif "time" in field and not self._is_time_harmless():
             seen.volatile("the time of a file")
         return getattr(self._status, field)

@@ -29,8 +29,12 @@ def observe() -> None:
 
 def _note_interpreter() -> None:
     """A folder's time changes with each package that is installed or removed there."""
-    for path in (sys.executable, os.path.join(sys.prefix, "pyvenv.cfg"), *places.INSTALLED_FOLDERS):
+    for path in (sys.executable, os.path.join(sys.prefix, "pyvenv.cfg"), "/etc/localtime", *places.INSTALLED_FOLDERS):
         seen.note("installed", path)
+    for folder in filter(os.path.isdir, places.INSTALLED_FOLDERS):
+        for name in os.listdir(folder):
+            if name.endswith(".pth"):
+                seen.note("installed", os.path.join(folder, name))
     for entry in sys.path:
         if not places.is_installed(entry):
             seen.note("content" if os.path.isfile(entry) else "existence", entry)

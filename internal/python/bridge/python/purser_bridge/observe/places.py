@@ -57,8 +57,11 @@ def caller(*, behind: str = "") -> str:
     return next((package for package in packages if package != behind), "")
 
 
-def is_importing_library() -> bool:
-    """Reports whether the innermost import under way is that of an installed module."""
-    files = (frame.f_code.co_filename for frame in _frames() if frame.f_code.co_name == "<module>")
-    file = next((file for file in files if file != "<string>"), "")
-    return is_installed(file) or file.startswith("<frozen ")
+def is_importing_known_library() -> bool:
+    """Reports whether the innermost import under way is one whose look at the system leaves no trace in output."""
+    for frame in _frames():
+        file = frame.f_code.co_filename
+        if frame.f_code.co_name == "<module>" and file != "<string>":
+            is_known = str(frame.f_globals.get("__name__")).partition(".")[0] in ("dateutil", "urllib3")
+            return is_known or is_standard_library(file) or file.startswith("<frozen ")
+    return False
