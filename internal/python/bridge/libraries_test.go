@@ -26,6 +26,7 @@ def differences():
 yaml.SafeLoader.add_constructor("!where", lambda loader, node: [loader.name, loader.construct_scalar(node)])
 `+evaluator, "data.yml", "a: !where x\nb: 0o17")
 	r.want("a", "differences()", "[]")
+	r.want("a", `outcome(lambda: yaml.safe_load("# é\n" * 5000 + "k: [a?b]")).__name__`, "'ParserError'")
 	r.want("a", `yaml.safe_load(open("data.yml", "rb")), yaml.safe_load("")`, "[{'a': ['data.yml', 'x'], 'b': 15}, None]")
 }
 

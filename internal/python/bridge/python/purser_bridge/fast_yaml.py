@@ -9,6 +9,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 # Where the two parsers part. Each pattern starts with a plain character, which keeps its search quick.
@@ -21,10 +22,22 @@ _DOUBTFUL_PATTERNS = (
 
 
 def _is_doubtful(text: str) -> bool:
-    # Only libyaml takes [a?b], which matters to code that tries whether a short value is YAML.
-    if len(text) < 4096 and "?" in text:
-        return True
     return any(part in text for part in _DOUBTFUL_TEXT) or any(re.search(each, text) for each in _DOUBTFUL_PATTERNS)
+
+
+def _has_question_in_flow(nodes: list[Any], text: str) -> bool:
+    """Only libyaml takes [a?b]."""
+    pending, done = list(nodes) if "?" in text else [], set()
+    while pending:
+        node = pending.pop()
+        if node.id == "scalar" or node in done:
+            continue
+        done.add(node)
+        if not node.flow_style:
+            pending += node.value if node.id == "sequence" else chain.from_iterable(node.value)
+        elif "?" in text[node.start_mark.index : node.end_mark.index]:
+            return True
+    return False
 
 
 def adjust(yaml: Any) -> None:
@@ -43,7 +56,8 @@ def adjust(yaml: Any) -> None:
             if _is_doubtful(text):
                 return None
             composer = Composer(source.open(), loader)
-            return [composer.get_node() for _ in iter(composer.check_node, False)]
+            nodes = [composer.get_node() for _ in iter(composer.check_node, False)]
+            return None if _has_question_in_flow(nodes, text) else nodes
         except (yaml.YAMLError, UnicodeError):
             return None
 

@@ -72,7 +72,8 @@ def _define(metaclass: type, name: str, bases: tuple[type, ...], namespace: dict
     is_plain = not options and _plain.issuperset(bases) and _is_plain(_with_annotations(namespace))
     statement = partial(_as_statement_of(sys._getframe(1)), _Pydantics.__new__)
     if is_plain and channel.is_claimed():  # What comes before is done once for all targets.
-        cls = ABCMeta.__new__(metaclass, name, bases, {k: v for k, v in namespace.items() if k.startswith("__")})
+        special = {key: item for key, item in namespace.items() if key.startswith("__")}
+        cls: Any = ABCMeta.__new__(metaclass, name, bases, special)
         _waiting[cls] = partial(statement, _Filler, name, bases, namespace)
     else:
         cls = statement(metaclass, name, bases, namespace, **options)
@@ -85,7 +86,7 @@ def _as_statement_of(module: FrameType) -> Callable[..., Any]:
     """Returns a way to call a function from the module's current line, for pydantic and tracebacks to see."""
     code = _CALL.replace(co_filename=module.f_code.co_filename, co_firstlineno=module.f_lineno)
     names = module.f_globals
-    return lambda *call, **options: eval(code, names, {"__call": partial(*call, **options)})
+    return lambda call, /, *args, **options: eval(code, names, {"__call": partial(call, *args, **options)})
 
 
 def _with_annotations(namespace: dict[str, Any]) -> dict[str, Any]:
@@ -132,7 +133,7 @@ class _AtTopLevel:
 
 
 class _Postponing(_Pydantics):  # type: ignore[misc]
-    __new__ = _AtTopLevel()  # type: ignore[assignment]
+    __new__ = _AtTopLevel()
 
     def __call__(cls, /, *args: Any, **keywords: Any) -> Any:
         _fill(cls)

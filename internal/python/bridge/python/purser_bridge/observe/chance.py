@@ -45,7 +45,11 @@ def observe() -> None:
 
 def _use(what: str) -> None:
     harmless = _HARMLESS_FOR_HOST if what == _HOST else _HARMLESS
-    if seen.is_watching() and places.caller(behind="random") not in harmless and not places.is_importing_known_library():
+    if (
+        seen.is_watching()
+        and places.caller(behind="random") not in harmless
+        and not places.is_importing_known_library()
+    ):
         seen.volatile(what)
 
 
