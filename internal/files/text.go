@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -41,10 +40,7 @@ func FirstInvalid(file string, text []byte) (pos diag.Pos, found bool) {
 // TextsIn returns a function that gives the Text of a file, from the folder dir, or "" if it cannot be read.
 func TextsIn(dir string) func(path string) string {
 	return func(path string) string {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		data, _ := os.ReadFile(path)
+		data, _ := os.ReadFile(Abs(dir, path))
 		return string(Text(data))
 	}
 }

@@ -4,9 +4,7 @@ package files
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,12 +52,7 @@ func NewTreeOn(fsys FS, dir string) *Tree {
 func (t *Tree) Dir() string { return t.dir }
 
 // Abs returns path as a clean absolute path.
-func (t *Tree) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(t.dir, path)
-}
+func (t *Tree) Abs(path string) string { return Abs(t.dir, path) }
 
 // Display returns path relative to the project folder if it is inside it.
 func (t *Tree) Display(path string) string {
@@ -91,15 +84,6 @@ func (t *Tree) Current(read Read) Digest {
 		}
 	}
 	return t.observe(read).digest
-}
-
-// Below returns path relative to dir, if it is dir or lies below it. Both must be clean.
-func Below(dir, path string) (rel string, ok bool) {
-	if path == dir {
-		return ".", true
-	}
-	const separator = string(os.PathSeparator)
-	return strings.CutPrefix(path, strings.TrimSuffix(dir, separator)+separator)
 }
 
 func (t *Tree) observe(read Read) *observation {

@@ -30,7 +30,7 @@ func (p Project) compileAndFetch(ctx context.Context, options compile.Options, w
 
 func (p Project) newFetcher(options compile.Options) *fetch.Fetcher {
 	return fetch.New(fetch.Options{
-		Dir: p.Dir, OutputPath: files.NewTree(p.Dir).Abs(options.OutputPath), CacheDir: cache.Dir(), NoCache: options.NoCache,
+		Dir: p.Dir, OutputPath: files.Abs(p.Dir, options.OutputPath), CacheDir: cache.Dir(), NoCache: options.NoCache,
 		Fetch: options.Fetch, FirstWins: options.KapitanQuoting, Progress: options.OnDownload,
 	})
 }

@@ -131,5 +131,5 @@ func (r *run) previewOf(j *job) Preview {
 
 // Published returns the absolute path of compiled/.
 func (p Project) Published(options compile.Options) string {
-	return files.NewTree(p.Dir).Abs(filepath.Join(options.OutputPath, stage.Compiled))
+	return files.Abs(p.Dir, filepath.Join(options.OutputPath, stage.Compiled))
 }

@@ -99,7 +99,7 @@ func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed 
 // checkOutput keeps a fetch inside the project or the output path, wherever links lead.
 func (f *Fetcher) checkOutput(output string) error {
 	for _, dir := range []string{f.Dir, f.OutputPath} {
-		if name, inside := files.Below(stage.Resolve(dir), stage.Resolve(output)); inside {
+		if name, inside := files.Below(files.Resolve(dir), files.Resolve(output)); inside {
 			if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(name)), "/"), ".git") {
 				return errors.New("its output_path is inside .git")
 			}

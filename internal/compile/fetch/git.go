@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -33,7 +34,7 @@ func (f *Fetcher) checkOut(ctx context.Context, group []*item, dir string) (sour
 			WithHint("write it as https://USER:TOKEN@HOST/…, or leave it to a credential helper")
 	}
 	c := &checkout{dir: filepath.Join(dir, "shallow"), url: withoutLogin(it.url), env: gitEnv(it.url), limits: f.limits}
-	if local := absolute(f.Dir, c.url); !remoteSource.MatchString(c.url) {
+	if local := files.Abs(f.Dir, c.url); !remoteSource.MatchString(c.url) {
 		c.url = local
 	}
 	err := c.fetchCommit(ctx, group)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -47,10 +48,10 @@ func (f *Fetcher) newItem(d settings.Dependency) *item {
 		}
 		return path.Clean(written)
 	}
-	it := &item{entry: d.Entry, force: f.Fetch == compile.FetchAfresh || d.ForceFetch, output: absolute(f.OutputPath, d.OutputPath)}
+	it := &item{entry: d.Entry, force: f.Fetch == compile.FetchAfresh || d.ForceFetch, output: files.Abs(f.OutputPath, d.OutputPath)}
 	it.access = access{url: d.Source, helmPath: d.HelmPath, insecure: d.Insecure, skipVerify: d.SkipVerify}
 	if d.CAFile != "" {
-		it.caFile = absolute(f.Dir, d.CAFile)
+		it.caFile = files.Abs(f.Dir, d.CAFile)
 	}
 	relative, _ := filepath.Rel(f.OutputPath, it.output)
 	source, _, query := splitURL(it.url)
@@ -82,13 +83,6 @@ func (f *Fetcher) distinct(dependencies []settings.Dependency) (items []*item, o
 		}
 	}
 	return items, overruled
-}
-
-func absolute(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
 }
 
 // groupBySource puts together the items that one download serves.

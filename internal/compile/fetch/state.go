@@ -70,7 +70,7 @@ func (f *Fetcher) installedPath() string {
 	return filepath.Join(f.CacheDir, "installed", fmt.Sprintf("%.16x", sha256.Sum256([]byte(f.Dir+"\x00"+f.OutputPath))))
 }
 
-func (f *Fetcher) outputOf(e *lockfile.Entry) string { return absolute(f.OutputPath, e.OutputPath) }
+func (f *Fetcher) outputOf(e *lockfile.Entry) string { return files.Abs(f.OutputPath, e.OutputPath) }
 
 // save writes a lock only if it changed, and makes none for a project without dependencies.
 func (s *state) save() error {

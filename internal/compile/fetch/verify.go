@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
-	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -115,7 +114,7 @@ func (s *state) differing(it *item, claimed map[string][]string) (edited, missin
 // version in this checkout, and git does not track them. A stale cache of a CI job leaves such files.
 func (s *state) strangers(ctx context.Context, it *item) []string {
 	entry, installed := s.lock[it.Key], s.installed[it.Key]
-	repository, inGit := worktree.Find(stage.Resolve(s.OutputPath))
+	repository, inGit := worktree.Find(files.Resolve(s.OutputPath))
 	if entry == nil || !inGit || installed != nil && maps.Equal(installed.Files, entry.Files) {
 		return nil
 	}

@@ -56,7 +56,7 @@ func (h output) Remove(paths []string) error {
 
 // checkRemovable looks at all sources before one is deleted.
 func (h *host) checkRemovable(sources []string) error {
-	project := stage.Resolve(h.settings.Dir)
+	project := files.Resolve(h.settings.Dir)
 	var tracked []string
 	if repository, inGit := worktree.Find(project); inGit && h.shared.Mode != input.Survey {
 		index, err := repository.Tracked(h.ctx)
@@ -67,7 +67,7 @@ func (h *host) checkRemovable(sources []string) error {
 	}
 	for _, path := range sources {
 		// Links are followed up to the last name, which is itself what goes.
-		if why := h.keptBecause(project, filepath.Join(stage.Resolve(filepath.Dir(path)), filepath.Base(path)), tracked); why != "" {
+		if why := h.keptBecause(project, filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path)), tracked); why != "" {
 			return diag.Newf("cannot remove %s: %s", h.Display(path), why).
 				WithHint("to remove an earlier step's output, name it as compiled/TARGET/FILE")
 		}
@@ -78,13 +78,13 @@ func (h *host) checkRemovable(sources []string) error {
 // keptBecause returns why a path without links must stay, or "".
 func (h *host) keptBecause(project, path string, tracked []string) string {
 	overlaps := func(dir string) bool {
-		_, holds := files.Below(path, stage.Resolve(dir))
-		_, inside := files.Below(stage.Resolve(dir), path)
+		_, holds := files.Below(path, files.Resolve(dir))
+		_, inside := files.Below(files.Resolve(dir), path)
 		return holds || inside
 	}
 	name, inside := files.Below(project, path)
 	name = filepath.ToSlash(name)
-	_, holdsInventory := files.Below(path, stage.Resolve(h.shared.InventoryDir))
+	_, holdsInventory := files.Below(path, files.Resolve(h.shared.InventoryDir))
 	switch {
 	case !inside || name == ".":
 		return "it is not inside the project"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -58,7 +59,7 @@ func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (t
 	if len(names) == 0 {
 		return nil, nil
 	}
-	dir, inGit := worktree.Find(Resolve(p.path(ignore.home)))
+	dir, inGit := worktree.Find(files.Resolve(p.path(ignore.home)))
 	if !inGit {
 		return nil, nil
 	}

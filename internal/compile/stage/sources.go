@@ -8,22 +8,11 @@ import (
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-// Resolve follows the links in an absolute path, as far as it exists.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
 // CheckApart refuses an output folder that holds one of these absolute paths, wherever links lead.
 func CheckApart(dir string, sources ...string) error {
-	output := Resolve(dir)
+	output := files.Resolve(dir)
 	for _, source := range sources {
-		if _, inside := files.Below(output, Resolve(source)); inside {
+		if _, inside := files.Below(output, files.Resolve(source)); inside {
 			return holdsSources(source)
 		}
 	}
@@ -41,13 +30,13 @@ func (p *plan) checkSources() error {
 	if p.Sources == nil || len(p.changes) == 0 || len(p.listing) == 0 {
 		return nil
 	}
-	output, targets, sources := Resolve(p.Dir), setOf(p.Targets), p.Sources()
+	output, targets, sources := files.Resolve(p.Dir), setOf(p.Targets), p.Sources()
 	slices.Sort(sources)
 	folders := map[string]string{}
 	for _, source := range sources {
 		dir := filepath.Dir(source)
 		if folders[dir] == "" {
-			folders[dir] = Resolve(dir)
+			folders[dir] = files.Resolve(dir)
 		}
 		name, inside := files.Below(output, filepath.Join(folders[dir], filepath.Base(source)))
 		name = filepath.ToSlash(name)

@@ -53,12 +53,7 @@ func (f *Folder) whereHint(path string) string {
 }
 
 // Inside returns the absolute form of a path that starts at the inventory folder.
-func (f *Folder) Inside(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(f.Root, path)
-}
+func (f *Folder) Inside(path string) string { return files.Abs(f.Root, path) }
 
 // IsFile reports whether the absolute path leads to a regular file.
 func (f *Folder) IsFile(path string) bool {

@@ -59,7 +59,7 @@ func (w *Workspace) readSettings() {
 		_ = w.open(fsys, options) // nothing is left that can fail
 	}
 	w.settingsText, w.settingsErr, w.current = text, err, nil
-	w.inventoryDir = files.NewTree(w.Dir).Abs(w.project.Inventory.Path)
+	w.inventoryDir = files.Abs(w.Dir, w.project.Inventory.Path)
 }
 
 func (w *Workspace) settingsFile() string { return filepath.Join(w.Dir, config.FileName) }

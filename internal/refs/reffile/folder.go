@@ -30,11 +30,7 @@ type Folder struct {
 
 // NewFolder returns the folder name, which starts at the absolute path base if it is relative.
 func NewFolder(base, name string) Folder {
-	name = filepath.Clean(name)
-	if filepath.IsAbs(name) {
-		return Folder{Name: name, dir: name}
-	}
-	return Folder{Name: name, dir: filepath.Join(base, name)}
+	return Folder{Name: filepath.Clean(name), dir: files.Abs(base, name)}
 }
 
 // Abs returns the absolute file name of a path, unchecked.

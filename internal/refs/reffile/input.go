@@ -22,7 +22,7 @@ func ReadInput(ctx context.Context, dir string, in refs.Input) ([]byte, error) {
 		if in.Reader != nil {
 			data, err = io.ReadAll(in.Reader)
 		} else {
-			data, err = os.ReadFile(files.NewTree(dir).Abs(in.Path))
+			data, err = os.ReadFile(files.Abs(dir, in.Path))
 		}
 	}()
 	select {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/fetch/lockfile"
 	"github.com/purser-dev/purser/internal/compile/host"
-	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/compile"
 )
@@ -23,7 +22,7 @@ func (s *side) lock() lockfile.Lock {
 
 // folderOf returns where the work tree has the files of a dependency.
 func (h history) folderOf(outputPath string) string {
-	return stage.Resolve(files.NewTree(h.now.Abs(h.now.Options.OutputPath)).Abs(outputPath))
+	return files.Resolve(files.Abs(h.now.Abs(h.now.Options.OutputPath), outputPath))
 }
 
 // fetched tells the untracked files that a fetch brought, and that the revision needs as much as the work tree does.
@@ -51,7 +50,7 @@ func (h history) fetched(ctx context.Context, suspects []string) func(path strin
 		return all
 	})
 	return func(path string) bool {
-		for project := stage.Resolve(h.now.Dir()); path != project && path != filepath.Dir(path); path = filepath.Dir(path) {
+		for project := files.Resolve(h.now.Dir()); path != project && path != filepath.Dir(path); path = filepath.Dir(path) {
 			if places()[path] {
 				return true
 			}

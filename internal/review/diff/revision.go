@@ -34,7 +34,7 @@ func Revision(ctx context.Context, project Project, open Opener, o compile.DiffO
 	}
 	name, published := cmp.Or(o.Revision, "HEAD"), project.Engine.Published(project.Options)
 	h := history{comparison: &comparison{now: now, parameters: o.Parameters}, selection: o.Selection}
-	h.Revision, err = revision.Open(ctx, stage.Resolve(now.Dir()), name, filepath.Join(stage.Resolve(filepath.Dir(published)), stage.Compiled))
+	h.Revision, err = revision.Open(ctx, files.Resolve(now.Dir()), name, filepath.Join(files.Resolve(filepath.Dir(published)), stage.Compiled))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (h history) affectedBy(ctx context.Context, paths []string) ([]string, erro
 
 func (h history) openOld(checkout revision.Checkout, open Opener, name string) error {
 	h.old = &side{revision: name, prefix: checkout.Prefix()}
-	p, err := open(checkout.Path(stage.Resolve(h.now.Dir())))
+	p, err := open(checkout.Path(files.Resolve(h.now.Dir())))
 	if err != nil {
 		return h.old.blame(err)
 	}
@@ -115,7 +115,7 @@ func (h history) openOld(checkout revision.Checkout, open Opener, name string) e
 	}
 	for _, path := range paths {
 		if filepath.IsAbs(*path) {
-			*path = checkout.Path(stage.Resolve(*path))
+			*path = checkout.Path(files.Resolve(*path))
 		}
 	}
 	h.old, err = openSide(p)
@@ -164,7 +164,7 @@ func (h history) checkSelection(ctx context.Context, removed []string) (err erro
 
 // staysInInventory reports whether only inventory files changed, which no program is likely to read.
 func (c *comparison) staysInInventory() bool {
-	dir := stage.Resolve(c.now.Abs(c.now.Engine.Inventory.Path))
+	dir := files.Resolve(c.now.Abs(c.now.Engine.Inventory.Path))
 	return !slices.ContainsFunc(c.changed, func(path string) bool {
 		_, inside := files.Below(dir, path)
 		return !inside

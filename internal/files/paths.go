@@ -1,0 +1,35 @@
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Abs returns a clean path. One that is relative starts at dir.
+func Abs(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Below returns path relative to dir, if it is dir or lies below it. Both must be clean.
+func Below(dir, path string) (rel string, ok bool) {
+	if path == dir {
+		return ".", true
+	}
+	const separator = string(os.PathSeparator)
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, separator)+separator)
+}
+
+// Resolve follows the links in an absolute path, as far as it exists.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}
