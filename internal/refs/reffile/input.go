@@ -7,33 +7,23 @@ import (
 	"os"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/refs"
 )
 
 // ReadInput returns an input's bytes. It gives up when ctx ends, since a terminal or a pipe may never end.
 func ReadInput(ctx context.Context, dir string, in refs.Input) ([]byte, error) {
-	var (
-		data []byte
-		err  error
-	)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	return proc.Await(ctx, func() (data []byte, err error) {
 		if in.Reader != nil {
 			data, err = io.ReadAll(in.Reader)
 		} else {
 			data, err = os.ReadFile(files.Abs(dir, in.Path))
 		}
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-done:
-	}
-	if err != nil {
-		return nil, CannotRead(in.String(), err)
-	}
-	return data, nil
+		if err != nil {
+			return nil, CannotRead(in.String(), err)
+		}
+		return data, nil
+	})
 }
 
 // CannotRead names the file of an error as the user knows it.

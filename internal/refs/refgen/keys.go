@@ -9,6 +9,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 )
 
@@ -24,22 +25,7 @@ func rsaKey(_ *Chain, args []string) (step, error) {
 		return nil, err
 	}
 	return func(ctx context.Context, _ Secret, _ map[string]Secret) (Secret, error) {
-		// The search for primes takes seconds and cannot be stopped, only abandoned.
-		var (
-			key *rsa.PrivateKey
-			err error
-		)
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			key, err = rsa.GenerateKey(rand.Reader, bits)
-		}()
-		select {
-		case <-ctx.Done():
-			return Secret{}, ctx.Err()
-		case <-done:
-			return privatePEM(key, err)
-		}
+		return proc.Await(ctx, func() (Secret, error) { return privatePEM(rsa.GenerateKey(rand.Reader, bits)) }) // it takes seconds
 	}, nil
 }
 

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/oauth2/google"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -42,12 +43,12 @@ type account struct {
 func (l *Login) authorize(request *http.Request, service *backend.Service) error {
 	ctx := request.Context()
 	user, err := l.accounts.Get(ctx, struct{}{}, func() (*account, error) {
-		return await(ctx, func() (*account, error) { return logIn(service) })
+		return proc.Await(ctx, func() (*account, error) { return logIn(service) })
 	})
 	if err != nil {
 		return err
 	}
-	token, err := await(ctx, func() (*oauth2.Token, error) { return user.token(service) })
+	token, err := proc.Await(ctx, func() (*oauth2.Token, error) { return user.token(service) })
 	if err != nil {
 		return err
 	}
@@ -129,22 +130,4 @@ func (a *account) token(service *backend.Service) (*oauth2.Token, error) {
 		return nil, diag.Newf("cannot log in to %s", service.Name).WithDetail(err.Error()).WithHint(credentialsHint)
 	}
 	return token, nil
-}
-
-// await stops waiting when ctx ends, which the oauth2 package cannot do for a single call.
-func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
-	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = call()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		var none T
-		return none, ctx.Err()
-	}
 }
