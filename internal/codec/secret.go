@@ -7,6 +7,9 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
+// IsObject reports whether v is a Kubernetes object.
+func IsObject(v value.Value) bool { return !v.Get("apiVersion").IsNull() && !v.Get("kind").IsNull() }
+
 // IsSecret reports whether v is a Kubernetes Secret, and not only a reference to one.
 func IsSecret(v value.Value) bool {
 	return v.Get("kind").Text() == "Secret" && (!v.Get("data").IsNull() || !v.Get("stringData").IsNull())

@@ -3,15 +3,14 @@ package lsp
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/purser-dev/purser/internal/inventory/settings"
 	"github.com/purser-dev/purser/internal/lsp/source"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -22,7 +21,7 @@ const (
 )
 
 // openTag is compiled on first use, since every command pays for what a package does at the start.
-var openTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\?[{<](?:(\w+):([^\s{}<>|]*)|\w*)$`) })
+var openTag = once.Regexp(`\?[{<](?:(\w+):([^\s{}<>|]*)|\w*)$`)
 
 // An offer is what may stand for the text from start to the cursor.
 type offer struct {

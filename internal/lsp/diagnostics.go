@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/lsp/source"
 	"github.com/purser-dev/purser/internal/lsp/workspace"
+	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -144,19 +144,16 @@ func message(d *diag.Diagnostic) string {
 		lines = append(lines, "hint: "+d.Hint)
 	}
 	if len(d.Targets) > 0 {
-		lines = append(lines, "in "+listed(d.Targets, 3, func(name string) string { return name }))
+		lines = append(lines, "in "+suggest.List(d.Targets, 3))
 	}
 	return strings.Join(lines, "\n")
 }
 
 // listed shows the first few items, and counts the others.
 func listed[Item any](items []Item, most int, show func(Item) string) string {
-	var shown []string
-	for _, item := range items[:min(most, len(items))] {
-		shown = append(shown, show(item))
+	shown := make([]string, len(items))
+	for i, item := range items[:min(most, len(items))] {
+		shown[i] = show(item)
 	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
-	}
-	return strings.Join(shown, ", ")
+	return suggest.List(shown, most)
 }

@@ -1,4 +1,4 @@
-// Package suggest finds the name that a user probably meant.
+// Package suggest finds the name that a user probably meant, and lists names in messages.
 package suggest
 
 import (
@@ -19,6 +19,14 @@ func Hint(typed string, candidates []string) string {
 
 // Meant returns `did you mean "NAME"?`.
 func Meant(name string) string { return fmt.Sprintf("did you mean %q?", name) }
+
+// List joins the first few names, and counts the others.
+func List(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
 
 // Typo is Nearest for a caller that makes an error of it: a name more than two edits away may be meant as it is.
 func Typo(typed string, candidates []string) (name string, ok bool) {

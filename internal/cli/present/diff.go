@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/compile"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 const (
@@ -59,7 +59,7 @@ type diffLayout struct{ targets, objects, hunkLines int }
 func (l diffLayout) lines(d *compile.Diff) (lines []string) {
 	for i, names := range [][]string{d.Added, d.Removed, d.Failed} {
 		if len(names) > 0 {
-			lines = append(lines, [...]string{"+ added targets: ", "- removed targets: ", "! not compared, for errors: "}[i]+listed(names, l.targets))
+			lines = append(lines, [...]string{"+ added targets: ", "- removed targets: ", "! not compared, for errors: "}[i]+suggest.List(names, l.targets))
 		}
 	}
 	for rest := d.Differences; len(rest) > 0; {
@@ -70,7 +70,7 @@ func (l diffLayout) lines(d *compile.Diff) (lines []string) {
 		if lines != nil {
 			lines = append(lines, "")
 		}
-		heading := listed(rest[0].Targets, l.targets)
+		heading := suggest.List(rest[0].Targets, l.targets)
 		if d.Against != "" {
 			heading = d.Against + " → " + heading
 		}
@@ -99,17 +99,10 @@ func (l diffLayout) section(differences []compile.Difference) (lines []string) {
 			lines = append(append(lines, describeDifference(d)), l.hunks(d.Lines)...)
 		case !shown[keys[i]]:
 			shown[keys[i]], d.Object = true, fmt.Sprintf("%d objects", len(alike))
-			lines = append(append(lines, describeDifference(d), "     in "+listed(alike, l.objects)), l.hunks(d.Lines)...)
+			lines = append(append(lines, describeDifference(d), "     in "+suggest.List(alike, l.objects)), l.hunks(d.Lines)...)
 		}
 	}
 	return lines
-}
-
-func listed(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 func (l diffLayout) hunks(text string) (lines []string) {
@@ -154,27 +147,9 @@ func describeDifference(d compile.Difference) string {
 		places = append(places, place)
 	}
 	if places != nil {
-		line += "  (" + listed(places, causesNamed) + ")"
+		line += "  (" + suggest.List(places, causesNamed) + ")"
 	}
 	return line
-}
-
-// inFlow is v in YAML's flow style, whole.
-func inFlow(v value.Value) string {
-	var parts []string
-	for _, item := range v.Items() {
-		parts = append(parts, inFlow(item))
-	}
-	for _, entry := range v.Entries() {
-		parts = append(parts, scalar(entry.Key)+": "+inFlow(entry.Value))
-	}
-	switch v.Kind() {
-	case value.List:
-		return "[" + strings.Join(parts, ", ") + "]"
-	case value.Map:
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return scalar(v)
 }
 
 // printable escapes what could end a line, drive a terminal or hide text.

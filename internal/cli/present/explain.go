@@ -123,16 +123,20 @@ func place(pos diag.Pos) string {
 	return oneLine(diag.Pos{File: pos.File, Line: pos.Line}.String())
 }
 
+// inFlow is v in YAML's flow style, whole.
+func inFlow(v value.Value) string { return string(appendFlow(nil, v, math.MaxInt)) }
+
 // brief is v in YAML's flow style, cut short.
 func brief(v value.Value) string {
-	text := []rune(string(appendFlow(nil, v)))
+	text := []rune(string(appendFlow(nil, v, 4*briefWidth)))
 	if len(text) > briefWidth {
 		return string(text[:briefWidth-3]) + "..."
 	}
 	return string(text)
 }
 
-func appendFlow(dst []byte, v value.Value) []byte {
+// appendFlow adds no member once dst has that many bytes.
+func appendFlow(dst []byte, v value.Value, enough int) []byte {
 	if v.Len() == 0 {
 		return append(dst, scalar(v)...)
 	}
@@ -140,11 +144,11 @@ func appendFlow(dst []byte, v value.Value) []byte {
 	if v.Kind() == value.Map {
 		opener, closer = "{", "}"
 	}
-	for i := 0; i < v.Len() && len(dst) <= 4*briefWidth; i, opener = i+1, ", " {
+	for i := 0; i < v.Len() && len(dst) <= enough; i, opener = i+1, ", " {
 		if dst = append(dst, opener...); v.Kind() == value.List {
-			dst = appendFlow(dst, v.Items()[i])
+			dst = appendFlow(dst, v.Items()[i], enough)
 		} else {
-			dst = appendFlow(append(appendFlow(dst, v.Entries()[i].Key), ": "...), v.Entries()[i].Value)
+			dst = appendFlow(append(appendFlow(dst, v.Entries()[i].Key, enough), ": "...), v.Entries()[i].Value, enough)
 		}
 	}
 	return append(dst, closer...)

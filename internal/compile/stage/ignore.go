@@ -5,9 +5,10 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/purser-dev/purser/internal/proc/worktree"
 )
 
 const (
@@ -47,11 +48,6 @@ func (p *plan) reincludes(folder string) bool {
 	return strings.Contains("\n"+string(text), "\n!")
 }
 
-var (
-	special = regexp.MustCompile(`[\\*?\[ ]`)
-	escaped = regexp.MustCompile(`\\(.)`)
-)
-
 func (p *plan) readIgnoreFile(home string) ignoreFile {
 	f := ignoreFile{home: home}
 	text, _ := os.ReadFile(p.path(f.name())) // one that cannot be read counts for nothing with git either
@@ -64,7 +60,8 @@ func (p *plan) readIgnoreFile(home string) ignoreFile {
 		case !inBlock:
 			f.others += line
 		case entry != "/"+ignoreName && entry != "":
-			f.listed = append(f.listed, join(home, escaped.ReplaceAllString(strings.TrimPrefix(entry, "/"), "$1")))
+			name, _ := worktree.PathOf(entry)
+			f.listed = append(f.listed, join(home, name))
 		}
 	}
 	return f
@@ -113,13 +110,12 @@ func (f ignoreFile) with(names []string) string {
 	}
 	lines, others := map[string]bool{}, f.others
 	if others == "" {
-		lines["/"+ignoreName+"\n"] = true
+		lines[worktree.Pattern(ignoreName)] = true
 	} else if !strings.HasSuffix(others, "\n") {
 		others += "\n"
 	}
-	lineBreaks := strings.NewReplacer("\n", "?", "\r", "?")
 	for _, name := range names {
-		lines["/"+lineBreaks.Replace(special.ReplaceAllString(f.relative(name), `\$0`))+"\n"] = true
+		lines[worktree.Pattern(f.relative(name))] = true
 	}
 	return others + blockStart + strings.Join(slices.Sorted(maps.Keys(lines)), "") + blockEnd
 }

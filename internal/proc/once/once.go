@@ -3,6 +3,7 @@ package once
 
 import (
 	"context"
+	"regexp"
 	"sync"
 )
 
@@ -67,4 +68,9 @@ func (m *Map[K, V]) slot(key K) *slot[V] {
 		known, _ = m.slots.LoadOrStore(key, &slot[V]{turn: make(chan struct{}, 1)})
 	}
 	return known.(*slot[V])
+}
+
+// Regexp compiles a pattern on first use, so that it does not slow the start of every command.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

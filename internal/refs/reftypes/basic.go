@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"strings"
 
+	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/refs"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -44,8 +44,8 @@ func (base64Backend) Seal(_ context.Context, draft refs.Draft) (refs.Record, err
 }
 
 func (base64Backend) Open(_ context.Context, record refs.Record) ([]byte, error) {
-	secret, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(record.Data), "")) // an editor may have folded it
-	if err != nil {
+	secret, ok := reffile.DecodeBase64(record.Data)
+	if !ok {
 		return nil, errors.New("its data is not base64")
 	}
 	return secret, nil

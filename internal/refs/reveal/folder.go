@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc/worktree"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -136,19 +137,17 @@ func writeFolder(ctx context.Context, folder reffile.Folder, outputs []output, p
 }
 
 func patterns(paths []string) string {
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
 	var text strings.Builder
 	for _, path := range paths {
-		text.WriteString("/" + escape.Replace(path) + "\n")
+		text.WriteString(worktree.Pattern(path))
 	}
 	return text.String()
 }
 
 func pathsOf(patterns string) (paths []string) {
-	unescape := strings.NewReplacer(`\\`, `\`, `\`, "")
 	for line := range strings.Lines(patterns) {
-		if pattern, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "/"); ok {
-			paths = append(paths, unescape.Replace(pattern))
+		if path, ok := worktree.PathOf(line); ok {
+			paths = append(paths, path)
 		}
 	}
 	return paths

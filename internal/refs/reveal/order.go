@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -44,7 +45,7 @@ func inApplyOrder(all []file) []file {
 	var add func(name string, document value.Value)
 	add = func(name string, document value.Value) {
 		kind, items := document.Get("kind").Text(), document.Items()
-		if list := document.Get("items"); isObject(document) && strings.HasSuffix(kind, "List") && areObjects(list.Items()) {
+		if list := document.Get("items"); codec.IsObject(document) && strings.HasSuffix(kind, "List") && areObjects(list.Items()) {
 			items = list.Items()
 		}
 		switch rank, known := ranks[kind]; {

@@ -85,7 +85,7 @@ func asYAML(all []file) []file {
 			all[i].content = value.NewList(f.content)
 		}
 	}
-	manifests := slices.ContainsFunc(all, func(f file) bool { return slices.ContainsFunc(f.content.Items(), isObject) })
+	manifests := slices.ContainsFunc(all, func(f file) bool { return slices.ContainsFunc(f.content.Items(), codec.IsObject) })
 	all = slices.DeleteFunc(all, func(f file) bool { return manifests && f.format == jsonFormat && !areObjects(f.content.Items()) })
 	for i := range all {
 		all[i].format = yamlFormat
@@ -93,10 +93,8 @@ func asYAML(all []file) []file {
 	return all
 }
 
-func isObject(v value.Value) bool { return !v.Get("apiVersion").IsNull() && !v.Get("kind").IsNull() }
-
 func areObjects(all []value.Value) bool {
-	return len(all) > 0 && !slices.ContainsFunc(all, func(v value.Value) bool { return !isObject(v) })
+	return len(all) > 0 && !slices.ContainsFunc(all, func(v value.Value) bool { return !codec.IsObject(v) })
 }
 
 func (r *run) warnOfOthers(folder string, names []string, printed []file) {

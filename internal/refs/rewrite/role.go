@@ -34,11 +34,6 @@ const (
 
 func (p role) takesOnlyStrings() bool { return p == stringField || p == fileEntry }
 
-// isObject reports whether v is a Kubernetes object.
-func isObject(v value.Value) bool {
-	return !v.Get("apiVersion").IsNull() && !v.Get("kind").IsNull()
-}
-
 // rootRole returns the role of a file's value: one document, or a list of them.
 func rootRole(v value.Value) role {
 	if v.Kind() == value.List {

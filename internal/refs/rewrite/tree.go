@@ -114,10 +114,4 @@ func (r *Rewriter) explainKeys(err error) error {
 }
 
 // withTagNames returns text with its tags in the form that messages use.
-func (r *Rewriter) withTagNames(text string) string {
-	var names []codec.Hole
-	for _, tag := range r.Session.Tags(text) {
-		names = append(names, codec.Hole{Start: tag.Start, End: tag.End, Text: tag.String()})
-	}
-	return codec.FillVerbatim(text, names)
-}
+func (r *Rewriter) withTagNames(text string) string { return session.Named(text, r.Session.Tags(text)) }

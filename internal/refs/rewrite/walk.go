@@ -134,7 +134,7 @@ func (w *walker) list(v *value.Value, at role) (*value.Value, error) {
 }
 
 func (w *walker) mapping(v *value.Value, at role) (*value.Value, error) {
-	if at == document && !isObject(*v) {
+	if at == document && !codec.IsObject(*v) {
 		at = outside
 	}
 	entries := v.Entries()

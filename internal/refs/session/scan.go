@@ -6,21 +6,37 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/refs/reftypes"
 )
 
-// Tags returns the tags in text, in order, in time that is linear in its length.
-func (s *Session) Tags(text string) []Tag {
+// Tags is TagsOf for the Session's types.
+func (s *Session) Tags(text string) []Tag { return TagsOf(s.store.options.Registry, text) }
+
+// TagsOf returns the tags in text, in order, in time that is linear in its length.
+func TagsOf(registry *reftypes.Registry, text string) []Tag {
 	if strings.IndexByte(text, '?') < 0 {
 		return nil
 	}
 	var tags []Tag
-	for tag, fits := range candidates(text, s.store.options.Registry) {
+	for tag, fits := range candidates(text, registry) {
 		if fits {
 			tags = append(tags, tag)
 		}
 	}
 	return tags
+}
+
+// Named writes the tags of a text without their hashes, payloads and generators, which may give a secret away.
+func Named(text string, tags []Tag) string {
+	if len(tags) == 0 {
+		return text
+	}
+	names := make([]codec.Hole, len(tags))
+	for i, tag := range tags {
+		names[i] = codec.Hole{Start: tag.Start, End: tag.End, Text: tag.String()}
+	}
+	return codec.FillVerbatim(text, names)
 }
 
 // candidates yields what starts at each ?{ or ?< outside a tag, and whether it is a tag. If not, only Start is set.

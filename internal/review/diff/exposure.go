@@ -1,12 +1,11 @@
 package diff
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -56,16 +55,11 @@ func (e exposure) content(v value.Value) string {
 
 var (
 	// What is so named says where a secret is, or is a key of another kind.
-	aboutSecret = pattern(`(?i)^keys?$|topologykey$|^existing|pullsecrets?$|checksum|(name|ref|path|file|dir|url|type|ttl)s?$`)
-	assignment  = pattern(`([\w.-]+)\\?["']?\s*[:=]\s*`)
-	secretKind  = pattern(`(?s)kind\\?["']?\s*:\s*\\?["']?Secret\b`)
-	secretData  = pattern(`(data|stringData)\\?["']?\s*:`)
+	aboutSecret = once.Regexp(`(?i)^keys?$|topologykey$|^existing|pullsecrets?$|checksum|(name|ref|path|file|dir|url|type|ttl)s?$`)
+	assignment  = once.Regexp(`([\w.-]+)\\?["']?\s*[:=]\s*`)
+	secretKind  = once.Regexp(`(?s)kind\\?["']?\s*:\s*\\?["']?Secret\b`)
+	secretData  = once.Regexp(`(data|stringData)\\?["']?\s*:`)
 )
-
-// pattern compiles on first use, so that other commands do not pay for it.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 func namesSecret(name string) bool {
 	return envref.NamesSecret(name) && !aboutSecret().MatchString(name)

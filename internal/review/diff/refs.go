@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/reffile"
 	"github.com/purser-dev/purser/internal/refs/reftypes"
@@ -29,17 +28,9 @@ type verdict struct {
 	says string // the end of a sentence about its tag
 }
 
-// named writes each tag without its hash, payload and generator, which may give a secret away.
-func (s *side) named(text string) string {
-	var names []codec.Hole
-	for _, tag := range s.tagsIn(text) {
-		names = append(names, codec.Hole{Start: tag.Start, End: tag.End, Text: tag.String()})
-	}
-	if names == nil {
-		return text
-	}
-	return codec.FillVerbatim(text, names)
-}
+func (s *side) tagsIn(text string) []session.Tag { return session.TagsOf(s.Engine.Refs.Registry, text) }
+
+func (s *side) named(text string) string { return session.Named(text, s.tagsIn(text)) }
 
 // compareTexts leaves the path and the values of the change to its caller.
 func (r *refComparer) compareTexts(ctx context.Context, old, now string) (c change, differs bool) {

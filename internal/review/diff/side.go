@@ -11,7 +11,6 @@ import (
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/value"
 )
 
 // A Project is a project folder, and the options that its own settings give a compile.
@@ -26,7 +25,6 @@ type side struct {
 	*files.Tree
 	inventory *loader.Inventory // nil if the project is not there
 	store     *session.Store
-	tagsIn    func(text string) []session.Tag
 
 	// Of a revision: its name for messages, and what its folder has before the work tree's path.
 	revision, prefix string
@@ -35,7 +33,6 @@ type side struct {
 // openSide returns a side even if its inventory does not open.
 func openSide(p Project) (s *side, err error) {
 	s = &side{Project: p, Tree: files.NewTree(p.Engine.Dir), store: session.NewStore(p.Engine.Refs)}
-	s.tagsIn = s.store.NewSession(value.Value{}, nil).Tags
 	p.Engine.Inventory.KapitanQuoting = p.Options.KapitanQuoting
 	s.inventory, err = loader.Open(p.Engine.Inventory)
 	return s, err

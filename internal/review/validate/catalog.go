@@ -119,8 +119,8 @@ func fileNames(id kindID) []string {
 }
 
 var (
-	endsInVersion = lazily(`[-_]v\d+((alpha|beta)\d+)?$`)
-	isGroup       = lazily(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
+	endsInVersion = once.Regexp(`[-_]v\d+((alpha|beta)\d+)?$`)
+	isGroup       = once.Regexp(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
 )
 
 func (c *catalog) addFolder(dir string) error {

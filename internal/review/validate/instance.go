@@ -6,15 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -48,11 +47,7 @@ func (find tagFinder) named(text string) string {
 	if find == nil {
 		return text
 	}
-	named := text
-	for _, tag := range find(text) {
-		named = strings.ReplaceAll(named, text[tag.Start:tag.End], tag.String())
-	}
-	return named
+	return session.Named(text, find(text))
 }
 
 func (find tagFinder) isTag(text string) bool {
@@ -135,12 +130,7 @@ func (p place) written() diag.Pos {
 	return cmp.Or(p.Pos(), p.key.Pos())
 }
 
-// lazily keeps a pattern from slowing the start of every command.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var plainKey = lazily(`^[\pL\pN_$-]+$`)
+var plainKey = once.Regexp(`^[\pL\pN_$-]+$`)
 
 // at follows a path. The value is null if the path leads nowhere.
 func (in instance) at(path ...string) place {

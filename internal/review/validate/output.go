@@ -9,6 +9,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/compile/engine"
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/rewrite"
 	"github.com/purser-dev/purser/internal/review/manifest"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -81,7 +82,7 @@ func (o *output) check(ctx context.Context, preview engine.Preview) error {
 	return nil
 }
 
-var looksLikeObject = lazily(`(?m)^(apiVersion: *\S+\s+(.*\n)*?kind:|\{?\s*"apiVersion" *:)`)
+var looksLikeObject = once.Regexp(`(?m)^(apiVersion: *\S+\s+(.*\n)*?kind:|\{?\s*"apiVersion" *:)`)
 
 func (o *output) read(f engine.File, folder string) (objects []object, err error) {
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(f.Name))) {

@@ -52,7 +52,7 @@ func OpenParameters(tree *files.Tree, inventoryPath string, registry *reftypes.R
 }
 
 func tagsOf(registry *reftypes.Registry) tagFinder {
-	return func(text string) []session.Tag { return session.TagsIn(registry, value.NewString(text)) }
+	return func(text string) []session.Tag { return session.TagsOf(registry, text) }
 }
 
 // Check returns an error for each fault, at the line that set the value. One that no line causes is put in the target's file.
