@@ -35,8 +35,8 @@ func (s *side) named(text string) string { return session.Named(text, s.tagsIn(t
 // compareTexts leaves the path and the values of the change to its caller.
 func (r *refComparer) compareTexts(ctx context.Context, old, now string) (c change, differs bool) {
 	old = r.old.local(old)
-	var notes []string
-	oldTags, rotated := map[string]bool{}, false
+	var notes, rotated []string
+	oldTags := map[string]bool{}
 	for _, tag := range r.old.tagsIn(old) {
 		oldTags[tag.String()] = true
 	}
@@ -45,16 +45,20 @@ func (r *refComparer) compareTexts(ctx context.Context, old, now string) (c chan
 			continue
 		}
 		delete(oldTags, tag.String())
-		if v := r.verdictOf(ctx, tag); v.kind != "" {
-			notes, rotated = append(notes, tag.String()+" "+v.says), rotated || v.kind == compile.Changed
+		v := r.verdictOf(ctx, tag)
+		if v.kind != "" {
+			notes = append(notes, tag.String()+" "+v.says)
+		}
+		if v.kind == compile.Changed {
+			rotated = append(rotated, tag.String())
 		}
 	}
 	if old == now && notes == nil {
 		return c, false
 	}
-	c = change{kind: compile.Changed, note: strings.Join(notes, "; "), noteOnly: r.old.named(old) == r.now.named(now)}
+	c = change{kind: compile.Changed, note: strings.Join(notes, "; "), rotated: rotated, noteOnly: r.old.named(old) == r.now.named(now)}
 	switch {
-	case !c.noteOnly || rotated:
+	case !c.noteOnly || rotated != nil:
 	case notes == nil || r.old.payloads(old) != r.now.payloads(now):
 		c.note = "a tag has another hash, payload or generator"
 	default:
@@ -73,11 +77,11 @@ func (r *refComparer) verdictOf(ctx context.Context, tag session.Tag) verdict {
 // compareAsked reports a new value that code asked for on both sides and that no tag shows, as when only its hash is written.
 func (o *outputComparer) compareAsked(ctx context.Context, old, now []session.Tag) {
 	for _, tag := range now {
-		v := o.refs.verdictOf(ctx, tag)
-		note := tag.String() + " " + v.says
-		if v.kind == compile.Changed && slices.ContainsFunc(old, func(t session.Tag) bool { return t.String() == tag.String() }) &&
-			!slices.ContainsFunc(o.findings, func(f finding) bool { return strings.Contains(f.note, note) }) {
-			o.findings = append(o.findings, finding{change: change{kind: v.kind, note: note}, object: "what is computed from a ref", whole: true})
+		v, name := o.refs.verdictOf(ctx, tag), tag.String()
+		if v.kind == compile.Changed && slices.ContainsFunc(old, func(t session.Tag) bool { return t.String() == name }) &&
+			!slices.ContainsFunc(o.findings, func(f finding) bool { return slices.Contains(f.rotated, name) }) {
+			c := change{kind: v.kind, note: name + " " + v.says, rotated: []string{name}}
+			o.findings = append(o.findings, finding{change: c, object: "what is computed from a ref", whole: true})
 		}
 	}
 }

@@ -21,7 +21,8 @@ type change struct {
 	old, now value.Value
 	at       exposure
 	note     string
-	noteOnly bool // the values say nothing
+	rotated  []string // the tags whose new values the note tells of
+	noteOnly bool     // the values say nothing
 }
 
 // A treeComparer finds the changes between two values.
