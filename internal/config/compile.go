@@ -35,13 +35,13 @@ func (c *Compile) Command() Command {
 			{Name: "check", Into: Switch(&c.Check), Own: true, LineOnly: true, Usage: "write nothing; print a diff and fail if compiled/ is out of date"},
 			{Name: "watch", Into: Switch(&c.Watch), Own: true, LineOnly: true, Usage: "compile again whenever something that was read changes"},
 			{Name: "reveal", Into: Switch(&c.Reveal), Given: &c.revealGiven, Negatable: true, Usage: "write the values of all refs, secrets included"},
-			{Name: "reveal-env", Into: Not(&c.NoRevealEnv), Given: &c.revealEnvGiven, Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
+			{Name: "reveal-env", Into: not(&c.NoRevealEnv), Given: &c.revealEnvGiven, Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
 			c.generateFlag(),
 			{Name: "embed-refs", Into: Switch(&c.EmbedRefs), Usage: "put each secret's ref file into its tag"},
 			{Name: "fetch", Into: Switch(&c.fetch), Usage: "fetch dependencies as purser.lock pins them"},
 			{Name: "force-fetch", Into: Switch(&c.forceFetch), Usage: "resolve dependencies again, overwrite their files and update purser.lock"},
 			{Name: "keep", Into: List(&c.Keep), Meta: "PATTERN", Own: true, Usage: "files in compiled/ that are never removed"},
-			{Name: "cache", Short: "c", Into: Not(&c.NoCache), Negatable: true, Preset: Preset("true"), Usage: "skip the targets for which nothing changed"},
+			{Name: "cache", Short: "c", Into: not(&c.NoCache), Negatable: true, Preset: Preset("true"), Usage: "skip the targets for which nothing changed"},
 			{Name: "parallelism", Short: "p", Into: Number(&c.Parallelism), Meta: "N", Usage: "how many targets compile at once (default one for each CPU)"},
 		},
 		c.styleFlags(),
@@ -170,7 +170,7 @@ func (c *Compile) Finish() (err error) {
 // Complete returns the options with the settings of `purser compile` in place of those that are zero.
 func (file File) Complete(options compile.Options, lookupEnv func(string) (string, bool)) (compile.Options, error) {
 	c := Compile{Options: options, revealGiven: options.Reveal}
-	err := file.Fill(c.Command(), lookupEnv)
+	err := file.fill(c.Command(), lookupEnv)
 	if err == nil {
 		err = c.Finish()
 	}

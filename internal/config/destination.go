@@ -40,13 +40,13 @@ func bind[T comparable](kind Kind, into *T, parse func(string) T) Destination {
 }
 
 // Switch is true when the flag is on.
-func Switch(into *bool) Destination { return Is(into, SwitchKind, "true") }
+func Switch(into *bool) Destination { return is(into, SwitchKind, "true") }
 
-// Not is true when the flag is off.
-func Not(into *bool) Destination { return Is(into, SwitchKind, "false") }
+// not is true when the flag is off.
+func not(into *bool) Destination { return is(into, SwitchKind, "false") }
 
-// Is is true when the flag has that value.
-func Is(into *bool, kind Kind, want string) Destination {
+// is makes a variable true when the flag has that value.
+func is(into *bool, kind Kind, want string) Destination {
 	return bind(kind, into, func(text string) bool { return text == want })
 }
 

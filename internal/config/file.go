@@ -91,8 +91,8 @@ func (file File) Lookup(f Flag, sections []string, lookupEnv func(string) (strin
 	return nil, nil
 }
 
-// Fill gives its setting to each flag whose variable is still zero.
-func (file File) Fill(c Command, lookupEnv func(string) (string, bool)) error {
+// fill gives its setting to each flag whose variable is still zero.
+func (file File) fill(c Command, lookupEnv func(string) (string, bool)) error {
 	for _, f := range c.Flags {
 		if f.Into.taken {
 			continue

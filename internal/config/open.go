@@ -9,6 +9,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/wiring"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input/builtin"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/compile"
@@ -32,7 +33,7 @@ func (p Project) Open(fsys files.FS) (engine.Project, Completer, error) {
 	c := Compile{Project: p}
 	settings, err := Read(fsys, dir, c.Command())
 	if err == nil {
-		err = settings.Fill(c.Command(), p.LookupEnv)
+		err = settings.fill(c.Command(), p.LookupEnv)
 	}
 	if err != nil {
 		return engine.Project{}, nil, err
@@ -48,7 +49,7 @@ func (p Project) wire(dir string) engine.Project {
 		SettingsFile: filepath.Join(dir, FileName),
 		Inputs:       builtin.Types,
 		Inventory: loader.Options{
-			Dir: dir, Path: cmp.Or(p.InventoryPath, "./inventory"), Backend: cmp.Or(loader.Backend(p.InventoryBackend), loader.Reclass),
+			Dir: dir, Path: cmp.Or(p.InventoryPath, "./inventory"), Backend: cmp.Or(p.InventoryBackend, backend.Reclass),
 			ComposeTargetName: p.ComposeTargetName, ClassWildcards: p.ClassWildcards,
 			Migrated: p.Migrated, KapitanQuoting: p.KapitanQuoting, LookupEnv: p.LookupEnv,
 		},

@@ -1,6 +1,10 @@
 package config
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/purser-dev/purser/internal/inventory/backend"
+)
 
 // Project is project.Options, which converts to it, as the destination of flags.
 type Project struct {
@@ -37,7 +41,7 @@ func (p *Project) ComposeFlag() Flag {
 
 // BackendFlag decides how inventory files are read.
 func (p *Project) BackendFlag() Flag {
-	return Flag{Name: "inventory-backend", Into: Text(&p.InventoryBackend), Preset: Preset("reclass"), Choices: []string{"reclass", "reclass-rs", "omegaconf"},
+	return Flag{Name: "inventory-backend", Into: Text(&p.InventoryBackend), Preset: Preset(backend.Reclass), Choices: backend.Names(),
 		Keys: backendKeys("inventory-backend"), Usage: "the rules for merging classes and resolving ${...}"}
 }
 
@@ -92,7 +96,7 @@ func (p *Project) RevealFlags() []Flag {
 
 // QuotingFlag is for every command that prints YAML.
 func QuotingFlag(kapitan *bool) Flag {
-	return Flag{Name: "quoting", Into: Is(kapitan, TextKind, "kapitan"), Preset: Preset("safe"), Choices: []string{"safe", "kapitan"}, Env: "PURSER_QUOTING", Own: true,
+	return Flag{Name: "quoting", Into: is(kapitan, TextKind, "kapitan"), Preset: Preset("safe"), Choices: []string{"safe", "kapitan"}, Env: "PURSER_QUOTING", Own: true,
 		Usage: "safe quotes every string that a YAML reader could misread; kapitan gives Kapitan's bytes"}
 }
 

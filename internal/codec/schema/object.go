@@ -23,9 +23,6 @@ type Field struct {
 	presence presence
 }
 
-// Key returns the field's key.
-func (f Field) Key() string { return f.key }
-
 // Need is a field that must be set.
 func Need(key string, check Rule) Field { return Field{key: key, check: check, presence: required} }
 

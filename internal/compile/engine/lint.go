@@ -16,7 +16,7 @@ func (p Project) LintOptions() lint.Options {
 	inv := p.Inventory
 	return lint.Options{
 		FS: cmp.Or[files.FS](inv.Files, files.Disk{}), Dir: inv.Dir, InventoryPath: inv.Path,
-		Backend: backend.Options{Name: string(inv.Backend), Options: model.Options{ComposeTargetName: inv.ComposeTargetName}},
+		Backend: backend.Options{Name: inv.Backend, Options: model.Options{ComposeTargetName: inv.ComposeTargetName}},
 		Files:   true, Classes: true,
 		NearTags: session.NewStore(p.Refs).NewSession(value.Value{}, nil).NearTags,
 	}

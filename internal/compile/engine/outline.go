@@ -8,6 +8,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 )
 
@@ -22,7 +23,7 @@ type outline struct {
 
 func (r *run) usesOutline() bool {
 	o := r.options
-	return r.skipper.store != nil && r.project.Inventory.Backend != loader.OmegaConf &&
+	return r.skipper.store != nil && !backend.HasResolvers(r.project.Inventory.Backend) &&
 		len(o.Targets) == 0 && len(o.Labels) == 0 && o.Shards == 0
 }
 

@@ -25,7 +25,7 @@ import (
 type Project struct {
 	Dir          string   // absolute
 	SettingsFile string   // its .kapitan, absolute
-	FS           files.FS // the disk if nil; only a Render may have another
+	FS           files.FS // the disk if nil; a compile that publishes may have no other
 	Inventory    loader.Options
 	Refs         session.Options
 	// Inputs returns the input types with empty caches. Each run calls it once.

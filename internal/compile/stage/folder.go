@@ -32,7 +32,6 @@ type Folder struct {
 // A Mode is how a file is written.
 type Mode struct {
 	Exact fs.FileMode // its permission bits; if zero, those of any new file
-	Label string      // its name as it was written, if the value of a ref went into it
 	Secrecy
 }
 
@@ -50,7 +49,6 @@ func (f *Folder) Copy(name string, content io.Reader, mode Mode) error {
 	if mode.Secret {
 		perm = ownerOnly(perm)
 	}
-	f.Label(name, mode.Label)
 	file := &File{Mode: perm, Secrecy: mode.Secrecy}
 	if err := f.write(name, content, file); err != nil {
 		if f.Has(name) {
@@ -193,13 +191,6 @@ func (f *Folder) SecrecyOf(name string) Secrecy {
 		return file.Secrecy
 	}
 	return Secrecy{}
-}
-
-// Mark adds to the secrecy of a file that Write wrote.
-func (f *Folder) Mark(name string, secrecy Secrecy) {
-	if f.Has(name) {
-		f.written[name].Secrecy = f.written[name].Join(secrecy)
-	}
 }
 
 // Label says how a name that holds the value of a ref was written. It also applies to what lies below it.

@@ -2,6 +2,8 @@
 package backend
 
 import (
+	"strings"
+
 	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/omegaconf"
@@ -13,9 +15,15 @@ import (
 // The names, as Kapitan has them.
 const (
 	Reclass   = "reclass"
-	ReclassRS = "reclass-rs"
+	ReclassRS = "reclass-rs" // Reclass, but a list or mapping inside a string is JSON
 	OmegaConf = "omegaconf"
 )
+
+// Names returns them all.
+func Names() []string { return []string{Reclass, ReclassRS, OmegaConf} }
+
+// HasResolvers reports whether the values of a backend can come from elsewhere than the inventory's files.
+func HasResolvers(name string) bool { return name == OmegaConf }
 
 // Options say how to read an inventory.
 type Options struct {
@@ -32,7 +40,7 @@ func Open(f *folder.Folder, o Options) (model.Backend, error) {
 	case OmegaConf:
 		return openOmegaConf(f, o)
 	}
-	return nil, diag.Newf("there is no inventory backend %q", o.Name).WithHint("use one of: reclass, reclass-rs, omegaconf")
+	return nil, diag.Newf("there is no inventory backend %q", o.Name).WithHint("use one of: " + strings.Join(Names(), ", "))
 }
 
 func openOmegaConf(f *folder.Folder, o Options) (model.Backend, error) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
 )
@@ -238,7 +239,7 @@ func TestRepeatedKeysGetFewWarnings(t *testing.T) {
 
 func TestReclassRSPrintsJSON(t *testing.T) {
 	run(t, []scenario{{
-		name: "keys are sorted", options: loader.Options{Backend: loader.ReclassRS},
+		name: "keys are sorted", options: loader.Options{Backend: backend.ReclassRS},
 		files: "parameters: {m: {z: [1.5, true, null], a: 'é<\"'}, t: true, out: '${m} ${t}'}", want: `'{"a":"é<\\"","z":[1.5,true,null]} True'`,
 	}})
 }

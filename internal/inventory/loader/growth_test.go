@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	benchfleet "github.com/purser-dev/purser/bench/fleet"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-var backends = []loader.Backend{loader.Reclass, loader.OmegaConf}
+var backends = []string{backend.Reclass, backend.OmegaConf}
 
 // sharing returns targets that all include one class with that many references.
 func sharing(targets, references int) map[string]string {
@@ -53,7 +54,7 @@ func loadAll(b *testing.B, o loader.Options) []*loader.Target {
 }
 
 // grow loads and keeps all targets of an inventory of the usual size, and of ten times that.
-func grow(b *testing.B, backend loader.Backend, usual int, files func(size int) map[string]string) {
+func grow(b *testing.B, backend string, usual int, files func(size int) map[string]string) {
 	for _, size := range []int{usual, 10 * usual} {
 		b.Run(fmt.Sprint(backend, "/", size), func(b *testing.B) {
 			o := loader.Options{Dir: write(b, files(size)), Backend: backend}
@@ -79,7 +80,7 @@ func BenchmarkSharedReferences(b *testing.B) {
 func BenchmarkAQueryInEveryTarget(b *testing.B) {
 	for name, query := range map[string]string{"all": "exports:host", "peers": "exports:host if exports:zone == self:zone"} {
 		b.Run(name, func(b *testing.B) {
-			grow(b, loader.Reclass, 200, func(targets int) map[string]string {
+			grow(b, backend.Reclass, 200, func(targets int) map[string]string {
 				files := map[string]string{}
 				for i := range targets {
 					files[fmt.Sprintf("targets/t%d.yml", i)] = fmt.Sprintf("exports: {host: h%d, zone: '${zone}'}\nparameters: {zone: z%d, out: '$[ %s ]'}", i, i/4, query)
@@ -99,7 +100,7 @@ func BenchmarkNestedReferences(b *testing.B) {
 }
 
 func BenchmarkRepeatedKeys(b *testing.B) {
-	grow(b, loader.Reclass, 2000, func(keys int) map[string]string {
+	grow(b, backend.Reclass, 2000, func(keys int) map[string]string {
 		return parseFiles("parameters:\n" + strings.Repeat("  a: 1\n", keys))
 	})
 }

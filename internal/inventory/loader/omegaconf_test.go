@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
 func runOmegaConf(t *testing.T, scenarios []scenario) {
 	for i := range scenarios {
-		scenarios[i].options.Backend = loader.OmegaConf
+		scenarios[i].options.Backend = backend.OmegaConf
 	}
 	run(t, scenarios)
 }
@@ -94,7 +95,7 @@ func TestOmegaConfMessages(t *testing.T) {
 }
 
 func TestOmegaConfReportsEachFaultOnce(t *testing.T) {
-	inv := open(t, parseFiles(params("first: ${a}", "a: ${nope}", "copy: ${m}", "m: {x: '${neither}'}", "last: ${a}${m.x}")), loader.Options{Backend: loader.OmegaConf})
+	inv := open(t, parseFiles(params("first: ${a}", "a: ${nope}", "copy: ${m}", "m: {x: '${neither}'}", "last: ${a}${m.x}")), loader.Options{Backend: backend.OmegaConf})
 	_, err := inv.Load(t.Context(), "app")
 	if all := diag.All(err); len(all) != 2 || all[0].Pos.Line != 3 || all[1].Pos.Line != 5 {
 		t.Errorf("the faults are\n%s", render(all))
@@ -124,7 +125,7 @@ func TestOmegaConfLimits(t *testing.T) {
 func TestOmegaConfListsDotFoldersAndLinks(t *testing.T) {
 	dir := write(t, parseFiles("-- targets/.old/a.yml --\n-- ../more/b.yml --"))
 	symlink(t, "../../more", dir, "targets/linked")
-	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf})
+	inv, err := loader.Open(loader.Options{Dir: dir, Backend: backend.OmegaConf})
 	if err != nil || !slices.Equal(inv.Names(), []string{"a", "app", "b"}) {
 		t.Errorf("the targets are not a, app and b: %v", err)
 	}
@@ -132,7 +133,7 @@ func TestOmegaConfListsDotFoldersAndLinks(t *testing.T) {
 
 func TestOmegaConfDependsOn(t *testing.T) {
 	dir := write(t, parseFiles("classes: [db]\n"+params("a: ${from_file:motd.txt}")+"-- ../motd.txt --\n-- classes/db.yml --\n-- classes/unused.yml --"))
-	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf, Types: builtinTypes(noVariables)})
+	inv, err := loader.Open(loader.Options{Dir: dir, Backend: backend.OmegaConf, Types: builtinTypes(noVariables)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,9 +161,9 @@ func TestACancelledLoadLeavesNoTrace(t *testing.T) {
 }
 
 func TestOutline(t *testing.T) {
-	for backend, c := range map[loader.Backend]struct{ text, want string }{
-		loader.Reclass:   {"é${a:b} ${c:${d}}", "${a:b}=a.b ${d}=d ${c:${d}}="},
-		loader.OmegaConf: {"é${.a} ${oc.select:c.d,${e}}", "${.a}=m.a ${e}=e ${oc.select:c.d,${e}}=c.d"},
+	for backend, c := range map[string]struct{ text, want string }{
+		backend.Reclass:   {"é${a:b} ${c:${d}}", "${a:b}=a.b ${d}=d ${c:${d}}="},
+		backend.OmegaConf: {"é${.a} ${oc.select:c.d,${e}}", "${.a}=m.a ${e}=e ${oc.select:c.d,${e}}=c.d"},
 	} {
 		inv := open(t, parseFiles("classes: [db, nope]\n"+params("bad: ${")+"-- classes/db/init.yml --\n["), loader.Options{Backend: backend})
 		outline := inv.Outline(inv.Files()[0])

@@ -12,25 +12,15 @@ import (
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
-// A Backend is a set of rules for merging classes and resolving what is in them.
-type Backend string
-
-// The backends, by the names that Kapitan gives them.
-const (
-	Reclass   Backend = backend.Reclass   // the default
-	ReclassRS Backend = backend.ReclassRS // Reclass, but a list or mapping inside a string is JSON
-	OmegaConf Backend = backend.OmegaConf
-)
-
 // Options says where an inventory is and how to read it.
 type Options struct {
 	Dir                string // the project folder; positions below it are relative to it
 	Path               string // the inventory folder, from Dir; ./inventory if empty
-	Backend            Backend
-	ComposeTargetName  bool // folders are part of a target's name
-	ClassWildcards     bool // an entry of classes may be a pattern
-	SkipMissingClasses bool // as before the dependencies that hold them are fetched
-	Migrated           bool // files are read as Migrate would leave them
+	Backend            string // one of the names in package backend
+	ComposeTargetName  bool   // folders are part of a target's name
+	ClassWildcards     bool   // an entry of classes may be a pattern
+	SkipMissingClasses bool   // as before the dependencies that hold them are fetched
+	Migrated           bool   // files are read as Migrate would leave them
 
 	// These matter to a backend whose values can call resolvers.
 	NoCode         bool                             // the repository's own never run, and a value that needs one is ???
@@ -49,7 +39,7 @@ func (o Options) openFolder() (*folder.Folder, error) {
 }
 
 func (o Options) forBackend() backend.Options {
-	options := backend.Options{Name: string(o.Backend), Migrated: o.Migrated, Options: model.Options{
+	options := backend.Options{Name: o.Backend, Migrated: o.Migrated, Options: model.Options{
 		ComposeTargetName: o.ComposeTargetName, ClassWildcards: o.ClassWildcards, SkipMissingClasses: o.SkipMissingClasses,
 		NoCode: o.NoCode, LookupEnv: o.LookupEnv,
 	}}
@@ -69,5 +59,5 @@ func Migrate(o Options) ([]*diag.Diagnostic, error) {
 	if err != nil {
 		return nil, err
 	}
-	return backend.Migrate(f, string(o.Backend))
+	return backend.Migrate(f, o.Backend)
 }

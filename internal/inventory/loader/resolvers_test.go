@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/internal/proc/proctest"
 )
@@ -55,7 +56,7 @@ func TestPythonStartsOnlyForItsOwnResolvers(t *testing.T) {
 func TestWhatPythonReadsIsRecorded(t *testing.T) {
 	proctest.Need(t, "python3")
 	dir := write(t, parseFiles(params("out: ${f:}")+"-- targets/plain.yml --\n-- ../a.txt --\n"+defining("lambda: open('a.txt').read()")))
-	inv, err := loader.Open(loader.Options{Dir: dir, Backend: loader.OmegaConf, Types: builtinTypes(noVariables)})
+	inv, err := loader.Open(loader.Options{Dir: dir, Backend: backend.OmegaConf, Types: builtinTypes(noVariables)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,7 @@ func TestACallIsCancelledAndPythonStartsAgain(t *testing.T) {
 	proctest.Need(t, "python3")
 	started := filepath.Join(t.TempDir(), "started")
 	inv := open(t, parseFiles(params("out: ${f:0}")+"-- targets/slow.yml --\n"+params("out: ${f:600}")+
-		defining("lambda s: open(r'"+started+"', 'w').close() or time.sleep(s)")), loader.Options{Backend: loader.OmegaConf})
+		defining("lambda s: open(r'"+started+"', 'w').close() or time.sleep(s)")), loader.Options{Backend: backend.OmegaConf})
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()

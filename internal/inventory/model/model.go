@@ -94,8 +94,8 @@ type Expression struct {
 	Path       []string // the parameter that it names, if that is the same in every target
 }
 
-// Syntax is how a reference and a key are written. pkg/inventory describes its parts.
+// Syntax is how a reference and a key are written.
 type Syntax struct {
-	Open, Delimiter, Close string
-	KeyMarks               []string
+	Open, Delimiter, Close string   // as in ${a:b}
+	KeyMarks               []string // each may stand before a key, to change how it merges
 }

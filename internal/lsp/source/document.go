@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/inventory/loader"
+	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -79,7 +80,7 @@ func Parse(inv *loader.Inventory, file loader.File, text string, outlineOf func(
 type indexer struct {
 	*Document
 	inv     *loader.Inventory
-	syntax  loader.Syntax
+	syntax  model.Syntax
 	visited map[place]bool
 }
 
@@ -143,7 +144,7 @@ func spelling(v value.Value) string {
 }
 
 // Unmarked returns a key without the mark that changes how it merges.
-func Unmarked(syntax loader.Syntax, key string) string {
+func Unmarked(syntax model.Syntax, key string) string {
 	for _, mark := range syntax.KeyMarks {
 		if name, ok := strings.CutPrefix(key, mark); ok {
 			return name

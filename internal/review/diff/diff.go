@@ -172,11 +172,6 @@ func (c *comparison) result(d *compile.Diff) (*compile.Diff, error) {
 }
 
 // Warnings returns the faults of err as warnings.
-func Warnings(err error) (all []*diag.Diagnostic) {
-	for _, fault := range diag.All(err) {
-		warning := *fault
-		warning.Severity = max(warning.Severity, diag.Warning)
-		all = append(all, &warning)
-	}
-	return all
+func Warnings(err error) []*diag.Diagnostic {
+	return diag.All(diag.Map(err, func(d *diag.Diagnostic) { d.Severity = max(d.Severity, diag.Warning) }))
 }

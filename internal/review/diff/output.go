@@ -33,7 +33,6 @@ type file struct {
 // An outputComparer compares the files of one pair.
 type outputComparer struct {
 	*comparison
-	pair     *pair
 	censor   censor
 	objects  [2][]filedDocument // old and new
 	findings []finding
@@ -48,7 +47,7 @@ type finding struct {
 }
 
 func (c *comparison) compareOutput(ctx context.Context, p *pair, old, now engine.Preview) error {
-	o := outputComparer{comparison: c, pair: p, censor: censor{c.old, c.now, p.causes.secrets}}
+	o := outputComparer{comparison: c, censor: censor{c.old, c.now, p.causes.secrets}}
 	before, after := byName(old), byName(now)
 	if p.name == p.oldName && old.Folder != now.Folder {
 		note := "it is now compiled/" + now.Folder + ", not compiled/" + old.Folder

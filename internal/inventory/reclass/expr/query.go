@@ -34,7 +34,7 @@ func (s *Syntax) parseQuery(written, body string) (*Query, *Error) {
 		return nil, &Error{
 			Message: fmt.Sprintf("%s is not a query: %v", schema.Excerpt(written), err),
 			Hint: fmt.Sprintf("a query reads %s exports%sa if exports%[2]sb == value %s; %s",
-				s.QueryOpen, s.Delimiter, s.QueryClose, s.EscapeHint(s.QueryOpen)),
+				s.QueryOpen, s.Delimiter, s.QueryClose, s.escapeHint(s.QueryOpen)),
 		}
 	}
 	return q, nil

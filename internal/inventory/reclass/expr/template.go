@@ -53,8 +53,8 @@ func (s *Syntax) Parse(text string) (Template, *Error) {
 	return p.parts(0, s.RefOpen, s.QueryOpen)
 }
 
-// EscapeHint says how to keep text that starts with opener from being expanded.
-func (s *Syntax) EscapeHint(opener string) string {
+// escapeHint says how to keep text that starts with opener from being expanded.
+func (s *Syntax) escapeHint(opener string) string {
 	return fmt.Sprintf("to keep %s as text, write %s%s", opener, s.Escape, opener)
 }
 
@@ -149,7 +149,7 @@ func (p *parser) reference(depth int) (*Reference, *Error) {
 	case p.rest == "":
 		return nil, p.unclosed("reference", start, p.RefOpen, p.RefClose)
 	case len(parts) == 0:
-		return nil, &Error{"the reference " + p.RefOpen + p.RefClose + " is empty", "name a parameter in it; " + p.EscapeHint(p.RefOpen)}
+		return nil, &Error{"the reference " + p.RefOpen + p.RefClose + " is empty", "name a parameter in it; " + p.escapeHint(p.RefOpen)}
 	}
 	p.rest = p.rest[len(p.RefClose):]
 	return p.newReference(start[:len(start)-len(p.rest)], parts), nil
@@ -166,5 +166,5 @@ func (p *parser) query() (*Query, *Error) {
 }
 
 func (p *parser) unclosed(what, written, opener, closer string) *Error {
-	return &Error{fmt.Sprintf("the %s %s has no closing %s", what, schema.Excerpt(written), closer), "close it; " + p.EscapeHint(opener)}
+	return &Error{fmt.Sprintf("the %s %s has no closing %s", what, schema.Excerpt(written), closer), "close it; " + p.escapeHint(opener)}
 }
