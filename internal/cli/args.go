@@ -55,7 +55,7 @@ type argParser struct {
 	line  commandLine
 }
 
-// parseArgs reads args. With stopAtPositional, everything from the first positional on is positional.
+// parseArgs reads args, and marks their flags as Given. With stopAtPositional, everything from the first positional on is positional.
 func parseArgs(flags []config.Flag, args []string, stopAtPositional bool) (commandLine, error) {
 	p := argParser{known: spellings(flags), rest: args, line: commandLine{flags: map[string][]string{}}}
 	for len(p.rest) > 0 {
@@ -152,6 +152,9 @@ func (p *argParser) readFlag(word string) error {
 	s, tail, err := p.resolve(word)
 	if err != nil {
 		return err
+	}
+	if s.flag.Given != nil {
+		*s.flag.Given = true
 	}
 	if s.flag.Into.Kind != config.SwitchKind {
 		return p.readValues(s, tail)

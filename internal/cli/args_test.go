@@ -86,7 +86,7 @@ func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
 			if end := strings.IndexAny(line, "|>$)"); end >= 0 {
 				line = line[:end]
 			}
-			if _, err := parseArgs(append(c.flags, helpFlag()), strings.Fields(line), false); err != nil || !strings.Contains(out.String(), example) {
+			if _, err := parseArgs(append(c.flags, helpFlag(nil)), strings.Fields(line), false); err != nil || !strings.Contains(out.String(), example) {
 				t.Errorf("%s: the example is not shown, or does not parse: %v", example, err)
 			}
 		}

@@ -34,9 +34,10 @@ type command struct {
 	ownSettings bool            // it finds each .kapitan itself, so that of the working folder is not read
 	project     *config.Project // where its flags say the project is; nil if it opens none
 	quiet       *bool           // may be nil
+	watches     *bool           // it waits for a broken .kapitan to be mended; may be nil
 	compares    bool            // it exits with 1 for a difference, and with 2 for any failure
-	// asTyped reports whether the project gets only the flags of the line, and finds the rest itself, since a revision has its own .kapitan. It may be nil.
-	asTyped func(commandLine) bool
+	// asTyped says that the project gets only the flags of the line, and finds the rest itself, since a revision has its own .kapitan. It may be nil.
+	asTyped *bool
 	run     func(ctx context.Context, in *invocation) error
 }
 
@@ -133,11 +134,12 @@ func dispatch(ctx context.Context, args []string, streams Streams, out *reporter
 	if len(args) >= 2 && args[0] == completeCommand {
 		return program, writeCompletions(ctx, args[2:], streams.Out)
 	}
-	global, err := parseArgs(globalFlags(), args, true)
+	var wantsHelp, wantsVersion bool
+	global, err := parseArgs(globalFlags(&wantsHelp, &wantsVersion), args, true)
 	switch {
-	case global.flags["help"] != nil:
+	case wantsHelp:
 		return program, writeOverview(streams.Out)
-	case global.flags["version"] != nil:
+	case wantsVersion:
 		return program, writeVersion(streams.Out)
 	case err != nil:
 		return program, err
@@ -164,13 +166,14 @@ func findCommand(name string) (command, error) {
 }
 
 func (c command) execute(ctx context.Context, args []string, streams Streams, out *reporter) error {
-	typed, err := parseArgs(append(c.flags, helpFlag()), args, false)
+	var wantsHelp bool
+	typed, err := parseArgs(append(c.flags, helpFlag(&wantsHelp)), args, false)
 	most := len(c.positionals)
 	if c.optional != "" {
 		most++
 	}
 	switch have, want := len(typed.positionals), len(c.positionals); {
-	case typed.flags["help"] != nil:
+	case wantsHelp:
 		return c.writeHelp(streams.Out)
 	case err != nil:
 		return err

@@ -30,12 +30,12 @@ func commands() []command {
 }
 
 // globalFlags come before the command.
-func globalFlags() []config.Flag {
+func globalFlags(help, version *bool) []config.Flag {
 	method := config.Ignored("mp-method", config.TextKind)
 	method.Choices = []string{"spawn", "fork", "forkserver"}
 	return []config.Flag{
-		helpFlag(),
-		{Name: "version", Usage: "show which build this is"},
+		helpFlag(help),
+		{Name: "version", Given: version, Usage: "show which build this is"},
 		method,
 		config.Ignored("profile", config.SwitchKind),
 		config.Ignored("profile-workers", config.SwitchKind),

@@ -24,6 +24,7 @@ func compileCommand() command {
 		flags:   c.Command().Flags,
 		project: &c.Project,
 		quiet:   &c.Quiet,
+		watches: &c.Watch,
 		run:     func(ctx context.Context, in *invocation) error { return runCompile(ctx, in, c) },
 	}
 }

@@ -60,7 +60,7 @@ func candidates(ctx context.Context, before []string, current string) []string {
 	wantsFlag := strings.HasPrefix(current, "-")
 	if len(before) == 0 {
 		if wantsFlag {
-			return flagNames(globalFlags())
+			return flagNames(globalFlags(nil, nil))
 		}
 		return commandNames()
 	}
@@ -69,7 +69,7 @@ func candidates(ctx context.Context, before []string, current string) []string {
 		return nil
 	}
 	if wantsFlag {
-		return flagNames(append(c.flags, helpFlag()))
+		return flagNames(append(c.flags, helpFlag(nil)))
 	}
 	if c.name == "completion" {
 		return shells()
@@ -116,7 +116,7 @@ func openFlag(flags []config.Flag, words []string) (config.Flag, int) {
 // targetNames finds the inventory as the command would, given the flags typed so far.
 func (c command) targetNames(ctx context.Context, args []string) (names []string) {
 	typed, _ := parseArgs(c.flags, args, false) // as far as it parses
-	delete(typed.flags, "watch")
+	c.watches = nil
 	c.run = func(_ context.Context, in *invocation) error {
 		in.readOnly = true
 		project, err := in.openProject()

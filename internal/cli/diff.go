@@ -51,7 +51,7 @@ func diffCommand() command {
 		),
 		project:  &c.compile.Project,
 		compares: true,
-		asTyped:  func(commandLine) bool { return true },
+		asTyped:  new(true),
 		run:      c.run,
 	}
 }

@@ -29,6 +29,6 @@ func jsonFlag(into *bool) config.Flag {
 	return config.Flag{Name: "json", Into: config.Switch(into), LineOnly: true, Own: true, Usage: "print JSON"}
 }
 
-func helpFlag() config.Flag {
-	return config.Flag{Name: "help", Short: "h", LineOnly: true, Usage: "show this help"}
+func helpFlag(given *bool) config.Flag {
+	return config.Flag{Name: "help", Short: "h", Given: given, LineOnly: true, Usage: "show this help"}
 }

@@ -34,7 +34,7 @@ func writeOverview(w io.Writer) error {
 			fmt.Fprintf(&b, "  %s\t%s\n", strings.TrimSuffix(c.name+", "+c.alias, ", "), c.summary)
 		}
 	}
-	writeFlags(&b, globalFlags())
+	writeFlags(&b, globalFlags(nil, nil))
 	b.WriteString("\nExamples:\n  purser init --directory demo\n  purser compile -t prod\n  purser compile --help\n")
 	return writeColumns(w, b.String())
 }
@@ -50,7 +50,7 @@ func (c command) usage() string {
 func (c command) writeHelp(w io.Writer) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "purser %s: %s\n\nUsage:\n  %s\n", c.name, c.summary, c.usage())
-	writeFlags(&b, append(c.flags, helpFlag()))
+	writeFlags(&b, append(c.flags, helpFlag(nil)))
 	b.WriteString("\nExamples:\n")
 	for _, example := range c.examples {
 		fmt.Fprintf(&b, "  %s\n", example)

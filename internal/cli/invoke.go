@@ -21,7 +21,7 @@ func (c command) invoke(ctx context.Context, typed commandLine, streams Streams,
 	if err == nil {
 		full, err = c.complete(typed, settings)
 	}
-	if err != nil && typed.flags["watch"] != nil {
+	if err != nil && isSet(c.watches) {
 		return outliveSettings(ctx, out, settings, err)
 	} else if err != nil {
 		return err
@@ -31,10 +31,10 @@ func (c command) invoke(ctx context.Context, typed commandLine, streams Streams,
 		Name: c.name, HideHelp: true, HideVersion: true,
 		Reader: streams.In, Writer: streams.Out, ErrWriter: streams.Err,
 		Action: func(parsed *urfave.Context) error {
-			if c.quiet == nil || !*c.quiet {
+			if !isSet(c.quiet) {
 				out.report(settings.Warnings...)
 			}
-			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil, false, c.isAsTyped(typed)}
+			in := &invocation{streams, out, parsed.Args().Slice(), settings, c.project, nil, false, isSet(c.asTyped)}
 			defer in.logOut()
 			failure = c.run(ctx, in)
 			return nil
@@ -58,17 +58,14 @@ func readSettings() (config.File, error) {
 	return config.Read(files.Disk{}, "", tables...)
 }
 
-func (c command) isAsTyped(typed commandLine) bool { return c.asTyped != nil && c.asTyped(typed) }
+func isSet(flag *bool) bool { return flag != nil && *flag }
 
 // complete gives each flag that was not typed the first of its variable, its setting and its default.
 func (c command) complete(typed commandLine, settings config.File) (commandLine, error) {
 	full, sections := commandLine{flags: map[string][]string{}, positionals: typed.positionals}, c.table().Sections
 	for _, f := range c.flags {
 		values, given := typed.flags[f.Name]
-		if given && f.Given != nil {
-			*f.Given = true
-		}
-		if !given && (f.LineOnly || !c.isAsTyped(typed)) {
+		if !given && (f.LineOnly || !isSet(c.asTyped)) {
 			var err error
 			if values, err = settings.Lookup(f, sections, os.LookupEnv); err != nil {
 				return full, err

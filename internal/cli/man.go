@@ -29,7 +29,7 @@ func manPage() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, ".TH PURSER 1\n.nh\n.ad l\n.SH NAME\npurser \\- configuration compiler\n.SH SYNOPSIS\n.B purser\nCOMMAND [FLAG...]\n")
 	fmt.Fprintf(&b, ".SH DESCRIPTION\n%s\n", roff(purpose))
-	writeManFlags(&b, globalFlags())
+	writeManFlags(&b, globalFlags(nil, nil))
 	b.WriteString(".SH COMMANDS\n")
 	for _, c := range commands() {
 		if c.hidden {

@@ -98,31 +98,32 @@ func (c *refsFlags) keyFlags() []config.Flag {
 
 // A refsAction is one thing that the command can do.
 type refsAction struct {
-	flag    string
-	chosen  bool
-	own     bool     // it combines with no other. Of Kapitan's, the first wins
-	options []string // those that it takes, of the ones that only some actions do
-	run     func(*refsRun, context.Context) error
+	flag     string
+	chosen   bool
+	own      bool     // it combines with no other. Of Kapitan's, the first wins
+	options  []string // those that it takes, of the ones that only some actions do
+	preset   bool     // only .kapitan chose it
+	readOnly bool
+	run      func(*refsRun, context.Context) error
 }
 
 func (c *refsFlags) action() (refsAction, error) {
 	chosen := slices.DeleteFunc([]refsAction{
-		{"list", c.list, true, []string{"json"}, (*refsRun).listRefs},
-		{"rotate", c.rotate != nil, true, []string{"dry-run"}, (*refsRun).rotateRefs},
-		{"prune", c.prune, true, []string{"dry-run", "force"}, (*refsRun).pruneRefs},
-		{"write", c.write.given, false, []string{"dry-run", "force"}, (*refsRun).writeRef},
-		{"reveal", c.reveal, false, []string{"apply-order", "output-path"}, (*refsRun).revealRefs},
-		{"update", c.update.given, false, []string{"dry-run", "force"}, (*refsRun).updateRef},
-		{"validate-targets", c.validate, false, []string{"dry-run"}, (*refsRun).validateTargets},
-		{"update-targets", c.rekey, false, []string{"dry-run", "force"}, (*refsRun).updateTargets},
+		{flag: "list", chosen: c.list, own: true, readOnly: true, options: []string{"json"}, run: (*refsRun).listRefs},
+		{flag: "rotate", chosen: c.rotate != nil, own: true, options: []string{"dry-run"}, run: (*refsRun).rotateRefs},
+		{flag: "prune", chosen: c.prune, own: true, options: []string{"dry-run", "force"}, run: (*refsRun).pruneRefs},
+		{flag: "write", chosen: c.write.given, options: []string{"dry-run", "force"}, run: (*refsRun).writeRef},
+		{flag: "reveal", chosen: c.reveal, preset: !c.revealTyped, options: []string{"apply-order", "output-path"}, run: (*refsRun).revealRefs},
+		{flag: "update", chosen: c.update.given, options: []string{"dry-run", "force"}, run: (*refsRun).updateRef},
+		{flag: "validate-targets", chosen: c.validate, preset: !c.validateTyped, readOnly: true, options: []string{"dry-run"}, run: (*refsRun).validateTargets},
+		{flag: "update-targets", chosen: c.rekey, preset: !c.rekeyTyped, options: []string{"dry-run", "force"}, run: (*refsRun).updateTargets},
 	}, func(a refsAction) bool { return !a.chosen })
 	if len(chosen) == 0 {
 		return refsAction{}, config.UsageErrorf("refs needs one of --write, --reveal, --list, --rotate, --update, --validate-targets, --update-targets and --prune")
 	}
 	action := chosen[0]
-	preset := map[string]bool{"reveal": !c.revealTyped, "validate-targets": !c.validateTyped, "update-targets": !c.rekeyTyped}
 	for _, other := range chosen[1:] {
-		if action.own && !preset[other.flag] {
+		if action.own && !other.preset {
 			return action, config.UsageErrorf("--%s cannot be combined with --%s", action.flag, other.flag)
 		}
 	}
@@ -153,7 +154,7 @@ func (c *refsFlags) run(ctx context.Context, in *invocation) error {
 	if c.keys.VaultAuth != "" {
 		in.project.LookupEnv = c.lookupEnv
 	}
-	in.readOnly = c.dryRun || action.flag == "list" || action.flag == "validate-targets"
+	in.readOnly = c.dryRun || action.readOnly
 	c.warnOfOtherFolder(in)
 	r := &refsRun{refsFlags: c, in: in}
 	if r.opened, err = in.openProject(); err != nil {

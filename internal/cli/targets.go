@@ -47,7 +47,7 @@ func targetsCommand() command {
 			[]config.Flag{config.VerboseFlag(&c.compile.Verbose)},
 		),
 		project: &c.compile.Project,
-		asTyped: func(line commandLine) bool { return line.flags["changed-since"] != nil },
+		asTyped: &c.sinceGiven,
 		run:     c.run,
 	}
 }

@@ -33,7 +33,7 @@ func (c *Compile) Command() Command {
 		[]Flag{
 			{Name: "shard", Into: Text(&c.shard), Given: &c.shardGiven, Meta: "I/N", Own: true, Usage: "only the I-th of N parts of the selection"},
 			{Name: "check", Into: Switch(&c.Check), Own: true, LineOnly: true, Usage: "write nothing; print a diff and fail if compiled/ is out of date"},
-			{Name: "watch", Into: Switch(&c.Watch), Own: true, LineOnly: true, Usage: "compile again whenever something that was read changes"},
+			{Name: "watch", Into: Switch(&c.Watch), Given: &c.Watch, Own: true, LineOnly: true, Usage: "compile again whenever something that was read changes"},
 			{Name: "reveal", Into: Switch(&c.Reveal), Given: &c.revealGiven, Negatable: true, Usage: "write the values of all refs, secrets included"},
 			{Name: "reveal-env", Into: not(&c.NoRevealEnv), Given: &c.revealEnvGiven, Negatable: true, Preset: Preset("true"), Env: "PURSER_REVEAL_ENV", Own: true, Usage: "write the values of env refs"},
 			c.generateFlag(),
