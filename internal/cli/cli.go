@@ -12,7 +12,6 @@ import (
 	"github.com/purser-dev/purser/internal/config"
 	"github.com/purser-dev/purser/internal/suggest"
 	"github.com/purser-dev/purser/pkg/diag"
-	"github.com/purser-dev/purser/pkg/project"
 )
 
 // Streams are the standard streams. Out carries only data.
@@ -43,44 +42,6 @@ type command struct {
 
 func (c command) table() config.Command {
 	return config.Command{Sections: append([]string{c.name}, c.sections...), Flags: c.flags}
-}
-
-// An invocation is one run of a command. Its flags have been set from the line, variables, .kapitan and defaults.
-type invocation struct {
-	Streams
-	*reporter
-	args     []string
-	settings config.File
-	project  *config.Project
-	opened   []*project.Project
-	readOnly bool // the command changes nothing in the project, so --migrate stays in memory
-	asTyped  bool
-}
-
-// openProject opens the working folder, after --migrate has rewritten its inventory.
-func (in *invocation) openProject() (*project.Project, error) {
-	options := project.Options(*in.project)
-	options.IgnoreSettings = !in.asTyped // the flags hold them already
-	p, err := project.Open(options)
-	if err == nil && options.Migrated && !in.readOnly {
-		messages, err := p.Migrate()
-		if in.report(messages...); err != nil {
-			return nil, err
-		}
-		in.project.Migrated = false
-		return in.openProject()
-	}
-	if err == nil {
-		in.opened = append(in.opened, p)
-	}
-	return p, err
-}
-
-// logOut ends the logins that the command's ref backends made.
-func (in *invocation) logOut() {
-	for _, p := range in.opened {
-		p.Registry().Forget()
-	}
 }
 
 var (

@@ -7,7 +7,6 @@ import (
 	"github.com/purser-dev/purser/internal/cli/present"
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/inventory"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -133,37 +132,4 @@ func (c *inventoryFlags) topics(ctx context.Context, in *invocation, inv invento
 		return topic, err
 	}
 	return value.NewMap(value.Field("parameters", value.NewMap(value.Field("targets", value.NewMap())))), err
-}
-
-// openInventory indexes the inventory, and reports what that finds.
-func (in *invocation) openInventory() (inventory.Inventory, error) {
-	project, err := in.openProject()
-	if err != nil {
-		return nil, err
-	}
-	inv, err := project.Inventory()
-	if err == nil {
-		in.report(inv.Warnings()...)
-	}
-	return inv, err
-}
-
-// loadTargets reports every warning, and returns what keep makes of each target.
-func loadTargets[T any](ctx context.Context, in *invocation, inv inventory.Inventory, names []string, keep func(*inventory.Target) T) ([]T, error) {
-	kept := make([]T, len(names))
-	warnings, err := inv.LoadEach(ctx, names, func(i int, target *inventory.Target) { kept[i] = keep(target) })
-	if err := in.reportLoading(ctx, warnings, err); err != nil {
-		return nil, err
-	}
-	return kept, nil
-}
-
-func (in *invocation) reportLoading(ctx context.Context, warnings []*diag.Diagnostic, err error) error {
-	if ctx.Err() != nil {
-		return err
-	}
-	if in.report(append(warnings, diag.All(err)...)...); err != nil {
-		return errReported
-	}
-	return nil
 }

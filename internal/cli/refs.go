@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/config"
-	"github.com/purser-dev/purser/pkg/compile"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/project"
 	"github.com/purser-dev/purser/pkg/refs"
@@ -182,12 +181,6 @@ func (c *refsFlags) warnOfOtherFolder(in *invocation) {
 		in.report(diag.Warningf(diag.Pos{}, "this uses the refs in %s, and compile uses those in %s", c.project.RefsPath, compiles[0]).
 			WithHint("put refs-path under `global:` in " + config.FileName))
 	}
-}
-
-// evaluation lets another command find the files that compile would.
-func (in *invocation) evaluation() (refs.Evaluation, error) {
-	o, err := in.settings.Complete(compile.Options{}, os.LookupEnv)
-	return refs.Evaluation{SearchPaths: o.SearchPaths, OutputPath: o.OutputPath, Jinja2Filters: o.Jinja2Filters}, err
 }
 
 func (r *refsRun) input(flag textFlag) refs.Input {

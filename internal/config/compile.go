@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,16 +126,6 @@ func (c *Compile) PathFlags() []Flag {
 	}
 }
 
-// A UsageError is a command line that does not parse, or flags that do not fit together.
-type UsageError struct{ Message, Hint string }
-
-func (e *UsageError) Error() string { return e.Message }
-
-// UsageErrorf returns a UsageError without a hint.
-func UsageErrorf(format string, args ...any) *UsageError {
-	return &UsageError{Message: fmt.Sprintf(format, args...)}
-}
-
 // Finish completes the options from the flags that need more than a variable.
 func (c *Compile) Finish() (err error) {
 	if c.forceFetch || c.force {
@@ -192,17 +181,4 @@ func (c *Compile) parseShard() error {
 		return UsageErrorf("--shard takes I/N with I from 1 to N, such as 2/4, not %q", c.shard)
 	}
 	return nil
-}
-
-// Pairs reads the values of a flag that takes KEY=VALUE.
-func Pairs(flag string, values []string) (map[string]string, error) {
-	pairs := map[string]string{}
-	for _, text := range values {
-		key, val, ok := strings.Cut(text, "=")
-		if !ok {
-			return nil, fmt.Errorf("--%s takes KEY=VALUE, and %q has no =", flag, text)
-		}
-		pairs[key] = val
-	}
-	return pairs, nil
 }
