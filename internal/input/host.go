@@ -41,7 +41,7 @@ type Inventory interface {
 	// Standing does not depend on which other targets there are. That the target exists is recorded by Document.
 	Standing(target string) Standing
 	// Document returns any target's document. An unknown name is an error.
-	Document(target string, use Use) (value.Value, error)
+	Document(target string) (value.Value, error)
 	// Topics returns one topic, or all by name if name is empty. The target must consume what it reads.
 	Topics(name string) (value.Value, error)
 }
@@ -54,16 +54,6 @@ const (
 	NoTarget Standing = iota
 	Unselected
 	Selected // this run compiles it
-)
-
-// Use says how much of a document a step depends on.
-type Use uint8
-
-const (
-	// Whole is all of it.
-	Whole Use = iota
-	// InParts is only what the input goes on to report as a Subtree or as Keys.
-	InParts
 )
 
 // Tags lets an input compute with refs. Output needs none of this: its tags are replaced when it is written.

@@ -61,7 +61,6 @@ type File struct {
 type Read struct {
 	Kind ReadKind
 	Name string
-	Path []string // for Subtree and Keys: the keys that lead there from the top of the document
 }
 
 // ReadKind says what a Read's Name is, and what about it matters.
@@ -78,8 +77,6 @@ const (
 	Below                     // a file's bytes, or a folder and all below it
 	Installed                 // a file or folder of an installed program, by its size and time; checked once a run
 	Variable                  // an environment variable of purser's own; a final * stands for any ending
-	Subtree                   // the value at Path in that target's document, or that there is none
-	Keys                      // as Subtree, but of a mapping only the keys and their order
 	Volatile                  // no read: the result may differ from run to run; Name says why, as in "a chart that calls now"
 	Unknown                   // something that cannot be recorded; Name says what, as in "a remote base"
 )

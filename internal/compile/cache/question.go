@@ -12,10 +12,9 @@ type Question struct {
 // Kind says what a Question's Name and Path are.
 type Kind uint8
 
-// The kinds of Question. For the first three, an empty Name is the step's own target.
+// The kinds of Question. For the first two, an empty Name is the step's own target.
 const (
-	Subtree   Kind = iota // the value at Path in a target's document
-	Keys                  // the keys of that value
+	Document  Kind = iota // a target's
 	Positions             // where each value of the document is written, which warnings quote
 	Documents             // those of all targets
 	Names                 // whether a target exists, or without a Name, which ones do
@@ -46,8 +45,7 @@ func (q Question) String() string {
 		return "its inventory"
 	}
 	return [...]string{
-		Subtree:   "the inventory of " + q.Name,
-		Keys:      "the inventory of " + q.Name,
+		Document:  "the inventory of " + q.Name,
 		Documents: "the inventory of another target",
 		Names:     "the list of targets",
 		Selected:  "the selection",

@@ -135,7 +135,7 @@ func (c changeSet) touchesQuestion(ctx context.Context, q cache.Question) bool {
 	switch {
 	case q.IsOwn():
 		return false
-	case q.Kind == cache.Subtree || q.Kind == cache.Keys:
+	case q.Kind == cache.Document:
 		return c.touchesTarget(ctx, q.Name)
 	case q.Kind == cache.Documents || q.Kind == cache.Topics:
 		return c.touchesNames() || c.touchesInventory() && c.touchesAnyTarget(ctx)

@@ -18,7 +18,7 @@ func (c *Compilation) answer(ctx context.Context, job Job, q cache.Question) fil
 	if !q.IsOwn() {
 		return c.answers.Value(q, func() files.Digest { return c.findAnswer(ctx, q) })
 	}
-	if q == (cache.Question{Kind: cache.Subtree}) {
+	if q == (cache.Question{Kind: cache.Document}) {
 		return job.Digest
 	}
 	target, err := job.Load()
@@ -31,7 +31,7 @@ func (c *Compilation) answer(ctx context.Context, job Job, q cache.Question) fil
 func (c *Compilation) findAnswer(ctx context.Context, q cache.Question) files.Digest {
 	hash := sha256.New()
 	switch q.Kind {
-	case cache.Subtree, cache.Keys, cache.Positions:
+	case cache.Document, cache.Positions:
 		target, err := c.Target(ctx, q.Name)
 		if err != nil {
 			return files.Digest{}
@@ -42,7 +42,7 @@ func (c *Compilation) findAnswer(ctx context.Context, q cache.Question) files.Di
 		for _, name := range c.namesFor(q) {
 			fmt.Fprintf(hash, "%q %t", name, q.Kind == cache.Selected && c.Selected(name))
 			if q.Kind == cache.Documents {
-				fmt.Fprintf(hash, "%x", c.answer(ctx, Job{}, cache.Question{Kind: cache.Subtree, Name: name}))
+				fmt.Fprintf(hash, "%x", c.answer(ctx, Job{}, cache.Question{Kind: cache.Document, Name: name}))
 			}
 		}
 	case cache.Topics:
@@ -77,24 +77,7 @@ func answerIn(document value.Value, q cache.Question) files.Digest {
 	if q.Kind == cache.Positions {
 		return digestWithPositions(document)
 	}
-	v := document
-	for depth, key := range q.Parts() {
-		if v.Kind() != value.Map {
-			return DigestOf(value.NewList(value.NewInt(int64(depth)), v))
-		}
-		var found bool
-		if v, found = v.Lookup(key); !found {
-			return files.Digest{1, byte(depth)}
-		}
-	}
-	if q.Kind == cache.Keys && v.Kind() == value.Map {
-		keys := make([]value.Entry, v.Len())
-		for i, entry := range v.Entries() {
-			keys[i].Key = entry.Key
-		}
-		v = value.NewMap(keys...)
-	}
-	return DigestOf(v)
+	return DigestOf(document)
 }
 
 // variables returns NAME=VALUE for the variables that a name, which may end in *, stands for.

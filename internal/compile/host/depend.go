@@ -43,10 +43,6 @@ func (h *host) depend(reader *files.Reader, reads []input.Read) (unknown string)
 			h.step.installed = append(h.step.installed, reader.Abs(read.Name))
 		case input.Variable:
 			h.step.questions[cache.Question{Kind: cache.Variable, Name: read.Name}] = true
-		case input.Subtree:
-			h.askOf(read.Name, cache.Subtree, read.Path)
-		case input.Keys:
-			h.askOf(read.Name, cache.Keys, read.Path)
 		case input.Volatile:
 			h.step.runsAlways("it depends on " + read.Name)
 		case input.Unknown:

@@ -39,27 +39,17 @@ func (h *host) Standing(name string) input.Standing {
 	return input.Unselected
 }
 
-func (h *host) Document(name string, use input.Use) (value.Value, error) {
-	if use == input.Whole {
-		h.askOf(name, cache.Subtree, nil)
-	} else {
-		h.askOf(name, cache.Keys, nil)
-	}
+func (h *host) Document(name string) (value.Value, error) {
 	if name == h.target.Name && name != "" {
+		h.step.questions[cache.Question{Kind: cache.Document}] = true
 		return h.target.Document, nil
 	}
+	h.step.questions[cache.Question{Kind: cache.Document, Name: name}] = true
 	other, err := h.shared.Target(h.ctx, name)
 	if err != nil {
 		return value.Value{}, err
 	}
 	return other.Document, nil
-}
-
-func (h *host) askOf(target string, kind cache.Kind, path []string) {
-	if target == h.target.Name {
-		target = ""
-	}
-	h.step.questions[cache.Question{Kind: kind, Name: target, Path: cache.Join(path)}] = true
 }
 
 func (h *host) Topics(name string) (value.Value, error) {

@@ -111,8 +111,8 @@ func (h *host) describeRefs(s *step) {
 }
 
 func (h *host) facts(s *step) []cache.Fact {
-	for kind, all := range map[cache.Kind]cache.Kind{cache.Subtree: cache.Documents, cache.Names: cache.Names, cache.Selected: cache.Selected} {
-		aboutOne := func(q cache.Question, _ bool) bool { return q.Kind == kind && q.Name != "" && q.Path == "" }
+	for kind, all := range map[cache.Kind]cache.Kind{cache.Document: cache.Documents, cache.Names: cache.Names, cache.Selected: cache.Selected} {
+		aboutOne := func(q cache.Question, _ bool) bool { return q.Kind == kind && q.Name != "" }
 		if len(s.questions) <= manyTargets {
 			break
 		}

@@ -8,7 +8,7 @@ import (
 // variables returns the context of one file. It is that file's own copy, so what the template changes ends with it.
 func (r *renderer) variables(step input.Step) (*py.Dict, error) {
 	target := r.host.Settings().Target
-	document, err := r.host.Document(target, input.Whole)
+	document, err := r.host.Document(target)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (r *renderer) allTargets() *py.Dict {
 	all := &py.Dict{}
 	names, look := r.host.TargetNames()
 	for _, name := range names {
-		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name, input.Whole))) }))
+		all.Set(py.Str(name), py.Lazy(func() py.Value { return py.From(py.Must(r.host.Document(name))) }))
 	}
 	all.Look = look
 	return all

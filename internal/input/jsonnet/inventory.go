@@ -44,7 +44,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 		names, look := e.host.TargetNames()
 		// Every target may read every other, so these are checked only where they are read.
 		return &jsonnet.Data{Names: names, Look: look, Load: func(name string) (*jsonnet.Data, error) {
-			document, err := e.host.Document(name, input.Whole)
+			document, err := e.host.Document(name)
 			return &jsonnet.Data{Value: document}, err
 		}}, nil
 	}
@@ -52,7 +52,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && e.host.Standing(name) == input.NoTarget {
 		name = own
 	}
-	document, err := e.host.Document(name, input.Whole)
+	document, err := e.host.Document(name)
 	if err == nil {
 		_, err = e.checked.Get(e.ctx, name, func() (struct{}, error) { return struct{}{}, jsonnet.CheckData(document, "") })
 	}

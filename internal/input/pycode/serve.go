@@ -38,7 +38,7 @@ func (s server) serve(ctx context.Context, call string, args value.Value) (value
 		names, _ := s.host.TargetNames() // depend hears what the code does with them
 		return stringList(names), nil
 	case "document":
-		return s.host.Document(subject, input.Whole)
+		return s.host.Document(subject)
 	case "topics":
 		return s.host.Topics(subject)
 	case "depend":
