@@ -12,36 +12,36 @@ import (
 )
 
 // derivedFrom returns the refs whose tags compute them from source, but for files that do not exist yet.
-func (r *run) derivedFrom(u *usage, source id) (derived []id) {
+func (r *run) derivedFrom(u *usage, source reftypes.ID) (derived []reftypes.ID) {
 	for _, one := range u.uses[source] {
 		if isDirect(one) {
 			continue
 		}
 		chain, err := refgen.Parse(one.tag.Functions())
-		if err != nil || chain.Origin == "" || refgen.SourcePath(chain.Origin) != source.path {
+		if err != nil || chain.Origin == "" || refgen.SourcePath(chain.Origin) != source.Path {
 			continue
 		}
-		if ref := idOf(r.typeNamed(one.tag.Type), one.tag.Path); ref.store != "" || r.folder.Has(ref.path) {
+		if ref := r.typeNamed(one.tag.Type).ID(one.tag.Path); ref.Store != "" || r.folder.Has(ref.Path) {
 			derived = append(derived, ref)
 		}
 	}
-	slices.SortFunc(derived, id.compare)
+	slices.SortFunc(derived, reftypes.ID.Compare)
 	return slices.Compact(derived)
 }
 
-func pathsOf(all []id) []string {
+func pathsOf(all []reftypes.ID) []string {
 	paths := make([]string, len(all))
 	for i, ref := range all {
-		paths[i] = ref.path
+		paths[i] = ref.Path
 	}
 	return paths
 }
 
 // stamp writes into the derived files that lack it which file they were made from, where a compile could not tell.
-func (r *run) stamp(ctx context.Context, derived []id, sourceType reftypes.Type, sourcePath string, source reffile.File) error {
+func (r *run) stamp(ctx context.Context, derived []reftypes.ID, sourceType reftypes.Type, sourcePath string, source reffile.File) error {
 	var failures []error
 	for _, ref := range derived {
-		failures = append(failures, r.setOrigin(ctx, ref.path, func(file reffile.File) reffile.Origin {
+		failures = append(failures, r.setOrigin(ctx, ref.Path, func(file reffile.File) reffile.Origin {
 			if file.Origin.Path != "" || file.Type == "" {
 				return file.Origin
 			}

@@ -40,7 +40,7 @@ func (r *run) list(ctx context.Context, target string) (entries []refs.Entry, er
 		return nil, err
 	}
 	r.warn(u.gaps...)
-	for _, ref := range slices.SortedFunc(maps.Keys(u.uses), id.compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(u.uses), reftypes.ID.Compare) {
 		entries = append(entries, r.usedEntries(ref, u.uses[ref])...)
 	}
 	if target == "" {
@@ -53,10 +53,10 @@ func (r *run) list(ctx context.Context, target string) (entries []refs.Entry, er
 }
 
 // usedEntries returns an entry for each type that tags give to a ref.
-func (r *run) usedEntries(ref id, uses []use) []refs.Entry {
+func (r *run) usedEntries(ref reftypes.ID, uses []use) []refs.Entry {
 	var file *reffile.File
-	if ref.store == "" && r.folder.Has(ref.path) {
-		if read, err := r.folder.Read(ref.path); r.passes(err) {
+	if ref.Store == "" && r.folder.Has(ref.Path) {
+		if read, err := r.folder.Read(ref.Path); r.passes(err) {
 			file = &read
 		}
 	}
@@ -74,7 +74,7 @@ func (r *run) usedEntries(ref id, uses []use) []refs.Entry {
 	for name, uses := range byType {
 		t := r.typeNamed(name)
 		entry := refs.Entry{
-			Type: name, Path: ref.path, Status: r.status(t, ref.path, file),
+			Type: name, Path: ref.Path, Status: r.status(t, ref.Path, file),
 			Targets: namesOf(targetsOf(uses)), Generator: slices.ContainsFunc(uses, hasGenerator),
 		}
 		if file != nil {

@@ -19,7 +19,7 @@ import (
 
 // A recipe is how one ref gets its new value, and then the result.
 type recipe struct {
-	ref     id
+	ref     reftypes.ID
 	typ     reftypes.Type
 	chain   *refgen.Chain
 	secrets value.Value // of the target whose tag it is
@@ -34,7 +34,7 @@ type rotation struct {
 	*run
 	*usage
 	target  string
-	recipes map[id]*recipe
+	recipes map[reftypes.ID]*recipe
 	order   []*recipe
 }
 
@@ -52,7 +52,7 @@ func (a Admin) Rotate(ctx context.Context, o refs.RotateOptions) (*refs.Report, 
 	}
 	r.passes(err)
 	r.warn(u.gaps...)
-	plan := &rotation{run: r, usage: u, target: o.Target, recipes: map[id]*recipe{}}
+	plan := &rotation{run: r, usage: u, target: o.Target, recipes: map[reftypes.ID]*recipe{}}
 	var failures []error
 	for _, name := range o.Paths {
 		failures = append(failures, plan.addNamed(ctx, name))
@@ -68,16 +68,16 @@ func (a Admin) Rotate(ctx context.Context, o refs.RotateOptions) (*refs.Report, 
 
 // addNamed takes a PATH, or a TYPE:PATH.
 func (p *rotation) addNamed(ctx context.Context, name string) error {
-	ref := id{path: path.Clean(name)}
+	ref := reftypes.ID{Path: path.Clean(name)}
 	if strings.ContainsAny(name, ":?|") {
 		t, refPath, err := p.parseToken(name)
 		if err != nil {
 			return err
 		}
-		ref = idOf(t, refPath)
+		ref = t.ID(refPath)
 	} else if len(p.uses[ref]) == 0 {
-		for _, other := range slices.SortedFunc(maps.Keys(p.uses), id.compare) {
-			if other.path == ref.path {
+		for _, other := range slices.SortedFunc(maps.Keys(p.uses), reftypes.ID.Compare) {
+			if other.Path == ref.Path {
 				ref = other
 			}
 		}
@@ -86,13 +86,13 @@ func (p *rotation) addNamed(ctx context.Context, name string) error {
 }
 
 // add plans a ref and all that derives from it.
-func (p *rotation) add(ctx context.Context, ref id) error {
+func (p *rotation) add(ctx context.Context, ref reftypes.ID) error {
 	if p.recipes[ref] != nil {
 		return nil
 	}
 	made, err := p.recipeFor(ctx, ref)
 	if err != nil {
-		return about("cannot rotate "+ref.path, err)
+		return about("cannot rotate "+ref.Path, err)
 	}
 	p.recipes[ref] = made
 	for _, derived := range p.derivedFrom(p.usage, ref) {
@@ -101,7 +101,7 @@ func (p *rotation) add(ctx context.Context, ref id) error {
 	return err
 }
 
-func (p *rotation) recipeFor(ctx context.Context, ref id) (*recipe, error) {
+func (p *rotation) recipeFor(ctx context.Context, ref reftypes.ID) (*recipe, error) {
 	one, err := p.generatorOf(ref)
 	if err != nil {
 		return nil, err
@@ -114,9 +114,9 @@ func (p *rotation) recipeFor(ctx context.Context, ref id) (*recipe, error) {
 		return nil, err
 	}
 	if made.chain.Fixed || made.typ.Source == refs.Mounted {
-		return nil, diag.Newf("its tag cannot give it another value").WithHint("store one with: " + p.store.WriteCommand(made.typ, ref.path))
+		return nil, diag.Newf("its tag cannot give it another value").WithHint("store one with: " + p.store.WriteCommand(made.typ, ref.Path))
 	}
-	if err := p.store.CheckWritable(made.typ, ref.path); err != nil {
+	if err := p.store.CheckWritable(made.typ, ref.Path); err != nil {
 		return nil, err
 	}
 	holders := p.holders(ref)
@@ -124,16 +124,16 @@ func (p *rotation) recipeFor(ctx context.Context, ref id) (*recipe, error) {
 		holders = []*Target{one.target}
 	}
 	var old *reffile.File
-	if file, err := p.folder.Read(ref.path); err == nil {
+	if file, err := p.folder.Read(ref.Path); err == nil {
 		old = &file
 	}
-	made.draft = refs.Draft{Path: ref.path, Location: one.tag.Location(), Generated: true, Rotated: true}
+	made.draft = refs.Draft{Path: ref.Path, Location: one.tag.Location(), Generated: true, Rotated: true}
 	made.draft.Settings, err = settingsOf(ctx, made.typ, ref, old, holders)
 	return made, err
 }
 
 // generatorOf returns the use whose tag says how to make a ref.
-func (p *rotation) generatorOf(ref id) (use, error) {
+func (p *rotation) generatorOf(ref reftypes.ID) (use, error) {
 	uses := surest(p.uses[ref], func(one use) bool { return hasGenerator(one) && one.target.Name == p.target })
 	if len(uses) == 0 {
 		uses = surest(p.uses[ref], hasGenerator)
@@ -151,19 +151,19 @@ func (p *rotation) generatorOf(ref id) (use, error) {
 	return first, nil
 }
 
-func (p *rotation) noGenerator(ref id) error {
-	file, err := p.existing(ref.path)
+func (p *rotation) noGenerator(ref reftypes.ID) error {
+	file, err := p.existing(ref.Path)
 	t := p.typeNamed(file.Type)
 	if direct := surest(p.uses[ref], isDirect); len(direct) > 0 {
 		t = p.typeNamed(direct[0].tag.Type)
 	} else if err != nil {
 		return err
 	}
-	if err := p.store.CheckWritable(t, ref.path); err != nil {
+	if err := p.store.CheckWritable(t, ref.Path); err != nil {
 		return err
 	}
 	return diag.Newf("no tag names a generator for it").
-		WithHint(fmt.Sprintf("add one to its tag, as in ?{%s:%s||random:str}, or store a new value with: %s", t.Name, ref.path, p.store.WriteCommand(t, ref.path)))
+		WithHint(fmt.Sprintf("add one to its tag, as in ?{%s:%s||random:str}, or store a new value with: %s", t.Name, ref.Path, p.store.WriteCommand(t, ref.Path)))
 }
 
 // sourceOf returns the recipe of the ref that made derives from, if that is rotated too.
@@ -171,16 +171,16 @@ func (p *rotation) sourceOf(made *recipe) *recipe {
 	if made.chain.Origin == "" {
 		return nil
 	}
-	return p.recipes[idOf(made.typ, refgen.SourcePath(made.chain.Origin))]
+	return p.recipes[made.typ.ID(refgen.SourcePath(made.chain.Origin))]
 }
 
 func (p *rotation) sort() error {
 	depths := map[*recipe]int{}
-	for _, ref := range slices.SortedFunc(maps.Keys(p.recipes), id.compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(p.recipes), reftypes.ID.Compare) {
 		made := p.recipes[ref]
 		for source := p.sourceOf(made); source != nil; source = p.sourceOf(source) {
 			if depths[made]++; depths[made] > len(p.recipes) {
-				return diag.Newf("cannot rotate %s: the reveal functions form a cycle", ref.path)
+				return diag.Newf("cannot rotate %s: the reveal functions form a cycle", ref.Path)
 			}
 		}
 		p.order = append(p.order, made)

@@ -24,12 +24,12 @@ func (p *rotation) carryOut(ctx context.Context) error {
 	}
 	for _, made := range p.order {
 		if err := p.compute(ctx, made); err != nil {
-			return about("cannot rotate "+made.ref.path, err)
+			return about("cannot rotate "+made.ref.Path, err)
 		}
 	}
 	ready, err := p.order, error(nil)
 	for i, made := range p.order {
-		if err = about("cannot rotate "+made.ref.path, p.seal(ctx, made)); err != nil {
+		if err = about("cannot rotate "+made.ref.Path, p.seal(ctx, made)); err != nil {
 			// Sealing has already replaced a value that lives in a store.
 			ready = slices.DeleteFunc(ready[:i], func(made *recipe) bool { _, points := made.typ.Backend.(refs.Adopter); return !points })
 			break
@@ -37,7 +37,7 @@ func (p *rotation) carryOut(ctx context.Context) error {
 	}
 	for _, made := range ready {
 		if saveErr := p.save(context.WithoutCancel(ctx), made); saveErr != nil {
-			return errors.Join(err, about("cannot rotate "+made.ref.path, saveErr))
+			return errors.Join(err, about("cannot rotate "+made.ref.Path, saveErr))
 		}
 		p.done(made)
 	}
@@ -94,13 +94,13 @@ func (p *rotation) save(ctx context.Context, made *recipe) error {
 	if made.typ.Backend == nil {
 		return p.store.Write(ctx, made.typ.Name, made.draft)
 	}
-	return p.folder.Save(ctx, made.ref.path, session.AccessOf(made.typ, made.draft), made.file)
+	return p.folder.Save(ctx, made.ref.Path, session.AccessOf(made.typ, made.draft), made.file)
 }
 
 func (p *rotation) done(made *recipe) {
 	if made.chain.Origin == "" {
-		p.changed(refs.Rotated, made.typ.Name, made.ref.path, "")
+		p.changed(refs.Rotated, made.typ.Name, made.ref.Path, "")
 	} else {
-		p.changed(refs.Renewed, made.typ.Name, made.ref.path, "it derives from "+refgen.SourcePath(made.chain.Origin))
+		p.changed(refs.Renewed, made.typ.Name, made.ref.Path, "it derives from "+refgen.SourcePath(made.chain.Origin))
 	}
 }

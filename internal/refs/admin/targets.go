@@ -47,7 +47,7 @@ func (r *run) checkAll(ctx context.Context, remedy remedy) (*refs.Report, error)
 			failures = append(failures, ctx.Err())
 			break
 		}
-		switch err := r.check(ctx, u, id{path: path}, remedy); {
+		switch err := r.check(ctx, u, reftypes.ID{Path: path}, remedy); {
 		case errors.Is(err, errNoSettings):
 			skipped = append(skipped, r.folder.Display(path))
 		default:
@@ -66,8 +66,8 @@ func (r *run) checkAll(ctx context.Context, remedy remedy) (*refs.Report, error)
 func (r *run) filesToCheck(u *usage) ([]string, error) {
 	var paths []string
 	for ref := range u.uses {
-		if ref.store == "" && r.folder.Has(ref.path) {
-			paths = append(paths, ref.path)
+		if ref.Store == "" && r.folder.Has(ref.Path) {
+			paths = append(paths, ref.Path)
 		}
 	}
 	slices.Sort(paths)
@@ -85,20 +85,20 @@ func (r *run) filesToCheck(u *usage) ([]string, error) {
 
 var errNoSettings = errors.New("no target has settings for the ref")
 
-func (r *run) check(ctx context.Context, u *usage, ref id, remedy remedy) error {
+func (r *run) check(ctx context.Context, u *usage, ref reftypes.ID, remedy remedy) error {
 	holders := u.holders(ref)
-	file, err := r.folder.Read(ref.path)
+	file, err := r.folder.Read(ref.Path)
 	if err != nil && len(holders) == 0 {
 		return nil // it is not a ref
 	} else if err != nil {
 		return err
 	}
 	t, err := r.wantedType(u, ref, &file)
-	token := t.Name + ":" + ref.path
+	token := t.Name + ":" + ref.Path
 	if err != nil {
-		return r.at(ref, holders, about("cannot check "+ref.path, err))
+		return r.at(ref, holders, about("cannot check "+ref.Path, err))
 	}
-	if owner := u.targets[strings.Split(ref.path, "/")[0]]; owner != nil && owner.Name != ref.path && owner.Secrets.IsNull() {
+	if owner := u.targets[strings.Split(ref.Path, "/")[0]]; owner != nil && owner.Name != ref.Path && owner.Secrets.IsNull() {
 		return diag.Newf("the target %s has refs in %s but no parameters.kapitan.secrets", owner.Name, r.folder.Display(owner.Name)).
 			WithHint("add the keys that its refs should be encrypted with")
 	}
@@ -119,21 +119,21 @@ func (r *run) check(ctx context.Context, u *usage, ref id, remedy remedy) error 
 		return r.at(ref, holders, diag.Newf("%s does not match its target's settings: %s", token, mismatch).
 			WithHint("purser refs --update-targets encrypts it again"))
 	}
-	draft := refs.Draft{Path: ref.path, Settings: settings, Location: locationOf(u.uses[ref])}
+	draft := refs.Draft{Path: ref.Path, Settings: settings, Location: locationOf(u.uses[ref])}
 	return about("cannot update "+token, r.reseal(ctx, u, t, draft, file, mismatch))
 }
 
 // at places err at a ref's file, and names the targets.
-func (r *run) at(ref id, targets []*Target, err error) error {
+func (r *run) at(ref reftypes.ID, targets []*Target, err error) error {
 	return diag.Map(err, func(d *diag.Diagnostic) {
 		if d.Targets = namesOf(targets); d.Pos.File == "" {
-			d.Pos, d.Private = diag.Pos{File: r.folder.Display(ref.path)}, true
+			d.Pos, d.Private = diag.Pos{File: r.folder.Display(ref.Path)}, true
 		}
 	})
 }
 
 // wantedType returns the file's type, unless its tags ask for an encrypting one that cannot read it. It fills in a missing type.
-func (r *run) wantedType(u *usage, ref id, file *reffile.File) (reftypes.Type, error) {
+func (r *run) wantedType(u *usage, ref reftypes.ID, file *reffile.File) (reftypes.Type, error) {
 	tags := surest(u.uses[ref], isDirect)
 	if file.Type == "" && len(tags) > 0 {
 		file.Type = tags[0].tag.Type
@@ -147,13 +147,13 @@ func (r *run) wantedType(u *usage, ref id, file *reffile.File) (reftypes.Type, e
 	wanted := r.typeNamed(tags[i].tag.Type)
 	if wanted.Secrecy != refs.Encrypted || slices.ContainsFunc(tags, func(one use) bool { return one.tag.Type != wanted.Name }) {
 		return own, diag.Newf("type mismatch: it has the type %s, and a tag of the target %s says %s", own.Name, tags[i].target.Name, wanted.Name).
-			WithHint("give all its tags one type; purser refs --update TYPE:" + ref.path + " converts the file")
+			WithHint("give all its tags one type; purser refs --update TYPE:" + ref.Path + " converts the file")
 	}
 	return wanted, nil
 }
 
 // compare returns the settings that a ref should have, and how it differs from them.
-func (r *run) compare(ctx context.Context, t reftypes.Type, ref id, file reffile.File, holders []*Target, location []string) (value.Value, string, error) {
+func (r *run) compare(ctx context.Context, t reftypes.Type, ref reftypes.ID, file reffile.File, holders []*Target, location []string) (value.Value, string, error) {
 	settings, err := settingsOf(ctx, t, ref, &file, holders)
 	if err != nil {
 		return settings, "", err
@@ -180,7 +180,7 @@ func (r *run) compare(ctx context.Context, t reftypes.Type, ref id, file reffile
 
 // settingsOf returns the settings that the holders have for a type, or null. file may be nil.
 // Settings that are written differently agree if they ask the same of the file.
-func settingsOf(ctx context.Context, t reftypes.Type, ref id, file *reffile.File, holders []*Target) (value.Value, error) {
+func settingsOf(ctx context.Context, t reftypes.Type, ref reftypes.ID, file *reffile.File, holders []*Target) (value.Value, error) {
 	distinct := withSettings(holders, t.Name)
 	if len(distinct) == 0 {
 		return value.Value{}, nil
@@ -198,7 +198,7 @@ func settingsOf(ctx context.Context, t reftypes.Type, ref id, file *reffile.File
 		if !agree {
 			return first, diag.Newf("the targets %s and %s use it, and have different %s settings", distinct[0].Name, other.Name, t.Name).
 				WithHint("give them the same, or move the ref into a folder named after the target that decides, as in " +
-					distinct[0].Name + "/" + ref.path + "; --update and --rotate take -t TARGET")
+					distinct[0].Name + "/" + ref.Path + "; --update and --rotate take -t TARGET")
 		}
 	}
 	return first, nil

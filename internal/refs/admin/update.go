@@ -28,24 +28,24 @@ func (a Admin) Update(ctx context.Context, o refs.UpdateOptions) (*refs.Report, 
 		return r.report, err
 	}
 	u := r.index(nil)
-	err = about("cannot update "+o.Ref, r.update(ctx, u, t, idOf(t, path), o))
+	err = about("cannot update "+o.Ref, r.update(ctx, u, t, t.ID(path), o))
 	r.warnOfExposure(u)
 	return r.report, errors.Join(err, r.restamp(ctx))
 }
 
 // update fills in u as far as it needs to know the targets.
-func (r *run) update(ctx context.Context, u *usage, t reftypes.Type, ref id, o refs.UpdateOptions) error {
+func (r *run) update(ctx context.Context, u *usage, t reftypes.Type, ref reftypes.ID, o refs.UpdateOptions) error {
 	if t.Backend == nil {
 		return diag.Newf("a %s ref has no ref file", t.Name).WithHint("store the value with --write")
 	}
-	file, err := r.existing(ref.path)
+	file, err := r.existing(ref.Path)
 	if err != nil {
 		return err
 	}
 	if _, rekeys := t.Backend.(refs.Rekeyer); !rekeys && cmp.Or(file.Type, t.Name) == t.Name {
 		return diag.Newf("it has that type already, and there is no key to change").WithHint("name the type that it is to have, such as age; --write replaces a value")
 	}
-	draft, err := r.draft(ctx, t, ref.path, o.Target, o.Keys)
+	draft, err := r.draft(ctx, t, ref.Path, o.Target, o.Keys)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (r *run) reseal(ctx context.Context, u *usage, t reftypes.Type, draft refs.
 	r.resealed[reffile.Origin{Path: path, Hash: old.Hash(path)}] = reffile.Origin{Path: path, Hash: file.Hash(path)}
 	r.noteExposure(path, readers(from, old), readers(t, file))
 	if from.Secrecy != refs.Encrypted {
-		return r.stamp(ctx, r.derivedFrom(u, id{path: path}), t, path, old)
+		return r.stamp(ctx, r.derivedFrom(u, reftypes.ID{Path: path}), t, path, old)
 	}
 	return nil
 }
@@ -179,7 +179,7 @@ func (r *run) warnOfExposure(u *usage) {
 		for _, reader := range e.readers {
 			lost[reader] = true
 		}
-		if slices.ContainsFunc(u.uses[id{path: e.path}], hasGenerator) {
+		if slices.ContainsFunc(u.uses[reftypes.ID{Path: e.path}], hasGenerator) {
 			generated = append(generated, e.path)
 		} else {
 			typed = append(typed, e.path)

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -14,23 +13,6 @@ import (
 	"github.com/purser-dev/purser/internal/refs/session"
 	"github.com/purser-dev/purser/pkg/diag"
 )
-
-// An id identifies a ref. All types with ref files share one folder, so only the others have a store.
-type id struct{ store, path string }
-
-func idOf(t reftypes.Type, refPath string) id {
-	switch {
-	case t.Backend != nil:
-		return id{"", path.Clean(refPath)}
-	case t.FreePaths:
-		return id{t.Name, refPath}
-	}
-	return id{t.Name, path.Clean(refPath)}
-}
-
-func (a id) compare(b id) int {
-	return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.store, b.store))
-}
 
 // A use is one tag of one target.
 type use struct {
@@ -51,9 +33,9 @@ const (
 // A usage is who uses which ref.
 type usage struct {
 	targets map[string]*Target
-	uses    map[id][]use       // by target
-	gaps    []*diag.Diagnostic // why some uses may be unknown
-	broken  bool               // some target does not compile
+	uses    map[reftypes.ID][]use // by target
+	gaps    []*diag.Diagnostic    // why some uses may be unknown
+	broken  bool                  // some target does not compile
 }
 
 // survey evaluates the named targets, or all. The error is about those that cannot be loaded, and the usage lacks them.
@@ -68,7 +50,7 @@ func (r *run) survey(ctx context.Context, names ...string) (*usage, error) {
 }
 
 func (r *run) index(targets []*Target) *usage {
-	u := &usage{targets: map[string]*Target{}, uses: map[id][]use{}}
+	u := &usage{targets: map[string]*Target{}, uses: map[reftypes.ID][]use{}}
 	for _, target := range targets {
 		u.targets[target.Name] = target
 		gap := target.Err
@@ -97,10 +79,10 @@ func (r *run) add(u *usage, one use) {
 		return
 	}
 	t := r.typeNamed(one.tag.Type)
-	ref := idOf(t, one.tag.Path)
+	ref := t.ID(one.tag.Path)
 	u.uses[ref] = append(u.uses[ref], one)
 	for _, source := range refgen.Sources(one.tag.Functions()) {
-		ref = idOf(t, refgen.SourcePath(source))
+		ref = t.ID(refgen.SourcePath(source))
 		u.uses[ref] = append(u.uses[ref], use{one.target, one.tag, asSource})
 	}
 }
@@ -139,8 +121,8 @@ func namesOf(targets []*Target) []string {
 }
 
 // holders returns the targets whose settings a ref should have: the one whose folder it lies in, or else those that use it.
-func (u *usage) holders(ref id) []*Target {
-	folders := strings.Split(path.Dir(ref.path), "/")
+func (u *usage) holders(ref reftypes.ID) []*Target {
+	folders := strings.Split(path.Dir(ref.Path), "/")
 	if owner := u.targets[folders[0]]; owner != nil {
 		return []*Target{owner}
 	}
@@ -168,7 +150,7 @@ func (r *run) unused(u *usage) ([]string, error) {
 	// A file system that ignores case finds a file under any spelling.
 	used := map[string][]string{}
 	for ref := range u.uses {
-		if file, err := r.folder.Resolve(ref.path); ref.store == "" && err == nil {
+		if file, err := r.folder.Resolve(ref.Path); ref.Store == "" && err == nil {
 			key := strings.ToLower(filepath.ToSlash(file))
 			used[key] = append(used[key], file)
 		}
@@ -176,7 +158,7 @@ func (r *run) unused(u *usage) ([]string, error) {
 	paths, err := r.folder.Paths(".")
 	return slices.DeleteFunc(paths, func(path string) bool {
 		file, _ := r.folder.Resolve(path)
-		return len(u.uses[id{path: path}]) > 0 ||
+		return len(u.uses[reftypes.ID{Path: path}]) > 0 ||
 			slices.ContainsFunc(used[strings.ToLower(filepath.ToSlash(file))], func(other string) bool { return r.folder.Same(file, other) })
 	}), err
 }

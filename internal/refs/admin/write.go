@@ -86,11 +86,11 @@ func (r *run) outdate(ctx context.Context, t reftypes.Type, path string, old ref
 		return
 	}
 	targets, _ := r.Load(ctx, nil) // a ref can be written without an inventory
-	u, source := r.index(targets), idOf(t, path)
+	u, source := r.index(targets), t.ID(path)
 	if derived := r.derivedFrom(u, source); len(derived) > 0 {
-		r.passes(r.stamp(ctx, derived, t, source.path, old))
+		r.passes(r.stamp(ctx, derived, t, source.Path, old))
 		paths := strings.Join(pathsOf(derived), " ")
-		r.warn(diag.Warningf(diag.Pos{}, "what derives from %s must be renewed: %s", source.path, paths).WithHint("purser refs --rotate " + paths))
+		r.warn(diag.Warningf(diag.Pos{}, "what derives from %s must be renewed: %s", source.Path, paths).WithHint("purser refs --rotate " + paths))
 	}
 }
 

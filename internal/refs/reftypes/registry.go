@@ -2,8 +2,10 @@
 package reftypes
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,6 +21,25 @@ type Type struct {
 	Backend refs.Backend
 	Getter  refs.Getter
 	refs.Traits
+}
+
+// An ID identifies a ref. All types with ref files share one folder, so only the others have a Store.
+type ID struct{ Store, Path string }
+
+// ID returns that of the type's ref at a path.
+func (t Type) ID(refPath string) ID {
+	switch {
+	case t.Backend != nil:
+		return ID{"", path.Clean(refPath)}
+	case t.FreePaths:
+		return ID{t.Name, refPath}
+	}
+	return ID{t.Name, path.Clean(refPath)}
+}
+
+// Compare orders by path.
+func (a ID) Compare(b ID) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Store, b.Store))
 }
 
 // A Registry maps names to types. Fill it before it is used.

@@ -71,7 +71,7 @@ func CheckCopy(chain *refgen.Chain, t, sourceType reftypes.Type) error {
 // checkFresh fails if ref is not what its tag would make of the source today.
 func (s *Session) checkFresh(ctx context.Context, tag Tag, t reftypes.Type, ref *stored, d *derivation) error {
 	refPath := path.Clean(tag.Path)
-	if d == nil || ref == nil || s.store.options.Mode == Survey || s.store.exists(keyOf(t, refPath)) {
+	if d == nil || ref == nil || s.store.options.Mode == Survey || s.store.exists(t.ID(refPath)) {
 		return nil
 	}
 	pair := derivedPair{refPath, d.sourcePath}
@@ -152,7 +152,7 @@ func (s *Session) isStale(ctx context.Context, tag Tag, t reftypes.Type, ref *st
 	case encrypted && ref.Origin.Path != "":
 		return ref.Origin != Stamp(t, d.sourceType, d.sourcePath, d.source.File)
 	case encrypted && !s.RevealsAll():
-		return s.store.exists(keyOf(t, d.sourcePath))
+		return s.store.exists(t.ID(d.sourcePath))
 	}
 	return s.store.stale.Value([3]string{tag.functions, d.source.content, ref.content}, func() bool {
 		source, err := s.source(ctx, t, d.chain.Origin)

@@ -92,7 +92,7 @@ func (s *Session) envValue(t reftypes.Type, refPath string, ref *stored) (envref
 		missing := absent(t, refPath)
 		missing.problem = answer.Missing(s.store.refs.Display(refPath), s.store.WriteCommand(t, refPath))
 		if s.store.options.StrictEnv {
-			missing.key = refKey{} // a default that appears later is no help
+			missing.key = reftypes.ID{} // a default that appears later is no help
 		}
 		return answer, missing
 	}

@@ -38,7 +38,7 @@ func (s *Session) ensure(ctx context.Context, tag Tag, t reftypes.Type) error {
 	}
 	err := s.generate(ctx, tag, t)
 	if missing, ok := errors.AsType[*absence](err); ok {
-		missing.neededBy = keyOf(t, tag.Path)
+		missing.neededBy = t.ID(tag.Path)
 		return missing
 	}
 	if err != nil {
@@ -55,7 +55,7 @@ func (s *Session) isPresent(ctx context.Context, t reftypes.Type, path string) (
 	if s.store.options.Mode >= Offline {
 		return true, nil
 	}
-	_, err := s.store.get(ctx, t.Getter, keyOf(t, path))
+	_, err := s.store.get(ctx, t.Getter, t.ID(path))
 	if errors.Is(err, refs.ErrNotFound) {
 		return false, nil
 	}
@@ -69,7 +69,7 @@ func (s *Session) generate(ctx context.Context, tag Tag, t reftypes.Type) error 
 	if err != nil {
 		return err
 	}
-	key := keyOf(t, tag.Path)
+	key := t.ID(tag.Path)
 	if s.store.options.Mode >= ReadOnly {
 		s.store.planned.Store(key, true)
 		s.wouldGenerate[tag.Type+":"+tag.Path] = true
@@ -154,7 +154,7 @@ func (s *Session) source(ctx context.Context, t reftypes.Type, name string) (ref
 			return refgen.Secret{}, err
 		}
 	}
-	if s.store.options.Mode == Survey || s.store.options.Mode >= ReadOnly && ref == nil && s.store.isPlanned(keyOf(t, path)) {
+	if s.store.options.Mode == Survey || s.store.options.Mode >= ReadOnly && ref == nil && s.store.isPlanned(t.ID(path)) {
 		return refgen.Secret{}, nil // nothing will be computed from it
 	}
 	if ref != nil && ref.Type != "" {

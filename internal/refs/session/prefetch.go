@@ -49,7 +49,7 @@ func (s *Session) opening(ctx context.Context, tag Tag) func() ([]byte, error) {
 		return nil
 	}
 	if t.Getter != nil {
-		return func() ([]byte, error) { return s.store.get(ctx, t.Getter, keyOf(t, tag.Path)) }
+		return func() ([]byte, error) { return s.store.get(ctx, t.Getter, t.ID(tag.Path)) }
 	}
 	ref, _, err := s.find(ctx, tag, t)
 	if ref == nil || err != nil {

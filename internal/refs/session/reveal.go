@@ -37,7 +37,7 @@ func (s *Session) secret(ctx context.Context, t reftypes.Type, path string, ref 
 		text, err := s.mounted(t, path)
 		return refgen.Secret{Text: text}, err
 	case t.Getter != nil:
-		secret, err := s.store.get(ctx, t.Getter, keyOf(t, path))
+		secret, err := s.store.get(ctx, t.Getter, t.ID(path))
 		if errors.Is(err, refs.ErrNotFound) {
 			missing := absent(t, path)
 			if _, stores := t.Getter.(refs.Keeper); !stores { // only the store can say where it looked

@@ -10,6 +10,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/reffile"
+	"github.com/purser-dev/purser/internal/refs/reftypes"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -28,7 +29,7 @@ type Session struct {
 	loaded   map[string]*stored
 	pending  []*unresolved
 	isOpen   map[string]bool // the texts of the pending tags
-	absent   []refKey
+	absent   []reftypes.ID
 	usage    Usage
 	noted    map[noteKey]bool
 

@@ -20,18 +20,18 @@ const maxSuggestions = 50
 // An absence is a ref or an env value that a tag needs and that is not there, or not yet.
 type absence struct {
 	typ      reftypes.Type
-	key      refKey
-	neededBy refKey           // set if it is the source of this ref's reveal function
+	key      reftypes.ID
+	neededBy reftypes.ID      // set if it is the source of this ref's reveal function
 	problem  *diag.Diagnostic // what to say, for an env ref
 	refused  bool             // its tag has a generator, which this run may not use
 	harmless bool             // the tag may stay as it is
 }
 
-func absent(t reftypes.Type, path string) *absence { return &absence{typ: t, key: keyOf(t, path)} }
+func absent(t reftypes.Type, path string) *absence { return &absence{typ: t, key: t.ID(path)} }
 
 func (*absence) Error() string { return refs.ErrNotFound.Error() }
 
-func (a *absence) waiting() bool { return a.neededBy.path != "" }
+func (a *absence) waiting() bool { return a.neededBy.Path != "" }
 
 type noValueError string
 
@@ -136,21 +136,21 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 	}
 	subject := u.tag.String()
 	if missing.waiting() {
-		subject = fmt.Sprintf("cannot generate %s: reveal:%s", u.tag, missing.key.path)
+		subject = fmt.Sprintf("cannot generate %s: reveal:%s", u.tag, missing.key.Path)
 	}
-	where, hint := "the "+missing.typ.Name+" backend does not have it", "store it with: "+s.store.WriteCommand(missing.typ, missing.key.path)
+	where, hint := "the "+missing.typ.Name+" backend does not have it", "store it with: "+s.store.WriteCommand(missing.typ, missing.key.Path)
 	if missing.refused {
 		hint = "this run generates nothing, as under --no-generate and --strict-env: run purser compile --generate and commit the new ref, or " + hint
 	}
 	if missing.typ.Getter == nil {
 		folder := s.store.Folder(missing.typ)
-		where = "there is no file " + folder.Display(missing.key.path)
+		where = "there is no file " + folder.Display(missing.key.Path)
 		if _, err := os.Stat(folder.Abs(".")); err != nil {
 			where += ", nor a folder " + folder.Name
 		}
 		if suggests {
 			paths, _ := s.store.existing.Get(ctx, folder.Name, func() ([]string, error) { return folder.Paths(".") })
-			if nearest := reffile.Hint(missing.key.path, paths); nearest != "" {
+			if nearest := reffile.Hint(missing.key.Path, paths); nearest != "" {
 				hint = nearest + " If not, " + hint
 			}
 		}
@@ -160,9 +160,9 @@ func (s *Session) explain(ctx context.Context, u *unresolved, pending []*unresol
 
 // cycleFrom returns the paths of the reveal functions that lead from start's ref back to it, or nil.
 func cycleFrom(start *absence, pending []*unresolved) []string {
-	cycle := []string{start.neededBy.path}
+	cycle := []string{start.neededBy.Path}
 	for at := start; at.waiting() && len(cycle) <= len(pending); {
-		if cycle = append(cycle, at.key.path); at.key == start.neededBy {
+		if cycle = append(cycle, at.key.Path); at.key == start.neededBy {
 			return cycle
 		}
 		next := slices.IndexFunc(pending, func(u *unresolved) bool { return u.missing.waiting() && u.missing.neededBy == at.key })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path"
 	"path/filepath"
 	"sync"
 
@@ -34,30 +33,17 @@ type Store struct {
 	parsed   once.Map[fileText, *stored]
 	opened   once.Map[sealed, []byte]
 	embedded once.Map[sealed, reffile.File]
-	kept     once.Map[refKey, []byte]
+	kept     once.Map[reftypes.ID, []byte]
 	existing once.Map[string, []string] // the paths in a folder, for hints
 	stale    once.Map[[3]string, bool]  // by functions, source and derived ref
 	slots    chan struct{}
 
-	generating sync.Map   // refKey to *sync.Mutex
+	generating sync.Map   // reftypes.ID to *sync.Mutex
 	storing    sync.Mutex // guards created, and spares goroutines from polling for the folder's lock
 	created    []refs.Change
 	orphans    sync.Map // a derivedPair that is stale or lacks its source, to whether it has been reported
 	appeared   sync.Map // path to the content of a ref file that was absent when the run looked for it
-	planned    sync.Map // the refKeys that ReadOnly kept from being generated
-}
-
-// A refKey identifies a ref. All types with files share the refs folder, so only a keeper's has a type.
-type refKey struct{ keeper, path string }
-
-func keyOf(t reftypes.Type, refPath string) refKey {
-	switch {
-	case t.Backend != nil:
-		return refKey{"", path.Clean(refPath)}
-	case t.FreePaths:
-		return refKey{t.Name, refPath}
-	}
-	return refKey{t.Name, path.Clean(refPath)}
+	planned    sync.Map // the IDs that ReadOnly kept from being generated
 }
 
 type fileText struct{ path, text string }
@@ -116,9 +102,9 @@ func (s *Store) typeNamed(ctx context.Context, name string) (reftypes.Type, erro
 }
 
 // get returns a keeper's secret, which it is asked for once.
-func (s *Store) get(ctx context.Context, k refs.Getter, key refKey) ([]byte, error) {
+func (s *Store) get(ctx context.Context, k refs.Getter, key reftypes.ID) ([]byte, error) {
 	return s.kept.Get(ctx, key, func() ([]byte, error) {
-		return s.call(ctx, func() ([]byte, error) { return k.Get(ctx, key.path) })
+		return s.call(ctx, func() ([]byte, error) { return k.Get(ctx, key.Path) })
 	})
 }
 
@@ -153,20 +139,20 @@ func (s *Store) payload(ctx context.Context, tag Tag, b refs.Backend, ref *store
 }
 
 // exists reports whether a ref that was absent has since been generated, or would have been.
-func (s *Store) exists(key refKey) bool {
+func (s *Store) exists(key reftypes.ID) bool {
 	switch {
-	case key.path == "":
+	case key.Path == "":
 		return false
 	case s.isPlanned(key):
 		return true
-	case key.keeper != "":
+	case key.Store != "":
 		return s.kept.Succeeded(key)
 	}
-	_, ok := s.appeared.Load(key.path)
+	_, ok := s.appeared.Load(key.Path)
 	return ok
 }
 
-func (s *Store) isPlanned(key refKey) bool {
+func (s *Store) isPlanned(key reftypes.ID) bool {
 	_, ok := s.planned.Load(key)
 	return ok
 }

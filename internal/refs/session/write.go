@@ -59,7 +59,7 @@ func (s *Store) Write(ctx context.Context, typ string, draft refs.Draft) error {
 		return err
 	}
 	if keeper, ok := t.Getter.(refs.Keeper); ok {
-		return s.put(ctx, keeper, keyOf(t, draft.Path), draft.Value)
+		return s.put(ctx, keeper, t.ID(draft.Path), draft.Value)
 	}
 	if t.Source == refs.Mounted {
 		return s.secrets.Write(ctx, draft.Path, reffile.Private, draft.Value)
@@ -91,8 +91,8 @@ func AccessOf(t reftypes.Type, draft refs.Draft) reffile.Access {
 	return reffile.Private
 }
 
-func (s *Store) put(ctx context.Context, k refs.Keeper, key refKey, secret []byte) error {
-	if err := k.Put(ctx, key.path, secret); err != nil {
+func (s *Store) put(ctx context.Context, k refs.Keeper, key reftypes.ID, secret []byte) error {
+	if err := k.Put(ctx, key.Path, secret); err != nil {
 		return without(secret, err)
 	}
 	s.kept.Set(key, secret)
@@ -117,7 +117,7 @@ func (s *Store) create(ctx context.Context, fresh newRef) error {
 	}
 	action, err := create(ctx, fresh)
 	if err == nil && action != "" {
-		s.created = append(s.created, refs.Change{Action: action, Type: fresh.typ.Name, Path: keyOf(fresh.typ, fresh.draft.Path).path})
+		s.created = append(s.created, refs.Change{Action: action, Type: fresh.typ.Name, Path: fresh.typ.ID(fresh.draft.Path).Path})
 	}
 	return err
 }
@@ -140,7 +140,7 @@ func (s *Store) createFile(ctx context.Context, fresh newRef) (action refs.Actio
 		return content, err
 	})
 	if err == nil {
-		s.appeared.Store(keyOf(fresh.typ, path).path, content)
+		s.appeared.Store(fresh.typ.ID(path).Path, content)
 	}
 	return action, err
 }
@@ -165,8 +165,8 @@ func (s *Store) createKept(ctx context.Context, fresh newRef) (refs.Action, erro
 		return "", err
 	}
 	defer unlock()
-	keeper, key := fresh.typ.Getter.(refs.Keeper), keyOf(fresh.typ, fresh.draft.Path)
-	secret, err := s.call(ctx, func() ([]byte, error) { return keeper.Get(ctx, key.path) })
+	keeper, key := fresh.typ.Getter.(refs.Keeper), fresh.typ.ID(fresh.draft.Path)
+	secret, err := s.call(ctx, func() ([]byte, error) { return keeper.Get(ctx, key.Path) })
 	if errors.Is(err, refs.ErrNotFound) {
 		return refs.Generated, s.put(ctx, keeper, key, fresh.draft.Value)
 	}

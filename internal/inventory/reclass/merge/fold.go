@@ -131,9 +131,11 @@ func (r *Resolver) joinLists(c *cell) bool {
 type twin struct{ cell *cell }
 
 type twinKey struct {
-	before *twin
-	source any
-	code   *code
+	before    *twin
+	kind      value.Kind
+	target    *cell
+	container model.Identity
+	code      *code
 }
 
 // shareTwin points c at an earlier cell that has the same sources, if there is one. Every reference
@@ -147,11 +149,14 @@ func (r *Resolver) shareTwin(c *cell, sources []source) bool {
 	}
 	var step *twin
 	for _, s := range sources {
-		key := twinKey{before: step, source: s.value.Kind(), code: s.code}
-		if s.target != nil {
-			key.source = s.target
-		} else if s.value.Len() > 0 {
-			key.source = model.IdentityOf(s.value)
+		key := twinKey{before: step, code: s.code}
+		switch {
+		case s.target != nil:
+			key.target = s.target
+		case s.value.Len() > 0:
+			key.container = model.IdentityOf(s.value)
+		default:
+			key.kind = s.value.Kind()
 		}
 		if step = r.twins[key]; step == nil {
 			step = &twin{}
