@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // An UnsafeError says that a hole's text cannot stand where the hole is.
@@ -175,11 +175,11 @@ func (at spot) endsDocument(text string) bool {
 }
 
 var (
-	word    = onFirstUse(`^[\pL\pN_@%+=:,./-]*$`)
+	word    = once.Regexp(`^[\pL\pN_@%+=:,./-]*$`)
 	name    = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	literal = regexp.MustCompile(`^(true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?)$`)
 	// No YAML or JSON reader finds structure in this, wherever it stands.
-	harmless = onFirstUse(`^([\pL\pN_/+=.~$^(]([\pL\pN_/+=.~$^()@%;&*!<>| -]|:+[^:\s\pC,\[\]{}'"\\])*)?$`)
+	harmless = once.Regexp(`^([\pL\pN_/+=.~$^(]([\pL\pN_/+=.~$^()@%;&*!<>| -]|:+[^:\s\pC,\[\]{}'"\\])*)?$`)
 )
 
 // IsHarmless reports whether text is the same text wherever it is written in YAML or JSON, with or without quotes.
@@ -224,9 +224,4 @@ func bare(quoted func(string) string) *rule {
 
 func hasControl(value, allowed string) bool {
 	return strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune(allowed, r) })
-}
-
-// onFirstUse is for a pattern with a Unicode class, which is too slow to compile at every start.
-func onFirstUse(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

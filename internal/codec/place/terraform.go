@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // Terraform is the Syntax of HCL, as in a .tf file.
@@ -49,7 +50,7 @@ var (
 	hclComment = &rule{where: comment.where, hint: comment.hint, write: func(value string, _ spot) (string, bool) {
 		return value, !strings.Contains("*"+value+"/", "*/")
 	}}
-	hclHereDocument = onFirstUse(`^<<(-?)([\pL_][\pL\pN_-]*)\r?\n`)
+	hclHereDocument = once.Regexp(`^<<(-?)([\pL_][\pL\pN_-]*)\r?\n`)
 )
 
 func leastIndent(text string) string {

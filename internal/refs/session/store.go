@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/envref"
 	"github.com/purser-dev/purser/internal/refs/redact"
@@ -36,7 +37,7 @@ type Store struct {
 	kept     once.Map[reftypes.ID, []byte]
 	existing once.Map[string, []string] // the paths in a folder, for hints
 	stale    once.Map[[3]string, bool]  // by functions, source and derived ref
-	slots    chan struct{}
+	slots    proc.Gate
 
 	generating sync.Map   // reftypes.ID to *sync.Mutex
 	storing    sync.Mutex // guards created, and spares goroutines from polling for the folder's lock
@@ -85,7 +86,7 @@ func NewStore(o Options) *Store {
 		refs:    reffile.NewFolder(o.Dir, cmp.Or(o.RefsPath, reffile.DefaultRefsPath)),
 		secrets: reffile.NewFolder(o.Dir, cmp.Or(o.FileRefsPath, reffile.DefaultFileRefsPath)),
 		env:     &envref.Sources{Dir: o.Dir, Files: o.EnvFiles, LookupEnv: o.LookupEnv, Strict: o.StrictEnv},
-		slots:   make(chan struct{}, maxOpening),
+		slots:   make(proc.Gate, maxOpening),
 	}
 	s.secrets.Secret = true
 	return s
@@ -109,12 +110,10 @@ func (s *Store) get(ctx context.Context, k refs.Getter, key reftypes.ID) ([]byte
 }
 
 func (s *Store) call(ctx context.Context, fetch func() ([]byte, error)) ([]byte, error) {
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := s.slots.Enter(ctx); err != nil {
+		return nil, err
 	}
+	defer s.slots.Leave()
 	secret, err := fetch()
 	if err == nil {
 		s.hidden.Add(string(secret))

@@ -26,7 +26,7 @@ const (
 // Backend stores gpg refs.
 type Backend struct {
 	service *backend.Service
-	runs    backend.Gate
+	runs    proc.Gate
 	names   once.Map[string, string] // fingerprints
 }
 
@@ -34,7 +34,7 @@ type Backend struct {
 func New(env backend.Env) *Backend {
 	return &Backend{
 		service: &backend.Service{Env: env, Name: "gpg", Check: "check whether gpg-agent is waiting for a passphrase", Timeout: timeout},
-		runs:    make(backend.Gate, concurrentRuns),
+		runs:    make(proc.Gate, concurrentRuns),
 	}
 }
 

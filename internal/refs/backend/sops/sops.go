@@ -30,13 +30,13 @@ const (
 // Store serves sops refs, whose path is a file's.
 type Store struct {
 	*backend.Service
-	runs backend.Gate
+	runs proc.Gate
 }
 
 // New returns the sops store.
 func New(env backend.Env) Store {
 	service := &backend.Service{Env: env, Name: "sops", Check: "check the network, and whether it is waiting for a passphrase", Timeout: timeout}
-	return Store{service, make(backend.Gate, concurrentRuns)}
+	return Store{service, make(proc.Gate, concurrentRuns)}
 }
 
 // Traits lets the file lie outside the project.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/vault/api"
 
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/proc/retry"
 	"github.com/purser-dev/purser/internal/refs/backend"
@@ -48,7 +49,7 @@ func connect(ctx context.Context, env backend.Env, target connection) (*client, 
 		return nil, diag.Newf("cannot set up the connection to %s: %s", name, reason).
 			WithHint("check cacert, capath, client_cert and client_key, and the VAULT_* variables")
 	}
-	c := &client{api: library, mounts: mounts{turn: make(backend.Gate, 1)}, service: &backend.Service{
+	c := &client{api: library, mounts: mounts{turn: make(proc.Gate, 1)}, service: &backend.Service{
 		Env: env, Name: name, Check: "check the address (addr or VAULT_ADDR) and the network", Timeout: backend.DefaultTimeout,
 	}}
 	_, err = c.service.Call(ctx, func(ctx context.Context) ([]byte, error) { return nil, c.logIn(ctx, target) })

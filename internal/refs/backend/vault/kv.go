@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/internal/suggest"
@@ -22,7 +23,7 @@ import (
 // KV stores vaultkv refs. The value is in Vault, and the record says where.
 type KV struct {
 	engine
-	writers once.Map[[2]string, backend.Gate] // by server and secret
+	writers once.Map[[2]string, proc.Gate] // by server and secret
 }
 
 // A place is one key of a secret.
@@ -113,7 +114,7 @@ func (k *KV) draftPlace(draft refs.Draft) (place, error) {
 // process's other writers, since version 1 of the engine has no check-and-set.
 func (k *KV) write(ctx context.Context, at place, text string, replace bool) (string, error) {
 	id := [2]string{k.effective(at.params, "addr"), path.Join(at.text("mount"), at.path)}
-	turn := k.writers.Value(id, func() backend.Gate { return make(backend.Gate, 1) })
+	turn := k.writers.Value(id, func() proc.Gate { return make(proc.Gate, 1) })
 	if err := turn.Enter(ctx); err != nil {
 		return "", err
 	}

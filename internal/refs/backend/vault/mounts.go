@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/internal/refs/backend"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -31,7 +32,7 @@ func (m mount) engine() string {
 
 // mounts are those that a client has asked for.
 type mounts struct {
-	turn  backend.Gate
+	turn  proc.Gate
 	known []mount
 }
 
