@@ -38,23 +38,13 @@ type Files interface {
 type Inventory interface {
 	// TargetNames records nothing. Call look with each name that code tests or reads, or with "" if it goes through them.
 	TargetNames() (names []string, look func(name string))
-	// Standing does not depend on which other targets there are. That the target exists is recorded by Document.
-	Standing(target string) Standing
+	// Selected reports whether this run compiles that target.
+	Selected(target string) bool
 	// Document returns any target's document. An unknown name is an error.
 	Document(target string) (value.Value, error)
 	// Topics returns one topic, or all by name if name is empty. The target must consume what it reads.
 	Topics(name string) (value.Value, error)
 }
-
-// Standing is what a run makes of a target's name.
-type Standing uint8
-
-// The standings.
-const (
-	NoTarget Standing = iota
-	Unselected
-	Selected // this run compiles it
-)
 
 // Tags lets an input compute with refs. Output needs none of this: its tags are replaced when it is written.
 type Tags interface {

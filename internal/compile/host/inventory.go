@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
-	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -25,18 +24,11 @@ func (h *host) lookForTarget(name string) {
 	}
 }
 
-func (h *host) Standing(name string) input.Standing {
+func (h *host) Selected(name string) bool {
 	if name != h.target.Name {
-		if !h.shared.hasTarget(name) {
-			h.lookForTarget(name)
-			return input.NoTarget
-		}
 		h.step.questions[cache.Question{Kind: cache.Selected, Name: name}] = true
 	}
-	if h.shared.Selected(name) {
-		return input.Selected
-	}
-	return input.Unselected
+	return h.shared.Selected(name)
 }
 
 func (h *host) Document(name string) (value.Value, error) {

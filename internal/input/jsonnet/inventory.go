@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/lang/jsonnet"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
@@ -49,7 +49,7 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 		}}, nil
 	}
 	// The default argument is vars.target, which need not be a target's name.
-	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && e.host.Standing(name) == input.NoTarget {
+	if own := e.settings.Target; own != "" && name != own && name == e.vars["target"] && !e.hasTarget(name) {
 		name = own
 	}
 	document, err := e.host.Document(name)
@@ -59,10 +59,16 @@ func (e *evaluation) loadInventory(name string) (*jsonnet.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.host.Standing(name) == input.Selected {
+	if e.host.Selected(name) {
 		document = withFullPath(document, name)
 	}
 	return &jsonnet.Data{Value: document}, nil
+}
+
+func (e *evaluation) hasTarget(name string) bool {
+	names, look := e.host.TargetNames()
+	look(name)
+	return slices.Contains(names, name)
 }
 
 func withFullPath(document value.Value, name string) value.Value {
