@@ -1,6 +1,10 @@
 package files
 
-import "strings"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
 
 // IsPrecious reports whether a file or folder of that base name is one that purser never removes:
 // a repository's history, or Terraform's state.
@@ -10,4 +14,9 @@ func IsPrecious(base string) bool {
 		return true
 	}
 	return strings.Contains(base, ".tfstate")
+}
+
+// InGitFolder reports whether a relative path leads through .git, in any case.
+func InGitFolder(path string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), ".git")
 }

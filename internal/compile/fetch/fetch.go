@@ -100,7 +100,7 @@ func (f *Fetcher) Sync(ctx context.Context, dependencies Dependencies) (changed 
 func (f *Fetcher) checkOutput(output string) error {
 	for _, dir := range []string{f.Dir, f.OutputPath} {
 		if name, inside := files.Below(files.Resolve(dir), files.Resolve(output)); inside {
-			if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(name)), "/"), ".git") {
+			if files.InGitFolder(name) {
 				return errors.New("its output_path is inside .git")
 			}
 			return nil

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/purser-dev/purser/internal/compile/stage"
@@ -40,7 +39,7 @@ func (h *host) writeIntoProject() error {
 		}
 		switch {
 		case !inProject:
-		case slices.Contains(strings.Split(strings.ToLower(relative), "/"), ".git"):
+		case files.InGitFolder(relative):
 			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))))
 		case h.shared.Mode != input.Build || file.Secret:
 			h.pretend(onDisk, file)

@@ -10,6 +10,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/folder"
 	"github.com/purser-dev/purser/internal/inventory/omegaconf/tree"
+	"github.com/purser-dev/purser/internal/proc"
 )
 
 // Resolvers stands for the resolvers.py of one inventory, which need not exist. It is safe for concurrent use.
@@ -42,7 +43,7 @@ const harmless = `__future__ abc atexit base64 binascii codecs collections confi
 
 // Find looks for resolvers.py and reads it. It starts nothing.
 func Find(f *folder.Folder) *Resolvers {
-	r := &Resolvers{folder: f, names: map[string]bool{}, interpreter: interpreter{turn: make(chan struct{}, 1)}}
+	r := &Resolvers{folder: f, names: map[string]bool{}, interpreter: interpreter{turn: make(proc.Gate, 1)}}
 	for _, path := range []string{f.Inside("resolvers.py"), f.Abs("system/omegaconf/resolvers/resolvers.py")} {
 		if r.scan(path) {
 			r.path = path

@@ -10,6 +10,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/inventory/model"
 	"github.com/purser-dev/purser/internal/inventory/omegaconf/tree"
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -18,7 +19,7 @@ const idleTime = 2 * time.Second
 
 // An interpreter is the one child that all targets take turns with. Its fields belong to whoever holds the turn.
 type interpreter struct {
-	turn    chan struct{}
+	turn    proc.Gate
 	child   *child // nil while none runs
 	idle    *time.Timer
 	defined []string
@@ -58,10 +59,8 @@ func (s *Session) Outcome() model.Target {
 func (s *Session) Call(c *tree.Call) (result tree.Operand, found bool, err error) {
 	ctx := c.Context()
 	if s.depth == 0 {
-		select {
-		case s.turn <- struct{}{}:
-		case <-ctx.Done():
-			return result, false, context.Cause(ctx)
+		if err := s.turn.Enter(ctx); err != nil {
+			return result, false, err
 		}
 		defer s.release()
 		if err := s.start(ctx); err != nil {
@@ -83,7 +82,7 @@ func (s *Session) release() {
 		s.idle = time.AfterFunc(idleTime, s.retire)
 	}
 	s.idle.Reset(idleTime)
-	<-s.turn
+	s.turn.Leave()
 }
 
 func (r *Resolvers) retire() {
@@ -93,7 +92,7 @@ func (r *Resolvers) retire() {
 			_ = r.child.stop() // nobody waits for an answer
 			r.child = nil
 		}
-		<-r.turn
+		r.turn.Leave()
 	default: // whoever has the turn sets the timer again
 	}
 }
