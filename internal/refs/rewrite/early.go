@@ -48,8 +48,10 @@ func (r *Rewriter) Resolve(ctx context.Context, v value.Value, scope Scope) (all
 		}
 		if scope == AllTags && !r.Session.Reveals(tag) && !r.Session.IsPublic(tag) {
 			one.Stays = true
-			one.Text, err = r.Session.Hidden(ctx, tag)
-			one.Changes = slices.ContainsFunc(r.Session.Tags(one.Text), session.Tag.ChangesWithValue)
+			if one.Text, err = r.Session.Hidden(ctx, tag); r.Session.IsEmpty(ctx, tag) {
+				one.Replacement = session.Replacement{} // a test for a value must not pass for its tag
+			}
+			one.Changes = slices.ContainsFunc(r.Session.Tags(one.Text), r.Session.ChangesWithValue)
 			all = append(all, one)
 		} else if one.Replacement, err = r.compile(ctx, tag, written, scope); !one.Stays && !one.Pending {
 			err = cmp.Or(err, r.handOut([]hole{{codec.Hole{Text: one.Text}, tag, one.Env}}))

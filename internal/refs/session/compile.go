@@ -54,6 +54,9 @@ type occurrence struct {
 func staying(text string) Replacement { return Replacement{Text: text, Stays: true} }
 
 func (s *Session) compile(ctx context.Context, tag Tag) (Replacement, error) {
+	if tag.isChecksum() {
+		return s.checksum(ctx, tag)
+	}
 	t, err := s.typeOf(ctx, tag)
 	if err != nil {
 		return Replacement{}, err

@@ -40,7 +40,7 @@ func (s *Session) givesSecret(ctx context.Context, env EnvValue, inner Tag) bool
 	t, err := s.store.options.Registry.Find(inner.Type)
 	switch {
 	case err != nil:
-		return false
+		return inner.isChecksum()
 	case t.Secrecy != refs.Public && (!s.Reveals(inner) || s.store.isSecretEnv(inner, "")):
 		return true
 	case inner.embedded():

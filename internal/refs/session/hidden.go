@@ -48,8 +48,23 @@ func (s *Session) Hidden(ctx context.Context, tag Tag) (string, error) {
 // IsStrict reports whether an env tag that stays must have a value too.
 func (s *Session) IsStrict() bool { return s.store.options.StrictEnv }
 
-// ChangesWithValue reports whether a compiled tag is another one once its ref has another value.
-func (t Tag) ChangesWithValue() bool {
-	_, hashed := t.hash()
-	return !t.IsEnv() && (hashed || t.embedded())
+// Peek returns what a public tag stands for, which the output may never show. Like Hidden, it leaves a fault to whoever meets the tag later.
+func (s *Session) Peek(ctx context.Context, tag Tag) (_ Replacement, found bool) {
+	_, _ = s.Hidden(ctx, tag) // generates the ref, and records the reads
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, err := s.compile(ctx, tag)
+	return r, err == nil && !r.Stays
+}
+
+// IsEmpty reports whether the file of a ref that is not encrypted shows that its value is empty.
+func (s *Session) IsEmpty(ctx context.Context, tag Tag) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.typeOf(ctx, tag)
+	if err != nil || t.Secrecy != refs.Unencrypted || t.Source != refs.Stored {
+		return false
+	}
+	ref, _, err := s.find(ctx, tag, t)
+	return err == nil && ref != nil && ref.Data == ""
 }

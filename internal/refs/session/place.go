@@ -69,7 +69,7 @@ func TagsIn(registry *reftypes.Registry, v value.Value) (tags []Tag) {
 	for holder := range mayHoldTags(v) {
 		for tag, fits := range candidates(holder.Text(), registry) {
 			if fits && !seen[tag.text] {
-				seen[tag.text], tags = true, append(tags, tag)
+				seen[tag.text], tags = true, append(tags, tag.parts(registry)...)
 			}
 		}
 	}

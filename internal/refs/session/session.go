@@ -105,7 +105,7 @@ func (s *Session) Usage() Usage {
 
 func (s *Session) survey(tag Tag) {
 	if s.store.options.Mode == Survey && !s.surveyed[tag.text] {
-		s.surveyed[tag.text], s.usage.Tags = true, append(s.usage.Tags, tag)
+		s.surveyed[tag.text], s.usage.Tags = true, append(s.usage.Tags, tag.parts(s.store.options.Registry)...)
 	}
 }
 
