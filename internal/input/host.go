@@ -56,7 +56,9 @@ type Tags interface {
 	// Computed makes all that the step writes as secret as those values are.
 	Computed(ctx context.Context, sources []Source) error
 	// DumpYAML writes documents for yaml_dump and the yaml filter.
-	DumpYAML(documents ...value.Value) string
+	DumpYAML(ctx context.Context, documents ...value.Value) string
+	// Checksum returns a tag that reveals as hex digits, as many as digest has, which follow the values of those tags too.
+	Checksum(digest string, tags []string) string
 }
 
 // A Ref is a tag in a string, and what it stands for.

@@ -101,7 +101,13 @@ func uses(ctx context.Context, r *rewrite.Rewriter, sources []input.Source) erro
 	return nil
 }
 
-func (h *host) DumpYAML(documents ...value.Value) string { return h.rewriter.Dump(documents...) }
+func (h *host) DumpYAML(ctx context.Context, documents ...value.Value) string {
+	return h.rewriter.Dump(ctx, documents...)
+}
+
+func (h *host) Checksum(digest string, tags []string) string {
+	return h.step.session.ChecksumTag(digest, tags)
+}
 
 // noteContent passes the secrecy of an output file on to the step that reads it.
 func (h *host) noteContent(path string) {

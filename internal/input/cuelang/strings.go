@@ -28,7 +28,7 @@ func keepStrings(ctx context.Context, host input.Host, text string) (string, err
 		if err != nil {
 			return "", err
 		}
-		if revealed.Text() == scalar.Text() || !strings.ContainsAny(host.DumpYAML(revealed)[:1], `'"`) {
+		if revealed.Text() == scalar.Text() || !strings.ContainsAny(host.DumpYAML(ctx, revealed)[:1], `'"`) {
 			continue
 		}
 		line := &lines[scalar.Pos().Line-1]

@@ -75,7 +75,7 @@ func decodeBase64(v py.Value) py.Value {
 }
 
 func (e *environment) toYAML(v py.Value) py.Value {
-	return py.NewStr(e.host.DumpYAML(py.MarkedTree(v, codec.Shared)))
+	return py.NewStr(e.host.DumpYAML(e.ctx, py.MarkedTree(v, codec.Shared)))
 }
 
 func toTOML(v py.Value) py.Value {

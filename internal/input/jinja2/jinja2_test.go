@@ -1,6 +1,7 @@
 package jinja2_test
 
 import (
+	"context"
 	"io/fs"
 	"strings"
 	"testing"
@@ -32,7 +33,7 @@ func (h *host) ReadFile(path string) ([]byte, error) {
 
 func (h *host) Depend(reads ...input.Read) { h.untracked = append(h.untracked, reads[0].Name) }
 
-func (*host) DumpYAML(documents ...value.Value) string {
+func (*host) DumpYAML(_ context.Context, documents ...value.Value) string {
 	return string(codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: codec.Kapitan, Anchors: true}, documents...))
 }
 

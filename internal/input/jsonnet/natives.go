@@ -75,7 +75,7 @@ func (e *evaluation) yamlDump(text string) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	return value.NewString(e.host.DumpYAML(document)), nil
+	return value.NewString(e.host.DumpYAML(e.ctx, document)), nil
 }
 
 func (e *evaluation) yamlDumpStream(text string) (value.Value, error) {
@@ -87,7 +87,7 @@ func (e *evaluation) yamlDumpStream(text string) (value.Value, error) {
 		return value.Value{}, diag.Newf("yaml_dump_stream needs an array of documents, not %s", jsonnet.TypeName(documents)).
 			WithHint("use yaml_dump for one document")
 	}
-	return value.NewString(e.host.DumpYAML(documents.Items()...)), nil
+	return value.NewString(e.host.DumpYAML(e.ctx, documents.Items()...)), nil
 }
 
 func sha256String(text string) (value.Value, error) {

@@ -5,7 +5,6 @@ package rewrite
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -86,33 +85,6 @@ func (r *Rewriter) Prefetch(ctx context.Context, v value.Value) {
 	_, _ = w.walk(v, outside) // this walk cannot fail
 	r.Session.Prefetch(ctx, tags)
 }
-
-// Dump writes documents for yaml_dump and the yaml filter. A string with a tag is quoted,
-// so that the value cannot change its type. A codec.Shared container gets an anchor if it occurs twice.
-func (r *Rewriter) Dump(documents ...value.Value) string {
-	if r.Quoting == codec.Safe {
-		w := walker{key: func(key value.Value) (value.Value, error) { return r.quoteTagged(key), nil }}
-		w.scalar = func(v value.Value, _ role) (value.Value, error) { return r.quoteTagged(v), nil }
-		quoted, _ := w.walk(value.NewList(documents...), outside) // no key's text changes, so this cannot fail
-		documents = quoted.Items()
-	}
-	return string(codec.AppendYAML(nil, codec.YAMLStyle{FlatLists: true, Quoting: r.Quoting, Anchors: true}, documents...))
-}
-
-// quoteTagged leaves a tag that stays as Kapitan writes it, if the text around it already makes a string.
-func (r *Rewriter) quoteTagged(v value.Value) value.Value {
-	if !mayHoldTag(&v) {
-		return v
-	}
-	tags := r.Session.Tags(v.Text())
-	mayStay := func(tag session.Tag) bool { return !r.Session.IsPublic(tag) }
-	if slices.ContainsFunc(tags, r.Session.Reveals) || slices.ContainsFunc(tags, mayStay) && tagsAndNumbers.MatchString(v.Text()) {
-		return v.WithStyle(value.MustQuote)
-	}
-	return v
-}
-
-var tagsAndNumbers = regexp.MustCompile(`^(\?\{[^}]*\}|[-+.:_0-9eExo])*$`)
 
 func mayHoldTag(v *value.Value) bool {
 	_, _, text := value.Peek(v)

@@ -228,11 +228,11 @@ func TestDump(t *testing.T) {
 	f := newFixture(withRefs(t), nil)
 	shared := codec.Shared(read(t, "['?{env:x}']"))
 	v := read(t, "{'?{env:k}': y, pin: '?{base64:pin}'}").With("a", shared).With("b", shared)
-	if got := f.Dump(v); got != "\"?{env:k}\": \"y\"\na: &id001\n- \"?{env:x}\"\nb: *id001\npin: \"?{base64:pin}\"\n" {
+	if got := f.Dump(t.Context(), v); got != "\"?{env:k}\": \"y\"\na: &id001\n- \"?{env:x}\"\nb: *id001\npin: \"?{base64:pin}\"\n" {
 		t.Errorf("got\n%s", got)
 	}
 	f.Quoting = codec.Kapitan
-	expectParts(t, f.Dump(v), `!"`)
+	expectParts(t, f.Dump(t.Context(), v), `!"`)
 }
 
 func TestPrune(t *testing.T) {
