@@ -1,11 +1,8 @@
 package helm
 
 import (
-	"archive/tar"
 	"bytes"
 	"cmp"
-	"compress/gzip"
-	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -85,21 +82,12 @@ func varyingFunctionIn(name string, data []byte) string {
 }
 
 func varyingFunctionInArchive(data []byte) (found string) {
-	unzipped, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return ""
-	}
-	const helmsLimit = 100 << 20
-	for archive := tar.NewReader(io.LimitReader(unzipped, helmsLimit)); found == ""; {
-		header, err := archive.Next()
-		if err != nil {
-			break
+	_ = eachInArchive(data, func(name string, content []byte) error { // helm reports what is wrong with it
+		if found == "" && mayBeTemplate(name) {
+			found = varyingFunctionIn(name, content)
 		}
-		if mayBeTemplate(header.Name) {
-			content, _ := io.ReadAll(archive) // Next fails too
-			found = varyingFunctionIn(header.Name, content)
-		}
-	}
+		return nil
+	})
 	return found
 }
 

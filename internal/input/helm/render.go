@@ -17,7 +17,7 @@ import (
 //
 // The chart gets each revealed value, so that it can compute with it. It may also print one without quotes, where YAML
 // would cut it short or change its type. A second render, with markers, shows those places, and they get their tags back.
-// The chart gets a hidden value's tag. A render with other text in its place shows whether it computes with that.
+// The chart gets a hidden value's tag. A trial shows whether it computes with that.
 func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 	c, err := r.open(ctx, dir)
 	if err != nil {
@@ -44,7 +44,7 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 		c.host.Warn(diag.Warningf(diag.Pos{}, "the chart %s refuses any stand-in for %s, so purser cannot see whether it prints that value whole", c.host.Display(c.dir), s.Name).
 			WithHint("make sure that the chart puts it through quote, toYaml or b64enc"))
 	}
-	following, err := c.checkStandIns(ctx, actual)
+	sums, err := c.checkStandIns(ctx, actual)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +52,9 @@ func (r release) render(ctx context.Context, dir string) ([]manifest, error) {
 	if len(revealed) == 0 && !slices.ContainsFunc(c.slots, (*slot).hasMarker) {
 		manifests, err = c.parse(actual)
 	} else {
-		manifests, err = c.merge(ctx, marked, actual, following)
+		manifests, err = c.merge(ctx, marked, actual, sums.files)
 	}
-	return c.quoteEmbedded(ctx, manifests), err
+	return sums.tag(c.host, c.quoteEmbedded(ctx, manifests)), err
 }
 
 func (c *chart) runBoth(ctx context.Context, revealed []*slot) (marked, actual rendering, err error) {

@@ -55,10 +55,13 @@ func newRelease(ctx context.Context, host input.Host, s chartSettings, oneStream
 // A chart is one chart of a release, ready to be rendered as often as its tags need.
 type chart struct {
 	release
-	dir   string
-	reads []input.Read
-	slots []*slot
-	tags  map[string][]input.Ref // by the string that holds them
+	source string // its folder, for the Host
+	dir    string // and for helm
+	reach  reach
+	copy   []input.File // what is rendered in its place, if reach is not nowhere
+	reads  []input.Read
+	slots  []*slot
+	tags   map[string][]input.Ref // by the string that holds them
 }
 
 // A rendering is the text of each file that helm gave. Its standard output is one file without a name.
@@ -80,6 +83,10 @@ func (c *chart) run(ctx context.Context, text func(*slot) string, note string) (
 	p := input.Program{Command: c.command, Reads: c.reads, Version: []string{"version"}}
 	p.Label = "helm template " + c.host.Display(c.dir)
 	p.Args = append([]string{"template"}, c.params.flags...)
+	dir := c.dir
+	if c.reach != nowhere {
+		p.Given, dir = slices.Clip(c.copy), filepath.Join(scratch, copyFolder)
+	}
 	for i, s := range c.sheets {
 		if s.tree.IsNull() {
 			p.Args = append(p.Args, "--values", s.argument)
@@ -100,7 +107,7 @@ func (c *chart) run(ctx context.Context, text func(*slot) string, note string) (
 	if strings.HasPrefix(c.params.name, "-") {
 		p.Args = append(p.Args, "--")
 	}
-	p.Args = append(p.Args, cmp.Or(c.params.name, "--generate-name"), c.dir)
+	p.Args = append(p.Args, cmp.Or(c.params.name, "--generate-name"), dir)
 	result, err := c.host.Run(ctx, p)
 	if c.oneStream {
 		result.Files = rendering{{Data: result.Stdout}}

@@ -43,7 +43,7 @@ func (s *slot) letters(alphabet string, length int) string {
 
 // open reads what the chart at dir will be given, and resolves the tags in it.
 func (r release) open(ctx context.Context, dir string) (*chart, error) {
-	c := &chart{release: r, dir: r.host.Locate(dir), tags: map[string][]input.Ref{}}
+	c := &chart{release: r, source: dir, dir: r.host.Locate(dir), tags: map[string][]input.Ref{}}
 	c.sheets = slices.Clone(r.sheets)
 	c.declareReads(dir)
 	for i, s := range c.sheets {
@@ -171,7 +171,11 @@ func (c *chart) filled(tree value.Value, text func(*slot) string) (value.Value, 
 		return tree, nil
 	}
 	return tool.MapStrings(tree, func(v value.Value) (value.Value, error) {
-		return value.NewString(tool.Fill(v.Text(), c.tags[v.Text()], func(written string, _ input.Ref) string { return text(c.slotOf(written)) })), nil
+		filled := tool.Fill(v.Text(), c.tags[v.Text()], func(written string, _ input.Ref) string { return text(c.slotOf(written)) })
+		if c.reach == everywhere {
+			filled = rewriteCalls(filled)
+		}
+		return value.NewString(filled), nil
 	})
 }
 
