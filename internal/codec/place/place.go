@@ -38,8 +38,12 @@ type rule struct {
 	write       func(value string, at spot) (string, bool)
 }
 
-// A spot is the text around a hole, within its region.
-type spot struct{ before, after, delimiter string }
+// A spot is the text around a hole.
+type spot struct {
+	before, after  string // within its region
+	earlier, later string // all of it
+	delimiter      string
+}
 
 // filler stands for the bytes of a hole while text is lexed. It is harmless in a word, a string and a number.
 const filler = "1"
@@ -150,7 +154,7 @@ func (r region) fill(skeleton string, holes []codec.Hole) error {
 		if h.Verbatim {
 			continue
 		}
-		at := spot{skeleton[r.start:h.Start], skeleton[min(h.End, r.end):r.end], r.delimiter}
+		at := spot{skeleton[r.start:h.Start], skeleton[min(h.End, r.end):r.end], skeleton[:h.Start], skeleton[h.End:], r.delimiter}
 		text, ok := r.rule.write(h.Text, at)
 		if !ok || at.endsDocument(text) {
 			return &UnsafeError{values[i].Text, r.rule.where, r.rule.hint}

@@ -44,7 +44,7 @@ func TestPlaces(t *testing.T) {
 		{Terraform, `a = "${upper("@")}"` + "\nb = @\nc = var.x@", "y", `a = "${upper("y")}"` + "\nb = \"y\"\nc = var.xy"},
 		{Terraform, `a = jsonencode({"k": "@"})`, `"`, `a = jsonencode({"k": "\""})`},
 		{Terraform, "a = <<E\n{\"k\": \"@\"} @\nE\nb = \"@\"", `"${`, "a = <<E\n{\"k\": \"\\\"$${\"} \"$${\nE\nb = \"\\\"$${\""},
-		{Terraform, "a = <<-E\n  x\n    @\n  E\n", "1\n2", "a = <<-E\n  x\n    1\n  2\n  E\n"},
+		{Terraform, "a = <<-E\n  x\n    @\n  E\n", "1\n2", "a = <<-E\n  x\n    ${\"1\\n2\"}\n  E\n"},
 		{Terraform, "a = <<E\n@\nE\n", "x\nE\nb = 1", refused},
 		{Terraform, `a = "@${x}"`, "$", refused},
 		{Terraform, `a = "$@"`, "{x}", refused},

@@ -2,6 +2,7 @@ package place
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/proc/once"
@@ -34,34 +35,51 @@ func noSequence(value string, at spot) (string, bool) {
 	return sequences.Replace(value), true
 }
 
+// interpolated writes a value as ${"…"}, which a template's own rules leave alone.
+func interpolated(value string, at spot) (string, bool) {
+	return `${"` + sequences.Replace(codec.EscapeString(value)) + `"}`, !strings.HasSuffix(at.before, "$")
+}
+
+// isStripped reports whether a ~ beside the value would take white space from it.
+func isStripped(value string, at spot) bool {
+	earlier, later := strings.TrimRightFunc(at.earlier, unicode.IsSpace), strings.TrimLeftFunc(at.later, unicode.IsSpace)
+	return strings.TrimSpace(value) != value && (strings.HasSuffix(earlier, "~}") || strings.HasPrefix(later, "${~") || strings.HasPrefix(later, "%{~"))
+}
+
+// asText writes a value where there are no escapes. Terraform drops a byte order mark there, and misreads what follows a lone CR.
+func asText(value string, at spot) (string, bool) {
+	if isStripped(value, at) || strings.ContainsAny(strings.ReplaceAll(value, "\r\n", ""), "\r\ufeff") {
+		return interpolated(value, at)
+	}
+	return noSequence(value, at)
+}
+
+// asIndented writes a value in a here-document from which Terraform takes the least indentation of the lines that are not blank.
+func asIndented(value string, at spot) (string, bool) {
+	startsLine := strings.TrimSpace(at.earlier[strings.LastIndexByte(at.earlier, '\n')+1:]) == ""
+	if strings.Contains(value, "\n") || startsLine && (value == "" || strings.TrimLeftFunc(value, unicode.IsSpace) != value) {
+		return interpolated(value, at)
+	}
+	return asText(value, at)
+}
+
 const moveIt = "put a space between the tag and the $, % or { beside it, or pass the value in a local"
 
 var (
 	hclExpression = bare(func(value string) string { return sequences.Replace(codec.EscapeString(value)) })
 	hclQuoted     = &rule{where: "in a Terraform string", hint: moveIt, write: func(value string, at spot) (string, bool) {
+		if isStripped(value, at) {
+			return interpolated(value, at)
+		}
 		return noSequence(codec.EscapeString(value), at)
 	}}
-	hclText     = &rule{where: "in a Terraform template", hint: moveIt, literal: true, write: noSequence}
-	hclIndented = &rule{where: "in an indented here-document", hint: quoteIt, literal: true, write: func(value string, at spot) (string, bool) {
-		// Terraform takes away the least indentation of all lines, which a line of the value must not lessen.
-		text, ok := noSequence(value, at)
-		return strings.ReplaceAll(text, "\n", "\n"+leastIndent(at.before+filler+at.after)), ok
-	}}
-	hclComment = &rule{where: comment.where, hint: comment.hint, write: func(value string, _ spot) (string, bool) {
+	hclText     = &rule{where: "in a Terraform template", hint: moveIt, literal: true, write: asText}
+	hclIndented = &rule{where: "in an indented here-document", hint: quoteIt, literal: true, write: asIndented}
+	hclComment  = &rule{where: comment.where, hint: comment.hint, write: func(value string, _ spot) (string, bool) {
 		return value, !strings.Contains("*"+value+"/", "*/")
 	}}
 	hclHereDocument = once.Regexp(`^<<(-?)([\pL_][\pL\pN_-]*)\r?\n`)
 )
-
-func leastIndent(text string) string {
-	least := text
-	for line := range strings.Lines(text) {
-		if indent := len(line) - len(strings.TrimLeft(line, " \t")); strings.TrimSpace(line) != "" && indent < len(least) {
-			least = line[:indent]
-		}
-	}
-	return least
-}
 
 // hclCode moves over expressions, up to and including a closing brace that none of them opened.
 func (l *lexer) hclCode() {
