@@ -25,40 +25,33 @@ type staleSum struct {
 	tags   []string
 }
 
-// Each group is a render. A checksum follows all the values of a group that it has one of.
-const mostGroups = 8
-
 // checksums finds which values each checksum of a trial with all stand-ins is made from.
 func (t *trial) checksums(ctx context.Context, standIns []*slot, all outcome) (checksums, error) {
 	sums := checksums{map[string]bool{}, map[string]*staleSum{}}
 	for _, d := range all.found {
 		sums.files[d.file] = true
 	}
-	fixed := t.slotsWith(func(s *slot) bool { return s.Hidden && !s.Changes })
-	if len(fixed) == 0 || len(all.found) == 0 {
-		return sums, nil
-	}
-	for group := range slices.Chunk(fixed, (len(fixed)+mostGroups-1)/mostGroups) {
+	for _, s := range t.slotsWith(func(s *slot) bool { return s.Hidden && !s.Changes && len(all.found) > 0 }) {
 		o, err := all, error(nil)
-		if len(group) < len(standIns) {
-			if o, err = t.try(ctx, group, (*slot).word); err != nil {
+		if len(standIns) > 1 {
+			if o, err = t.try(ctx, []*slot{s}, (*slot).word); err != nil {
 				return sums, err
 			}
 		}
-		inActual, err := t.compare(t.actual, o.probed, group, (*slot).word) // the copy's digests may be others
+		inActual, err := t.compare(t.actual, o.probed, []*slot{s}, (*slot).word) // the copy's digests may be others
 		if err != nil {
 			return sums, err
 		}
 		for _, d := range inActual {
 			if slices.ContainsFunc(o.found, d.isAt) {
-				sums.add(d, group)
+				sums.add(d, s.Text)
 			}
 		}
 	}
 	return sums, nil
 }
 
-func (c checksums) add(d difference, slots []*slot) {
+func (c checksums) add(d difference, tag string) {
 	sum := c.stale[d.first]
 	if sum == nil {
 		sum = new(staleSum)
@@ -69,10 +62,8 @@ func (c checksums) add(d difference, slots []*slot) {
 			sum.digest = run
 		}
 	}
-	for _, s := range slots {
-		if !slices.Contains(sum.tags, s.Text) {
-			sum.tags = append(sum.tags, s.Text)
-		}
+	if !slices.Contains(sum.tags, tag) {
+		sum.tags = append(sum.tags, tag)
 	}
 }
 

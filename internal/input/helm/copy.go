@@ -18,19 +18,23 @@ import (
 //go:embed trial.tpl
 var trialTemplates string
 
-// A reach says which texts of a chart have their calls replaced for a trial.
+// A reach says how far the copy of a chart differs from it. Each includes those before it.
 type reach uint8
 
 const (
 	nowhere     reach = iota // the chart itself is rendered
-	inTemplates              // those below templates/
-	everywhere               // also other files and values, which the chart may give to tpl
+	noSchemas                // a copy without its schemas
+	inTemplates              // the calls below templates/ are replaced
+	everywhere               // so are those of other files and of values, which the chart may give to tpl
 )
 
 const copyFolder = "chart"
 
-// copied returns the chart for a trial: with its calls replaced, and without the schemas, which may refuse a probe.
-func (c *chart) copied(r reach) ([]input.File, error) {
+// useCopy makes later renders use a copy of the chart, if there can be one. Its schemas are left out, since they may refuse a stand-in.
+func (c *chart) useCopy(r reach) {
+	if c.reach, c.copy = nowhere, nil; r == nowhere {
+		return
+	}
 	copies := []input.File{{Name: copyFolder + "/templates/_purser.tpl", Data: []byte(trialTemplates)}}
 	err := files.Walk(c.host, c.source, func(entry files.Entry) error {
 		if entry.Info.IsDir() && path.Base(entry.Name) == ".git" {
@@ -43,7 +47,9 @@ func (c *chart) copied(r reach) ([]input.File, error) {
 		copies = append(copies, input.File{Name: copyFolder + "/" + entry.Name, Data: r.rewrite(entry.Name, data)})
 		return err
 	})
-	return copies, err
+	if err == nil { // helm passes over more than a walk does
+		c.reach, c.copy = r, copies
+	}
 }
 
 func isSchema(name string) bool { return path.Base(name) == "values.schema.json" }
@@ -54,7 +60,7 @@ func (r reach) rewrite(name string, data []byte) []byte {
 		if archive, err := r.rewriteArchive(data); err == nil {
 			return archive
 		}
-	case strings.Contains("/"+name, "/templates/"), r == everywhere && mayBeTemplate(name) && path.Base(name) != "values.yaml":
+	case r >= inTemplates && strings.Contains("/"+name, "/templates/"), r == everywhere && mayBeTemplate(name) && path.Base(name) != "values.yaml":
 		return []byte(rewriteCalls(string(data)))
 	}
 	return data

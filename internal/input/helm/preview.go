@@ -11,8 +11,6 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const skipSchema = "--skip-schema-validation"
-
 // yieldTo reports whether the chart only refused a tag in place of its value, and changes the next render so that
 // it does not. A preview has no values to give.
 func (c *chart) yieldTo(err error) bool {
@@ -27,11 +25,11 @@ func (c *chart) yieldTo(err error) bool {
 		}
 		return len(others) > 0
 	}
-	if slices.Contains(c.params.flags, skipSchema) || !c.refusesOnlyTags(d.Detail) {
+	if c.reach != nowhere || !c.refusesOnlyTags(d.Detail) {
 		return false
 	}
-	c.params.flags = append(slices.Clip(c.params.flags), skipSchema)
-	return true
+	c.useCopy(noSchemas)
+	return c.reach != nowhere
 }
 
 // Helm writes "- at '/a/b': …" from 3.18.5 on, and "- a.b: …" before.

@@ -106,6 +106,13 @@ func (c *chart) runMarked(ctx context.Context, revealed []*slot) rendering {
 			return marked
 		}
 	}
+	if slices.ContainsFunc(revealed, (*slot).isAwkward) { // only a marker shows where such a value would be cut short
+		lenient := *c
+		lenient.useCopy(noSchemas)
+		if marked, err := lenient.run(ctx, (*slot).marked, ""); err == nil {
+			return marked
+		}
+	}
 	for _, s := range revealed {
 		s.unmarked = !s.held
 	}

@@ -34,17 +34,8 @@ type trial struct {
 
 func (c *chart) newTrial(actual rendering) *trial {
 	t := &trial{chart: *c, actual: actual, base: actual}
-	t.rewrite(everywhere)
+	t.useCopy(everywhere)
 	return t
-}
-
-func (t *trial) rewrite(r reach) {
-	var err error
-	if t.reach, t.copy = r, nil; r != nowhere {
-		if t.copy, err = t.copied(r); err != nil {
-			t.rewrite(nowhere) // helm passes over more than a walk does
-		}
-	}
 }
 
 // An outcome is a render with one probe, and how it differs.
@@ -66,10 +57,10 @@ func (t *trial) try(ctx context.Context, slots []*slot, probe func(*slot) string
 	if err == nil && !o.computes() {
 		return o, nil
 	}
-	if !t.isSteady && t.reach != nowhere {
+	if !t.isSteady && t.reach >= inTemplates {
 		base, failure := t.run(ctx, (*slot).given, "")
 		if failure != nil { // the copy is at fault
-			t.rewrite(t.reach - 1)
+			t.useCopy(t.reach - 1)
 			return t.try(ctx, slots, probe)
 		}
 		if t.base, t.isSteady = base, true; err == nil {
