@@ -80,13 +80,12 @@ func (r *Rewriter) handOut(holes []hole) error {
 		for _, inner := range r.Session.Tags(h.Text) {
 			written := h.Text[inner.Start:inner.End]
 			if inner.String() == h.tag.String() || holds(r.Parameters, written) {
+				kind := "a tag"
 				if r.Session.IsSecret(inner) {
-					return diag.Newf("the value of %s holds the tag of a secret that this target also uses, which would be revealed in the value too", h.tag).
-						WithHint("take the tag out of the value, or do not pass the value through Helm, purser.reveal or reveal_maybe")
+					kind = "the tag of a secret"
 				}
-				r.warn(diag.Warningf(diag.Pos{}, "the value of %s holds a tag that this target also uses, so that tag is replaced in the value too", h.tag).
-					WithHint("the value went through Helm, purser.reveal or reveal_maybe, and the two cannot be told apart afterwards"))
-				continue
+				return diag.Newf("the value of %s holds %s that this target also uses, which would be revealed in the value too", h.tag, kind).
+					WithHint("take the tag out of the value, or do not pass the value through Helm, purser.reveal or reveal_maybe")
 			}
 			if r.inert == nil {
 				r.inert = map[string]bool{}
