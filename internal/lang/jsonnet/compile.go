@@ -55,7 +55,7 @@ type compiler struct {
 func (c *compiler) file() unit {
 	s := scope{layout: &layout{}}
 	path := c.path
-	*s.declareLocal("std") = expr{code: func(e *evaluation, _ *frame) val { return e.library.newObject(path) }}
+	*s.declareLocal("std").initial = expr{code: func(e *evaluation, _ *frame) val { return e.library.newObject(path) }}
 	c.std = s.variables
 	body := c.compile(c.source.Root, s).code
 	size := s.layout.size
@@ -74,6 +74,16 @@ func (c *compiler) mark(at *ast.LocationRange) mark {
 func (c *compiler) compile(n ast.Node, s scope) expr {
 	s.tail = false
 	return c.result(n, s)
+}
+
+// lazy is compile for an expression that is given to delay. A variable that is always in its slot needs no thunk.
+func (c *compiler) lazy(n ast.Node, s scope) expr {
+	if v, ok := n.(*ast.Var); ok {
+		if b := s.lookup(v.Id); b != nil && b.initial == nil {
+			return c.compile(n, s)
+		}
+	}
+	return c.compile(n, s.inThunk())
 }
 
 // result is for an expression whose value is that of its parent.
@@ -169,6 +179,7 @@ func (c *compiler) variable(n *ast.Var, s scope) expr {
 	if b.isLocal && b.initial.constant != nil {
 		return *b.initial
 	}
+	s.noteRead(b)
 	at, hops, slot, initial := c.mark(n.Loc()), s.hopsTo(b.layout), b.slot, b.initial
 	return expr{
 		code: func(e *evaluation, f *frame) val {
@@ -184,12 +195,12 @@ func (c *compiler) variable(n *ast.Var, s scope) expr {
 
 // local leaves no code of its own; see frame.
 func (c *compiler) local(n *ast.Local, s scope) expr {
-	initials := make([]*expr, len(n.Binds))
+	locals := make([]*binding, len(n.Binds))
 	for i := range n.Binds {
-		initials[i] = s.declareLocal(n.Binds[i].Variable)
+		locals[i] = s.declareLocal(n.Binds[i].Variable)
 	}
-	for i := range n.Binds {
-		*initials[i] = c.compile(definition(n.Binds[i].Fun, n.Binds[i].Body), s)
+	for i, b := range locals {
+		*b.initial = c.compile(definition(n.Binds[i].Fun, n.Binds[i].Body), s.inInitialOf(b))
 	}
 	return c.result(n.Body, s)
 }

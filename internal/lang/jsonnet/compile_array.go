@@ -5,7 +5,7 @@ import "github.com/google/go-jsonnet/ast"
 func (c *compiler) array(n *ast.Array, s scope) expr {
 	at, items, fixed := c.mark(n.Loc()), make([]expr, len(n.Elements)), true
 	for i, element := range n.Elements {
-		items[i] = c.compile(element.Expr, s)
+		items[i] = c.lazy(element.Expr, s)
 		fixed = fixed && items[i].constant != nil
 	}
 	build := func(_ *evaluation, f *frame) val {
@@ -24,7 +24,7 @@ func (c *compiler) array(n *ast.Array, s scope) expr {
 func (c *compiler) arrayComprehension(n *ast.ArrayComp, s scope) expr {
 	at := c.mark(n.Loc())
 	loops, inside := c.loops(&n.Spec, s)
-	item := c.compile(n.Body, inside)
+	item := c.lazy(n.Body, inside)
 	return expr{code: func(e *evaluation, f *frame) val {
 		var items []val
 		e.iterate(loops, f, func(turn *frame, turnsLeft int) {
@@ -72,6 +72,7 @@ func (e *evaluation) iterate(loops []loop, f *frame, visit func(turn *frame, tur
 	}
 	for i, item := range over.items {
 		e.poll()
+		e.work += stepWork
 		turn := newFrame(f, l.layout.size)
 		turn.slots[0] = item
 		switch {

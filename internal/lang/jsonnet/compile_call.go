@@ -22,13 +22,13 @@ func (c *compiler) function(n *ast.Function, s scope) expr {
 	}
 	for i, p := range params {
 		if p.optional {
-			*p.fallback = c.compile(n.Parameters[i].DefaultArg, s)
+			*p.fallback = c.compile(n.Parameters[i].DefaultArg, s.inThunk())
 		}
 	}
 	p := newPrototype(c.mark(n.Loc()), params)
 	s.tail = true
 	p.body = c.result(n.Body, s).code
-	p.size = s.layout.size
+	p.size, p.variables = s.layout.size, s.layout.variables
 	return expr{
 		code:  func(_ *evaluation, f *frame) val { return &function{p, f} },
 		ready: func(f *frame) val { return &function{p, f} },
@@ -50,13 +50,19 @@ type namedArgument struct {
 }
 
 func (c *compiler) apply(n *ast.Apply, s scope) expr {
-	site := &callSite{at: c.mark(n.Loc()), target: c.compile(n.Target, s).code, strict: n.TailStrict}
+	target := c.compile(n.Target, s)
+	site := &callSite{at: c.mark(n.Loc()), target: target.code, strict: n.TailStrict}
+	native, _ := target.constant.(*function)
 	site.positional = make([]expr, len(n.Arguments.Positional))
 	for i, arg := range n.Arguments.Positional {
-		site.positional[i] = c.compile(arg.Expr, s)
+		if site.strict || native != nil && i < native.eager {
+			site.positional[i] = c.compile(arg.Expr, s)
+		} else {
+			site.positional[i] = c.lazy(arg.Expr, s)
+		}
 	}
 	for _, arg := range n.Arguments.Named {
-		site.named = append(site.named, namedArgument{string(arg.Name), c.compile(arg.Arg, s)})
+		site.named = append(site.named, namedArgument{string(arg.Name), c.lazy(arg.Arg, s)})
 	}
 	if n.TailStrict && s.tail {
 		return expr{code: site.callLast}

@@ -129,7 +129,9 @@ func (c *compiler) enterObject(fields ast.ObjectFields, s scope) scope {
 	var initials []*expr
 	for i := range fields {
 		if fields[i].Kind == ast.ObjectLocal {
-			initials = append(initials, s.declareLocal(*fields[i].Id))
+			local := s.declareLocal(*fields[i].Id)
+			local.keep() // at once, since the library's fields are compiled concurrently
+			initials = append(initials, local.initial)
 		}
 	}
 	for i := range fields {

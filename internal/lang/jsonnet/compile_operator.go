@@ -81,6 +81,7 @@ func (c *compiler) isStd(n ast.Node, s scope) bool {
 	return ok && (v.Id == "$std" || v.Id == "std" && s.lookup(v.Id) == c.std)
 }
 
+// slice makes no thunks, since the native needs all its arguments.
 func (c *compiler) slice(n *ast.Slice, s scope) expr {
 	site := &callSite{at: c.mark(n.Loc()), target: constant(c.library.natives["slice"]).code}
 	for _, part := range []ast.Node{n.Target, n.BeginIndex, n.EndIndex, n.Step} {

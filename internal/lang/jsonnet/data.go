@@ -73,9 +73,12 @@ func convert(v mark) val {
 		return &number{v.Float(), v}
 	case value.List:
 		items := v.Items()
-		converted := arrayOf(len(items), func(i int) val { return convert(&items[i]) })
-		converted.from = v
-		return converted
+		checkItems(nil, len(items))
+		converted := make([]val, len(items))
+		for i := range items {
+			converted[i] = convert(&items[i])
+		}
+		return &array{converted, v}
 	case value.Map:
 		return convertMapping(v)
 	}

@@ -4,18 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
-
-	"github.com/purser-dev/purser/internal/codec"
-)
-
-// What one evaluation may use. Each stops a kind of endless program within a second or so.
-const (
-	maxDepth        = 5000
-	maxTailCalls    = 10 << 20
-	maxGrowingCalls = 1 << 20 // those of them that pass on something new, which may hold all that went before
-	maxLayers       = 500_000
-	maxItems        = codec.MaxValues
-	maxTextBytes    = codec.MaxTextBytes
 )
 
 // An evaluation is the state of one Program while it runs.
@@ -27,14 +15,16 @@ type evaluation struct {
 
 	stack       []mark // the calls and reads that are under way; nil for a level that is not the user's
 	interrupted atomic.Bool
-	tailCall    tailCall
-	output      walk
+	work
+	tailCall tailCall
+	output   walk
 
 	imports   map[importSite]File
 	imported  map[importedFile]val
 	converted map[*Data]val
 	std       *object
 	spelled   spelledText
+	headrooms [4]headroom
 	spare     []byte // the buffer of the last writer that finished
 }
 
@@ -66,6 +56,7 @@ func (e *evaluation) main() val {
 // so the stack still shows the way there.
 func (e *evaluation) enter(at mark) {
 	e.stack = append(e.stack, at)
+	e.work += stepWork
 	if len(e.stack) > maxDepth || e.interrupted.Load() {
 		e.stop()
 	}

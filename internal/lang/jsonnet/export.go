@@ -12,6 +12,7 @@ import (
 func (w *walk) export(into *value.Value, v val, holder mark) {
 	switch v := v.(type) {
 	case *text:
+		w.addBytes(v.size())
 		exportText(into, v.String(), v.from, holder)
 	case *number:
 		exportScalar(into, fromDouble(v.is), v.from, holder)

@@ -26,7 +26,7 @@ func (e *evaluation) fill(at mark, format *percent.Format, values val) val {
 		items = a.items
 	}
 	fields, byName := values.(*object)
-	out, used := textBuilder{at: at, tail: make([]byte, 0, 128)}, 0
+	out, used := textBuilder{evaluation: e, at: at, tail: make([]byte, 0, 128)}, 0
 	for i := range format.Directives {
 		d := &format.Directives[i]
 		checkTextSize(at, len(out.tail)+max(d.Width, d.Precision))

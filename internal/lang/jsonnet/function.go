@@ -14,12 +14,13 @@ type function struct {
 
 // A prototype is the code of a function. Its parameters are the first slots of its frame.
 type prototype struct {
-	params   []parameter
-	required int // with this many positional arguments, none is missing
-	eager    int // this many at the start are always needed, so they need no thunk
-	size     int
-	body     code // it returns nil to ask for evaluation.tailCall
-	from     mark
+	params    []parameter
+	required  int // with this many positional arguments, none is missing
+	eager     int // this many at the start are always needed, so they need no thunk
+	size      int
+	body      code // it returns nil to ask for evaluation.tailCall
+	from      mark
+	variables *binding // the last of its frame; a native has none
 }
 
 type parameter struct {
@@ -40,31 +41,6 @@ func newPrototype(from mark, params []parameter) *prototype {
 	return p
 }
 
-// A tailCall is a tailstrict call that its caller's caller makes, so that a loop needs no stack.
-type tailCall struct {
-	at    mark
-	fn    *function
-	frame *frame
-}
-
-// mayGrow reports whether an argument, or what the function closed over, is neither small nor that of the call before.
-func (c *tailCall) mayGrow(before *frame) bool {
-	for i, arg := range c.frame.slots[:len(c.fn.params)] {
-		switch arg := arg.(type) {
-		case *number, *boolean, *null:
-			continue
-		case *text:
-			if arg.size() <= shortText {
-				continue
-			}
-		}
-		if i >= len(before.slots) || before.slots[i] != arg {
-			return true
-		}
-	}
-	return c.frame.up != before.up
-}
-
 // invoke runs a function whose arguments are in the frame.
 func (e *evaluation) invoke(at mark, fn *function, f *frame) val {
 	e.enter(at)
@@ -76,29 +52,18 @@ func (e *evaluation) invoke(at mark, fn *function, f *frame) val {
 	return v
 }
 
-func (e *evaluation) finishTailCalls() val {
-	calls := 0
-	for growing := 0; calls < maxTailCalls && growing < maxGrowingCalls; calls++ {
-		next := e.tailCall
-		if v := e.run(next.at, next.fn.body, next.frame); v != nil {
-			return v
-		}
-		if e.tailCall.mayGrow(next.frame) {
-			growing++
-		}
-	}
-	panic(failf(e.tailCall.at, "a tailstrict loop has not ended after %d calls", calls).
-		withHint("look for a function that never stops calling itself"))
-}
-
 // call is for natives. An argument may be a thunk, or nil for the default.
 func (e *evaluation) call(at mark, fn *function, args ...val) val {
+	return e.invoke(at, fn, fn.bind(at, args))
+}
+
+func (fn *function) bind(at mark, args []val) *frame {
 	f := fn.newFrame(at, len(args))
 	copy(f.slots, args)
 	if len(args) < fn.required {
 		fn.checkComplete(at, f)
 	}
-	return e.invoke(at, fn, f)
+	return f
 }
 
 func (fn *function) newFrame(at mark, positional int) *frame {

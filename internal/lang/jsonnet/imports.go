@@ -60,9 +60,9 @@ func (e *evaluation) contentOf(file File, as importKind) val {
 	case as == asText:
 		return &text{flat: string(withLF(file.Content)), from: markAt(diag.Pos{File: e.Display(file.Path)})}
 	case err != nil: // it is not text, so it has no line ends
-		return bytesArray(file.Content)
+		return e.bytesArray(file.Content)
 	}
-	return bytesArray(withLF(file.Content))
+	return e.bytesArray(withLF(file.Content))
 }
 
 // CheckUTF8 refuses content that a Jsonnet string cannot hold.

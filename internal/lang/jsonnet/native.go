@@ -118,18 +118,27 @@ func (c call) describe(i int) string {
 }
 
 func (c call) text(i int) *text         { return c.arg(i).(*text) }
-func (c call) string(i int) string      { return c.text(i).String() }
 func (c call) number(i int) float64     { return c.arg(i).(*number).is }
 func (c call) boolean(i int) bool       { return c.arg(i).(*boolean).is }
+func (c call) array(i int) []val        { return c.arg(i).(*array).items }
 func (c call) object(i int) *object     { return c.arg(i).(*object) }
 func (c call) function(i int) *function { return c.arg(i).(*function) }
 
-// items returns those of an array, or the characters of a string.
+// string counts the work of reading it.
+func (c call) string(i int) string {
+	s := c.text(i).String()
+	c.spend(len(s), byteWork)
+	return s
+}
+
+// items returns those of an array, or the characters of a string, and counts the work of going through them.
 func (c call) items(i int) []val {
 	if t, ok := c.arg(i).(*text); ok {
+		c.spend(t.length(), itemWork)
 		return t.characters()
 	}
-	return c.arg(i).(*array).items
+	c.spend(len(c.array(i)), copyWork)
+	return c.array(i)
 }
 
 // integer refuses a fraction, which C++ cuts off.
@@ -162,5 +171,6 @@ func expect[T val](c call, role string, v val) T {
 // callLater returns the result of a call that is made when it is read, and that errors trace to the native's.
 func (c call) callLater(fn *function, args ...val) val {
 	at := c.here()
+	c.work += lazyWork
 	return &thunk{code: func(e *evaluation, _ *frame) val { return e.call(at, fn, args...) }}
 }

@@ -3,6 +3,7 @@ package jsonnet
 import (
 	"cmp"
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ type sum struct {
 
 	all, visible []ref // nil until they are listed
 	searches     int
+	reading      *work
 }
 
 // A removal is a layer that std.objectRemoveKey adds. It hides a name in the layers just below it,
@@ -36,18 +38,18 @@ func (o *object) layerCount() int {
 	return o.sum.count
 }
 
-func joinObjects(at mark, left, right *object) *object {
+func (e *evaluation) joinObjects(at mark, left, right *object) *object {
 	count := left.layerCount() + right.layerCount()
 	if count > maxLayers {
 		panic(failf(at, "an object would be the sum of more than %d others", maxLayers))
 	}
-	return &object{sum: &sum{left: left, right: right, count: count}, from: at, asserts: left.asserts || right.asserts}
+	return &object{sum: &sum{left: left, right: right, count: count, reading: &e.work}, from: at, asserts: left.asserts || right.asserts}
 }
 
-func withoutField(at mark, o *object, name string) *object {
+func (e *evaluation) withoutField(at mark, o *object, name string) *object {
 	cover := plainObject(at, nil, nil)
 	cover.own[0].shape.removes = &removal{name, o.layerCount()}
-	return joinObjects(at, o, cover)
+	return e.joinObjects(at, o, cover)
 }
 
 func (s *sum) flattened() []layer {
@@ -58,6 +60,7 @@ func (s *sum) flattened() []layer {
 }
 
 func (s *sum) flatten() {
+	s.reading.spend(s.count, layerWork)
 	layers := make([]layer, 0, s.count)
 	for pending := append(make([]*object, 0, 16), s.right, s.left); len(pending) > 0; {
 		next := pending[len(pending)-1]
@@ -100,7 +103,9 @@ func findIn(layers []layer, name string) (ref, bool) {
 func (s *sum) find(name string) (ref, bool) {
 	layers := s.flattened()
 	if s.searches++; len(layers) <= fewLayers || s.searches <= 4*fewLayers && s.all == nil {
-		return findIn(layers, name)
+		r, found := findIn(layers, name)
+		s.reading.spend(len(layers)-int(r.layer), layerWork)
+		return r, found
 	}
 	all := s.listed().all
 	i, found := slices.BinarySearchFunc(all, name, func(r ref, name string) int { return strings.Compare(s.member(r).name, name) })
@@ -118,6 +123,7 @@ func (s *sum) listed() *sum {
 		return s
 	}
 	refs := s.everyMember()
+	s.reading.spend(len(refs)*bits.Len(uint(len(refs))), 3*compareWork)
 	slices.SortFunc(refs, func(a, b ref) int {
 		return cmp.Or(strings.Compare(s.member(a).name, s.member(b).name), int(b.layer-a.layer))
 	})

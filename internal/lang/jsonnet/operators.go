@@ -11,22 +11,22 @@ import (
 func (e *evaluation) add(at mark, left, right val) val {
 	switch l := left.(type) {
 	case *text:
-		return joinTexts(at, l, e.toText(at, right))
+		return e.joinTexts(at, l, e.toText(at, right))
 	case *number:
 		if r, ok := right.(*number); ok {
 			return newNumber(at, l.is+r.is)
 		}
 	case *object:
 		if r, ok := right.(*object); ok {
-			return joinObjects(at, l, r)
+			return e.joinObjects(at, l, r)
 		}
 	case *array:
 		if r, ok := right.(*array); ok {
-			return joinArrays(at, l, r)
+			return e.joinArrays(at, l, r)
 		}
 	}
 	if r, ok := right.(*text); ok {
-		return joinTexts(at, e.toText(at, left), r)
+		return e.joinTexts(at, e.toText(at, left), r)
 	}
 	panic(wrongOperands(at, ast.BopPlus, left, right))
 }

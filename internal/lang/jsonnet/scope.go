@@ -47,6 +47,7 @@ func (f *frame) outer(hops int) *frame {
 // A layout is what the compiler knows of a frame.
 type layout struct {
 	depth, size int
+	variables   *binding // the last one
 }
 
 func (l *layout) addSlot() int {
@@ -62,6 +63,19 @@ type binding struct {
 	initial  *expr // computes the value when the slot is empty
 	isLocal  bool  // no argument can take the place of initial
 	previous *binding
+	sibling  *binding // the one before it in its frame
+
+	outlivesCall bool       // it may be read after the code of its frame has returned
+	reads        []*binding // what initial reads, which must live as long
+}
+
+func (b *binding) keep() {
+	if !b.outlivesCall {
+		b.outlivesCall = true
+		for _, read := range b.reads {
+			read.keep()
+		}
+	}
 }
 
 // An objectScope is an object literal that is being compiled.
@@ -83,26 +97,50 @@ type scope struct {
 	layout            *layout
 	variables         *binding
 	object, outermost *objectScope
-	nesting           int  // the expressions around this one in its frame
-	tail              bool // its value is that of a function
+	defining          *binding // the variable whose initial this is part of
+	delayed           bool     // it is part of what may become a thunk
+	nesting           int      // the expressions around this one in its frame
+	tail              bool     // its value is that of a function
 }
 
 func (s scope) withFrame() scope {
-	s.layout, s.nesting = &layout{depth: s.layout.depth + 1}, 0
+	s.layout, s.nesting, s.defining, s.delayed = &layout{depth: s.layout.depth + 1}, 0, nil, false
 	return s
+}
+
+func (s scope) inThunk() scope {
+	s.delayed = true
+	return s
+}
+
+func (s scope) inInitialOf(b *binding) scope {
+	s.defining = b
+	return s
+}
+
+// noteRead finds out which variables a finished call still needs; see release.
+func (s scope) noteRead(b *binding) {
+	switch {
+	case b.outlivesCall:
+	case s.delayed || b.layout != s.layout || s.defining != nil && s.defining.outlivesCall:
+		b.keep()
+	case s.defining != nil:
+		s.defining.reads = append(s.defining.reads, b)
+	}
 }
 
 // declare adds a variable, and returns it too.
 func (s *scope) declare(name ast.Identifier) *binding {
-	s.variables = &binding{name: name, layout: s.layout, slot: s.layout.addSlot(), previous: s.variables}
+	s.variables = &binding{name: name, layout: s.layout, slot: s.layout.addSlot(), previous: s.variables, sibling: s.layout.variables}
+	s.layout.variables = s.variables
 	return s.variables
 }
 
 // declareLocal adds a variable whose code is filled in later, since it may read itself.
-func (s *scope) declareLocal(name ast.Identifier) *expr {
+func (s *scope) declareLocal(name ast.Identifier) *binding {
 	b := s.declare(name)
 	b.initial, b.isLocal = new(expr), true
-	return b.initial
+	return b
 }
 
 func (s scope) lookup(name ast.Identifier) *binding {

@@ -23,7 +23,7 @@ func arrayNatives() []native {
 		{"all(arr:array)", shortcut, func(c call) val { return newBoolean(!hasBoolean(c, false)) }},
 		{"any(arr:array)", shortcut, func(c call) val { return newBoolean(hasBoolean(c, true)) }},
 		{"member(arr:string/array, ~x)", inGo, stdMember},
-		{"contains(arr:array, ~elem)", inGo, func(c call) val { return newBoolean(c.indexOf(c.items(0), c.args[1]) >= 0) }},
+		{"contains(arr:array, ~elem)", inGo, func(c call) val { return newBoolean(c.indexOf(c.array(0), c.args[1]) >= 0) }},
 		{"remove(arr:array, elem)", onlyInGo, stdRemove},
 		{"removeAt(arr:array, at|i:number)", onlyInGo, stdRemoveAt},
 	}
@@ -39,17 +39,18 @@ func count(c call, i int) int {
 
 func stdMakeArray(c call) val {
 	fn := c.function(1)
-	return arrayOf(count(c, 0), func(i int) val { return c.callLater(fn, newInt(i)) })
+	return c.arrayOf(count(c, 0), func(i int) val { return c.callLater(fn, newInt(i)) })
 }
 
 func stdRange(c call) val {
 	from, to := c.integer(0), c.integer(1)
-	return arrayOf(max(0, to-from+1), func(i int) val { return newInt(from + i) })
+	return c.arrayOf(max(0, to-from+1), func(i int) val { return newInt(from + i) })
 }
 
 func stdRepeat(c call) val {
 	times := min(count(c, 1), maxTextBytes+1)
 	checkTextSize(nil, times*c.text(0).size())
+	c.spend(times*c.text(0).size(), byteWork)
 	return newText(strings.Repeat(c.string(0), times))
 }
 
@@ -60,7 +61,7 @@ func stdSlice(c call) val {
 	if isText {
 		length = t.length()
 	} else {
-		length = len(c.items(0))
+		length = len(c.array(0))
 	}
 	bounds := [...]int{0, length, 1}
 	for i := range bounds {
@@ -84,10 +85,10 @@ func stdSlice(c call) val {
 	case isText:
 		return newText(c.substring(t, start, end))
 	case step == 1:
-		return newArray(c.items(0)[start:end:end])
+		return newArray(c.array(0)[start:end:end])
 	}
-	items := c.items(0)
-	return arrayOf((end-start+step-1)/step, func(i int) val { return items[start+i*step] })
+	items := c.array(0)
+	return c.arrayOf((end-start+step-1)/step, func(i int) val { return items[start+i*step] })
 }
 
 func stdReverse(c call) val {
@@ -98,7 +99,7 @@ func stdReverse(c call) val {
 
 func stdMap(c call) val {
 	fn, items := c.function(0), c.items(1)
-	return arrayOf(len(items), func(i int) val { return c.callLater(fn, items[i]) })
+	return c.arrayOf(len(items), func(i int) val { return c.callLater(fn, items[i]) })
 }
 
 func stdFilter(c call) val {
@@ -119,7 +120,7 @@ func stdFlatMap(c call) val {
 	for _, item := range c.items(1) {
 		switch result := c.call(nil, c.function(0), item); {
 		case !overText:
-			items = appendItems(items, expect[*array](c, role, result).items...)
+			items = c.appendItems(items, expect[*array](c, role, result).items...)
 		case result.kind() != nullKind || c.Mode == Go:
 			joined.WriteString(expect[*text](c, role, result).String())
 			checkTextSize(nil, joined.Len())
@@ -134,7 +135,7 @@ func stdFlatMap(c call) val {
 func stdFoldl(c call) val {
 	running := c.args[2]
 	for _, item := range c.items(1) {
-		running = c.call(nil, c.function(0), running, item)
+		running = c.fold(c.function(0), running, item)
 	}
 	return c.force(nil, &running)
 }
@@ -142,7 +143,7 @@ func stdFoldl(c call) val {
 func stdFoldr(c call) val {
 	running := c.args[2]
 	for _, item := range slices.Backward(c.items(1)) {
-		running = c.call(nil, c.function(0), item, running)
+		running = c.fold(c.function(0), item, running)
 	}
 	return c.force(nil, &running)
 }
@@ -153,9 +154,9 @@ func stdJoin(c call) val {
 		var joined []val
 		for i, part := range present[*array](c, c.items(1)) {
 			if i > 0 {
-				joined = appendItems(joined, separator.items...)
+				joined = c.appendItems(joined, separator.items...)
 			}
-			joined = appendItems(joined, part.items...)
+			joined = c.appendItems(joined, part.items...)
 		}
 		return newArray(joined)
 	}
@@ -164,7 +165,7 @@ func stdJoin(c call) val {
 		size += len(separator) + part.size()
 	}
 	checkTextSize(nil, size)
-	joined := textBuilder{at: c.here(), tail: c.buffer()}
+	joined := textBuilder{evaluation: c.evaluation, at: c.here(), tail: c.buffer()}
 	for i, part := range parts {
 		if i > 0 {
 			joined.tail = append(joined.tail, separator...)
@@ -218,7 +219,7 @@ func (e *evaluation) isMember(items []val, wanted val) bool {
 func stdMember(c call) val {
 	whole, ok := c.arg(0).(*text)
 	if !ok {
-		return newBoolean(c.isMember(c.items(0), c.args[1]))
+		return newBoolean(c.isMember(c.array(0), c.args[1]))
 	}
 	part := expect[*text](c, "the argument x", c.arg(1)).String()
 	return newBoolean(strings.Contains(whole.String(), part) && (part != "" || c.Mode == Go))

@@ -20,10 +20,10 @@ func encodingNatives() []native {
 		{"sha256(s|str:string)", builtIn, digest(sha256.New)},
 		{"sha512(s|str:string)", builtIn, digest(sha512.New)},
 		{"sha3(s|str:string)", builtIn, digest(func() hash.Hash { return sha3.New512() })},
-		{"encodeUTF8(str:string)", builtIn, func(c call) val { return bytesArray([]byte(c.string(0))) }},
+		{"encodeUTF8(str:string)", builtIn, func(c call) val { return c.bytesArray([]byte(c.string(0))) }},
 		{"decodeUTF8(arr:array)", builtIn, func(c call) val { return decodedText(bytesOf(c)) }},
 		{"base64(~input:string/array)", inGo, stdBase64},
-		{"base64DecodeBytes(str:string)", inGo, fromBase64(func(_ Mode, data []byte) val { return bytesArray(data) })},
+		{"base64DecodeBytes(str:string)", inGo, fromBase64(func(c call, data []byte) val { return c.bytesArray(data) })},
 		{"base64Decode(str:string)", inGo, fromBase64(textOfBytes)},
 		{"escapeStringJson(str_)", inGo, stdEscapeStringJSON},
 		{"manifestJsonEx(value, ~indent:string, ~newline?:string, ~key_val_sep?:string)", inGo, stdManifestJSON},
@@ -75,7 +75,7 @@ func stdBase64(c call) val {
 }
 
 // fromBase64 leaves odd input to the library in C++, which takes padding anywhere and no line ends.
-func fromBase64(result func(Mode, []byte) val) func(call) val {
+func fromBase64(result func(call, []byte) val) func(call) val {
 	return func(c call) val {
 		s := c.string(0)
 		data, err := base64.StdEncoding.DecodeString(s)
@@ -85,12 +85,12 @@ func fromBase64(result func(Mode, []byte) val) func(call) val {
 		if err != nil || len(s)%4 != 0 {
 			panic(failf(nil, "%s is not base64", c.describe(0)))
 		}
-		return result(c.Mode, data)
+		return result(c, data)
 	}
 }
 
-func textOfBytes(mode Mode, data []byte) val {
-	if mode == Go {
+func textOfBytes(c call, data []byte) val {
+	if c.Mode == Go {
 		return decodedText(data)
 	}
 	characters := make([]rune, len(data))
@@ -126,11 +126,11 @@ func stdManifestYAML(c call) val {
 		quoteKeys:    func() bool { return !c.given(2) || c.boolean(2) },
 	}
 	y.value(c.arg(0), 0)
-	return c.written(y.out)
+	return c.written(y.whole(y.out))
 }
 
 func stdManifestTOML(c call) val {
 	t := tomlWriter{walk: walk{evaluation: c.evaluation}, indent: c.string(1), out: c.buffer()}
 	t.table(c.object(0), "", "")
-	return c.written(t.out)
+	return c.written(t.whole(t.out))
 }

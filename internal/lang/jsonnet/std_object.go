@@ -15,7 +15,7 @@ func objectNatives() []native {
 		{"mapWithKey(func:function, obj:object)", shortcut, stdMapWithKey},
 		{"objectRemoveKey(~obj:object, ~key:string)", inGo, stdObjectRemoveKey},
 		{"mergePatch(~target, patch)", shortcut, func(c call) val { return c.mergePatch(c.args[0], c.arg(1)) }},
-		{"prune(a)", shortcut, func(c call) val { return c.prune(c.arg(0)) }},
+		{"prune(a)", shortcut, func(c call) val { return (&walk{evaluation: c.evaluation}).prune(c.arg(0)) }},
 		{"$objectFlatMerge(x:array)", builtIn, stdFlatMerge},
 	}
 }
@@ -49,7 +49,7 @@ func fieldNames(c call, hiddenToo bool) val {
 		refs = o.all()
 	}
 	names := make([]text, len(refs))
-	return arrayOf(len(refs), func(i int) val {
+	return c.arrayOf(len(refs), func(i int) val {
 		m := o.member(refs[i])
 		names[i] = text{flat: m.name, from: m.key}
 		return &names[i]
@@ -58,7 +58,7 @@ func fieldNames(c call, hiddenToo bool) val {
 
 func stdObjectValues(c call) val {
 	o := c.object(0)
-	return arrayOf(len(o.visible()), func(i int) val { return lazyField(o, o.visible()[i]) })
+	return c.arrayOf(len(o.visible()), func(i int) val { return lazyField(o, o.visible()[i]) })
 }
 
 func stdMapWithKey(c call) val {
@@ -75,9 +75,10 @@ func stdMapWithKey(c call) val {
 func stdObjectRemoveKey(c call) val {
 	o := c.object(0)
 	if c.Mode == Go {
-		return withoutField(c.here(), o, c.string(1))
+		return c.withoutField(c.here(), o, c.string(1))
 	}
 	var rest objectBuilder
+	c.spend(len(o.visible()), lazyWork)
 	for _, r := range o.visible() {
 		if key, ok := c.force(nil, &c.args[1]).(*text); !ok || key.String() != o.member(r).name {
 			rest.add(o.member(r), lazyField(o, r))
@@ -98,6 +99,7 @@ func (e *evaluation) mergePatch(target, patch val) val {
 	}
 	var merged objectBuilder
 	kept := base.visible()
+	e.spend(len(kept)+len(changes.visible()), 2*lazyWork)
 	for _, r := range changes.visible() {
 		m, change := changes.member(r), e.field(nil, changes, r)
 		for ; len(kept) > 0 && base.member(kept[0]).name < m.name; kept = kept[1:] {
@@ -117,28 +119,28 @@ func (e *evaluation) mergePatch(target, patch val) val {
 	return merged.object(changes.from)
 }
 
-func (e *evaluation) prune(v val) val {
+func (w *walk) prune(v val) val {
 	isContent := func(v val) bool { return filledKind(v) != 0 || v.kind()&(nullKind|arrayKind|objectKind) == 0 }
-	e.enter(nil)
 	switch whole := v.(type) {
 	case *array:
 		var kept []val
 		for i := range whole.items {
-			if item := e.prune(e.force(nil, &whole.items[i])); isContent(item) {
+			if item := w.prune(w.intoItem(whole, i)); isContent(item) {
 				kept = append(kept, item)
 			}
+			w.up()
 		}
 		v = &array{kept, whole.from}
 	case *object:
 		var kept objectBuilder
 		for _, r := range whole.visible() {
-			if field := e.prune(e.field(nil, whole, r)); isContent(field) {
+			if field := w.prune(w.intoField(whole, r)); isContent(field) {
 				kept.add(whole.member(r), field)
 			}
+			w.up()
 		}
 		v = kept.object(whole.from)
 	}
-	e.leave()
 	return v
 }
 

@@ -17,6 +17,7 @@ func stdParseJSON(c call) val {
 	if c.Mode == CPP && syntax.HasBrokenPair(c.string(0)) {
 		panic(unreadable(c, "its argument", syntax.ErrBrokenPair))
 	}
+	c.spend(c.text(0).size(), itemWork)
 	// C++ reads -0 as an integer, which has no sign.
 	v, err := codec.ReadJSON([]byte(c.string(0)), codec.ReadOptions{Private: true, Doubles: c.Mode == Go})
 	return parsed(c, "its argument", v, err)
@@ -47,8 +48,9 @@ func stdParseYAML(c call) val {
 	if c.Mode == CPP {
 		read = readAsCPP
 	}
+	c.spend(c.text(0).size(), 4*itemWork)
 	texts, isStream := splitDocuments(string(files.Text([]byte(c.string(0)))))
-	documents := arrayOf(len(texts), func(i int) val {
+	documents := c.arrayOf(len(texts), func(i int) val {
 		c.poll()
 		v, err := read([]byte(texts[i]))
 		return parsed(c, fmt.Sprintf("document %d", i+1), v, err)

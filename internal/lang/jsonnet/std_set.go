@@ -43,7 +43,7 @@ func stdSort(c call) val {
 		}
 		return a.place - b.place
 	})
-	return arrayOf(len(items), func(i int) val { return items[order[i].place] })
+	return c.arrayOf(len(items), func(i int) val { return items[order[i].place] })
 }
 
 func stdUniq(c call) val {
@@ -92,7 +92,7 @@ func (c call) order(keyF int, left, right *val) int {
 
 // stdSetMember goes from the left as the library does, which matters if the array is not sorted.
 func stdSetMember(c call) val {
-	items := c.items(1)
+	items := c.array(1)
 	for i := range items {
 		if sign := c.order(2, &c.args[0], &items[i]); sign <= 0 {
 			return newBoolean(sign == 0)
@@ -111,10 +111,11 @@ const (
 func merge(keep int) func(call) val {
 	return func(c call) val {
 		left, right := c.items(0), c.items(1)
+		c.spend(len(left)+len(right), itemWork)
 		var merged []val
 		take := func(side int, items ...val) {
 			if keep&side != 0 {
-				merged = appendItems(merged, items...)
+				merged = c.appendItems(merged, items...)
 			}
 		}
 		for len(left) > 0 && len(right) > 0 {

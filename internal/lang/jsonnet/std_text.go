@@ -69,7 +69,7 @@ func stdFindSubstr(c call) val {
 			break
 		}
 		passed += utf8.RuneCountInString(rest[:i])
-		found = appendItems(found, newInt(passed))
+		found = c.appendItems(found, newInt(passed))
 		_, size := utf8.DecodeRuneInString(pattern)
 		rest = rest[i+size:]
 	}
@@ -81,7 +81,9 @@ func stdStrReplace(c call) val {
 	if len(to) > len(from) {
 		checkTextSize(nil, len(s)+strings.Count(s, from)*(len(to)-len(from)))
 	}
-	return newText(strings.ReplaceAll(s, from, to))
+	replaced := strings.ReplaceAll(s, from, to)
+	c.spend(len(replaced), byteWork)
+	return newText(replaced)
 }
 
 func nonEmpty(c call, i int) string {
@@ -108,7 +110,7 @@ func split(c call, limit int) val {
 			count = 0
 		}
 		checkItems(nil, count)
-		return textArray(append(make([]string, count), s))
+		return c.textArray(append(make([]string, count), s))
 	}
 	separator := nonEmpty(c, 1)
 	count := strings.Count(s, separator)
@@ -116,7 +118,7 @@ func split(c call, limit int) val {
 		count = min(count, limit)
 	}
 	checkItems(nil, count)
-	return textArray(strings.SplitN(s, separator, count+1))
+	return c.textArray(strings.SplitN(s, separator, count+1))
 }
 
 func stdSplitLimitR(c call) val {
@@ -128,11 +130,11 @@ func stdSplitLimitR(c call) val {
 	}
 	parts = append(parts, rest)
 	slices.Reverse(parts)
-	return textArray(parts)
+	return c.textArray(parts)
 }
 
-func textArray(parts []string) val {
-	return arrayOf(len(parts), func(i int) val { return newText(parts[i]) })
+func (c call) textArray(parts []string) val {
+	return c.arrayOf(len(parts), func(i int) val { return newText(parts[i]) })
 }
 
 // shiftLetters changes the case of ASCII letters, given the two forms of A.

@@ -16,7 +16,7 @@ func agreesWithStock(t *testing.T, g *Engine, source string) bool {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	got, err := g.EvaluateJSON(ctx, project{"main": source}.program())
-	if errors.Is(err, context.DeadlineExceeded) || mentions(err, "nested more than", "would be", "would have", "has not ended") {
+	if errors.Is(err, context.DeadlineExceeded) || mentions(err, "nested more than", "would be", "would have", "has not ended", "too large to write") {
 		return false // this may crash go-jsonnet
 	}
 	vm := stock.MakeVM()

@@ -24,6 +24,7 @@ type text struct {
 type rope struct {
 	left, right *text
 	size        int
+	reading     *work
 }
 
 func newText(s string) *text { return &text{flat: s} }
@@ -51,6 +52,7 @@ func (t *text) String() string {
 func (t *text) flatten() {
 	var whole strings.Builder
 	whole.Grow(t.rope.size)
+	t.rope.reading.spend(t.rope.size, byteWork)
 	for pending := append(make([]*text, 0, 16), t); len(pending) > 0; {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -78,7 +80,7 @@ func (t *text) length() int {
 	return t.chars
 }
 
-func joinTexts(at mark, left, right *text) *text {
+func (e *evaluation) joinTexts(at mark, left, right *text) *text {
 	size := left.size() + right.size()
 	if size <= shortText {
 		return &text{flat: left.flat + right.flat, from: at}
@@ -90,11 +92,12 @@ func joinTexts(at mark, left, right *text) *text {
 	} else if r := right.rope; r != nil && left.size()+r.left.size() <= shortText {
 		left, right = newText(left.flat+r.left.flat), r.right
 	}
-	return &text{rope: &rope{left, right, size}, from: at}
+	return &text{rope: &rope{left, right, size, &e.work}, from: at}
 }
 
 // A textBuilder makes a string of pieces. It does not copy a long one, so a loop that adds to a string is linear.
 type textBuilder struct {
+	*evaluation
 	at   mark
 	head *text // nil until there is a long piece
 	tail []byte
@@ -107,17 +110,18 @@ func (b *textBuilder) add(piece *text) {
 	case b.head == nil && len(b.tail) == 0:
 		b.head = piece
 	default:
-		b.head, b.tail = joinTexts(b.at, b.text(), piece), b.tail[:0]
+		b.head, b.tail = b.joinTexts(b.at, b.text(), piece), b.tail[:0]
 	}
 }
 
 func (b *textBuilder) text() *text {
 	checkTextSize(b.at, len(b.tail))
+	b.spend(len(b.tail), byteWork)
 	tail := &text{flat: string(b.tail), from: b.at}
 	if b.head == nil {
 		return tail
 	}
-	return joinTexts(b.at, b.head, tail)
+	return b.joinTexts(b.at, b.head, tail)
 }
 
 func checkTextSize(at mark, size int) {
@@ -139,7 +143,9 @@ func (e *evaluation) substring(t *text, start, end int) string {
 	}
 	if e.spelled.of != t {
 		e.spelled = spelledText{t, []rune(t.String())}
+		e.spend(t.size(), 2*byteWork)
 	}
+	e.spend(end-start, 2*byteWork)
 	return string(e.spelled.runes[start:end])
 }
 

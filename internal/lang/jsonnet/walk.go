@@ -1,15 +1,21 @@
 package jsonnet
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
 
+// A writer's buffer grows to this size.
+const pageBytes = 256 << 10
+
 // A walk goes through a value to write it out. It counts depth and size, and knows where it is.
 type walk struct {
 	*evaluation
-	path   []step
-	visits int
+	extent
+	path  []step
+	pages [][]byte // what has been written, but for the writer's buffer
+	bytes int      // of the pages, or of the strings that were exported
 }
 
 type step struct {
@@ -22,6 +28,7 @@ type step struct {
 func (w *walk) intoField(o *object, r ref) val {
 	m := o.member(r)
 	w.down(step{m.name, -1, m.key})
+	w.countField(o, r, m.field)
 	return w.field(nil, o, r)
 }
 
@@ -34,14 +41,13 @@ func (w *walk) intoItem(a *array, i int) val {
 func (w *walk) down(s step) {
 	w.path = append(w.path, s)
 	w.enter(nil)
-	if w.visits++; w.visits > maxItems {
-		panic(failf(nil, "more than %d values would be written out", maxItems))
-	}
+	w.descend()
 }
 
 func (w *walk) up() {
 	w.path = w.path[:len(w.path)-1]
 	w.leave()
+	w.ascend()
 }
 
 // buffer returns an empty buffer for a writer, which written takes back.
@@ -52,18 +58,37 @@ func (e *evaluation) buffer() (out []byte) {
 
 func (e *evaluation) written(out []byte) *text {
 	checkTextSize(nil, len(out))
+	e.spend(len(out), byteWork)
 	e.spare = out
 	return &text{flat: string(out), from: e.here()}
 }
 
-// withRoom checks the size of what has been written. It doubles a buffer before append would
-// add a quarter, which makes five times the final size in garbage.
-func withRoom(out []byte) []byte {
-	checkTextSize(nil, len(out))
-	if len(out) < cap(out)/4*3 {
+// withRoom doubles a small buffer before append would add a quarter, which makes five times the final size
+// in garbage. It puts a large one aside, so that what has been written is copied only once, by whole.
+func (w *walk) withRoom(out []byte) []byte {
+	switch {
+	case len(out) < cap(out)/4*3 && len(out) < pageBytes:
+		return out
+	case len(out) < pageBytes/2:
+		return append(make([]byte, 0, 2*cap(out)+64), out...)
+	}
+	w.addBytes(len(out))
+	w.pages = append(w.pages, out)
+	return make([]byte, 0, pageBytes)
+}
+
+func (w *walk) addBytes(count int) {
+	if w.bytes += count; w.bytes > maxTextBytes {
+		panic(failf(nil, "the text of a value would be longer than %d MB", maxTextBytes>>20))
+	}
+}
+
+// whole returns all that was written, given the buffer.
+func (w *walk) whole(out []byte) []byte {
+	if w.pages == nil {
 		return out
 	}
-	return append(make([]byte, 0, 2*cap(out)+64), out...)
+	return slices.Concat(append(w.pages, out)...)
 }
 
 func unwritable(fn *function) *failure {

@@ -36,7 +36,7 @@ func (e *evaluation) toText(at mark, v val) *text {
 func (w *walk) json(v val, layout jsonLayout) []byte {
 	j := jsonWriter{walk: w, jsonLayout: layout, asGo: layout.manifest && w.Mode == Go, out: w.buffer()}
 	j.value(v)
-	return j.out
+	return w.whole(j.out)
 }
 
 type jsonWriter struct {
@@ -84,7 +84,7 @@ func (j *jsonWriter) container(open, end string, count int, into func(i int) val
 			j.write(j.newline)
 		}
 		j.out = append(j.out, j.margin...)
-		j.out = withRoom(j.out)
+		j.out = j.withRoom(j.out)
 		j.value(into(i))
 		j.up()
 	}

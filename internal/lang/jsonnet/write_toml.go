@@ -11,7 +11,7 @@ func (t *tomlWriter) write(pieces ...string) {
 	for _, piece := range pieces {
 		t.out = append(t.out, piece...)
 	}
-	t.out = withRoom(t.out)
+	t.out = t.withRoom(t.out)
 }
 
 func tomlKey(name string) string {

@@ -17,7 +17,7 @@ func (y *yamlWriter) newLine(margin int) {
 	for range margin {
 		y.out = append(y.out, ' ', ' ')
 	}
-	y.out = withRoom(y.out)
+	y.out = y.withRoom(y.out)
 }
 
 // value writes v from the current column. Its further lines start at the margin, which counts pairs of spaces.
