@@ -122,7 +122,7 @@ func (r *rewriter) call(function string, operands []parse.Node) parse.Node {
 		name := "$purser" + strconv.Itoa(r.variables)
 		bindings, names[i] = bindings+"("+name+" := "+names[i]+") ", name
 	}
-	all, padded := strings.Join(names, " "), append(names, "nil", "nil")
+	all, padded := strings.Join(names, " "), slices.Concat(names, []string{"nil", "nil"})
 	texts := map[string]string{
 		"CALL": "(" + function + " " + all + ")", "ALL": all,
 		"SUBJECT": padded[max(s.subject-1, 0)], "FIRST": padded[0], "SECOND": padded[1],

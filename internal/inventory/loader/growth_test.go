@@ -107,7 +107,7 @@ func BenchmarkRepeatedKeys(b *testing.B) {
 
 func BenchmarkFleet(b *testing.B) {
 	for i, write := range []func(string, int, uint64) error{benchfleet.Write, benchfleet.WriteOmegaConf} {
-		b.Run(string(backends[i]), func(b *testing.B) {
+		b.Run(backends[i], func(b *testing.B) {
 			o := loader.Options{Dir: b.TempDir(), Backend: backends[i]}
 			if err := write(o.Dir, 200, benchfleet.DefaultSeed); err != nil {
 				b.Fatal(err)
