@@ -53,6 +53,10 @@ func TestQuickStepsOnLargeValuesCountLittleWork(t *testing.T) {
 		"long": {"a[1:]", "std.get({a: a}, 'a')"},
 		"''":   {"a + 'xxxxxxxxxxxxxxxx'"},
 		"{}":   {"a + {['' + n]: n}"},
+		"std.repeat('some words, ', 9 * std.length(long))": {
+			"if std.startsWith(a, 's') || std.endsWith(a, 's') then a[1:] else a[2:]", "std.lstripChars(a[1:], ' ')", "std.trim(a[1:])",
+			"std.splitLimit(a, ',', 1)[1]", "std.splitLimitR(a, ',', 1)[0]",
+		},
 	} {
 		for _, step := range steps {
 			if growth := growthOfWork(t, start, step); growth > 2.5 {
@@ -63,8 +67,8 @@ func TestQuickStepsOnLargeValuesCountLittleWork(t *testing.T) {
 }
 
 func TestOnlyALongLoopIsHeldToTheLimitOfWork(t *testing.T) {
-	// Each step counts the bytes of s, though it reads only one.
-	const step = "local s = std.repeat('x', 4e6), step(n) = if std.startsWith(s, 'x') then n + 1; "
+	// Each step counts the bytes of s, though it passes them quickly.
+	const step = "local s = std.repeat('x', 4e6), step(n) = if std.findSubstr('y', s) == [] then n + 1; "
 	const loop = step + "local f(n) = if n == %d then n else f(step(n)) tailstrict; f(0)"
 	for _, source := range []string{fmt.Sprintf(loop, unmeteredCalls), step + "std.foldl(function(n, _) step(n), std.range(1, 2000), 0)"} {
 		if done := workOf(t, source); done < 2*maxLoopWork {

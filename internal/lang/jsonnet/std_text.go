@@ -35,7 +35,11 @@ func textNatives() []native {
 }
 
 func testTexts(test func(a, b string) bool) func(call) val {
-	return func(c call) val { return newBoolean(test(c.string(0), c.string(1))) }
+	return func(c call) val {
+		a, b := c.text(0).String(), c.text(1).String()
+		c.spend(min(len(a), len(b)), byteWork)
+		return newBoolean(test(a, b))
+	}
 }
 
 func (e *evaluation) character(at mark, codePoint float64) string {
@@ -103,7 +107,7 @@ func splitLimit(c call) int {
 }
 
 func split(c call, limit int) val {
-	s := c.string(0)
+	s := c.text(0).String()
 	if c.Mode == CPP && limit >= 0 && c.string(1) == "" { // it matches at the start, again and again
 		count := limit
 		if s == "" {
@@ -113,18 +117,26 @@ func split(c call, limit int) val {
 		return c.textArray(append(make([]string, count), s))
 	}
 	separator := nonEmpty(c, 1)
-	count := strings.Count(s, separator)
-	if limit >= 0 {
-		count = min(count, limit)
+	var parts []string
+	for len(parts) != limit {
+		part, rest, found := strings.Cut(s, separator)
+		if c.spend(len(part), byteWork); !found {
+			break
+		}
+		checkItems(nil, len(parts))
+		parts, s = append(parts, part), rest
 	}
-	checkItems(nil, count)
-	return c.textArray(strings.SplitN(s, separator, count+1))
+	return c.textArray(append(parts, s))
 }
 
 func stdSplitLimitR(c call) val {
-	rest, limit, separator := c.string(0), splitLimit(c), nonEmpty(c, 1)
+	rest, limit, separator := c.text(0).String(), splitLimit(c), nonEmpty(c, 1)
 	var parts []string
-	for i := strings.LastIndex(rest, separator); i >= 0 && len(parts) != limit; i = strings.LastIndex(rest, separator) {
+	for len(parts) != limit {
+		i := strings.LastIndex(rest, separator)
+		if c.spend(len(rest)-i, byteWork); i < 0 {
+			break
+		}
 		checkItems(nil, len(parts))
 		parts, rest = append(parts, rest[i+len(separator):]), rest[:i]
 	}
@@ -152,7 +164,7 @@ func shiftLetters(from, to byte) func(call) val {
 
 func strip(trim func(string, func(rune) bool) string) func(call) val {
 	return func(c call) val {
-		return newText(trim(c.string(0), func(r rune) bool {
+		return c.trimmed(trim(c.text(0).String(), func(r rune) bool {
 			switch chars := c.arg(1).(type) {
 			case *text:
 				return strings.ContainsRune(chars.String(), r)
@@ -166,7 +178,13 @@ func strip(trim func(string, func(rune) bool) string) func(call) val {
 
 func stdTrim(c call) val {
 	if c.Mode == CPP {
-		return newText(strings.Trim(c.string(0), " \t\n\f\r\u0085\u00a0"))
+		return c.trimmed(strings.Trim(c.text(0).String(), " \t\n\f\r\u0085\u00a0"))
 	}
-	return newText(strings.TrimSpace(c.string(0)))
+	return c.trimmed(strings.TrimSpace(c.text(0).String()))
+}
+
+// trimmed counts the work of what was cut off the first argument. The rest was not read.
+func (c call) trimmed(rest string) val {
+	c.spend(c.text(0).size()-len(rest), byteWork)
+	return newText(rest)
 }
