@@ -14,7 +14,7 @@ func TestLibrariesStartWithoutACollection(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for line := range strings.Lines(string(out)) {
-		if strings.HasPrefix(line, "gc ") && !strings.Contains(line, "(forced)") {
+		if strings.HasPrefix(line, "gc ") {
 			t.Error(line)
 		}
 	}

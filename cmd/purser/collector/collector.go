@@ -29,7 +29,6 @@ func init() {
 	if len(os.Args) > 1 && (os.Args[1] == "eval" || os.Args[1] == "e") {
 		size = evalHeap
 	}
-	askForHugePages(size)
 	tune(size)
 }
 
