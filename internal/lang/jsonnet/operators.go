@@ -134,7 +134,7 @@ func (e *evaluation) index(at mark, target, index val) val {
 		return e.force(at, &t.items[position(at, t, len(t.items), index)])
 	case *text:
 		i := position(at, t, t.length(), index)
-		return &text{flat: e.substring(t, i, i+1), from: at}
+		return e.substring(at, t, i, i+1)
 	}
 	failed := failf(at, "a value of type %s has no fields or items", target.kind())
 	if target.kind() == nullKind {

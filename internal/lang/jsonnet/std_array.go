@@ -83,7 +83,7 @@ func stdSlice(c call) val {
 	case step < 1 || isText && step > 1:
 		return nil
 	case isText:
-		return newText(c.substring(t, start, end))
+		return c.substring(nil, t, start, end)
 	case step == 1:
 		return newArray(c.array(0)[start:end:end])
 	}

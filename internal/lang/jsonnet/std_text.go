@@ -60,7 +60,7 @@ func stdCodepoint(c call) val {
 
 func stdSubstr(c call) val {
 	t, start, length := c.text(0), c.natural(1), c.natural(2)
-	return newText(c.substring(t, min(start, t.length()), min(start+length, t.length())))
+	return c.substring(nil, t, min(start, t.length()), min(start+length, t.length()))
 }
 
 // stdFindSubstr counts code points, and finds matches that overlap.

@@ -136,17 +136,18 @@ type spelledText struct {
 	runes []rune
 }
 
-// substring takes code points, which must be in bounds.
-func (e *evaluation) substring(t *text, start, end int) string {
+// substring takes code points, which must be in bounds. The result knows its length, so a loop that shortens a text
+// does not count it again at each step.
+func (e *evaluation) substring(at mark, t *text, start, end int) *text {
 	if t.length() == t.size() {
-		return t.String()[start:end]
+		return &text{flat: t.String()[start:end], chars: end - start, from: at}
 	}
 	if e.spelled.of != t {
 		e.spelled = spelledText{t, []rune(t.String())}
 		e.spend(t.size(), 2*byteWork)
 	}
 	e.spend(end-start, 2*byteWork)
-	return string(e.spelled.runes[start:end])
+	return &text{flat: string(e.spelled.runes[start:end]), chars: end - start, from: at}
 }
 
 // characters returns a string for each code point.
