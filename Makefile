@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/purser-dev/purser/internal/cli.version=$(VERSION)'
 FUZZTIME ?= 1m
+# A shared cache holds the paths of other checkouts, and reports false findings once one of them is gone.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 
 .PHONY: build demo test race lint fuzz bench dist clean
 
