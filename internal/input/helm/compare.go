@@ -30,14 +30,17 @@ type comparison struct {
 
 func (c *chart) compare(actual, probed rendering, slots []*slot, probe func(*slot) string) ([]difference, error) {
 	all := comparison{toGiven: replacer(slots, probe, (*slot).given)}
-	var seen []string
+	seen := map[string]bool{}
 	for _, file := range slices.Concat(actual, probed) {
-		first, _ := actual.text(file.Name)
-		second, _ := probed.text(file.Name)
-		if first == all.toGiven.Replace(second) || slices.Contains(seen, file.Name) {
+		if seen[file.Name] {
 			continue
 		}
-		all.file, seen = file.Name, append(seen, file.Name)
+		all.file, seen[file.Name] = file.Name, true
+		first, _ := actual.text(file.Name)
+		second, _ := probed.text(file.Name)
+		if first == all.toGiven.Replace(second) {
+			continue
+		}
 		both, err := c.parse(rendering{{Name: file.Name, Data: []byte(first)}, {Name: file.Name, Data: []byte(second)}})
 		if err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/input"
@@ -70,12 +71,16 @@ func (s server) depend(pairs value.Value) {
 		"listing": input.Listing, "matches": input.Matches, "below": input.Below,
 		"installed": input.Installed, "variable": input.Variable, "volatile": input.Volatile, "unknown": input.Unknown,
 	}
+	// Each call of TargetNames copies the names, and a step may have read every target.
+	lookFor := sync.OnceValue(func() func(string) {
+		_, look := s.host.TargetNames()
+		return look
+	})
 	reads := make([]input.Read, 0, pairs.Len())
 	for _, pair := range pairs.Items() {
 		kind, name := bridge.Item(pair, 0).Text(), bridge.Item(pair, 1).Text()
 		if kind == "target" {
-			_, look := s.host.TargetNames()
-			look(name)
+			lookFor()(name)
 			continue
 		}
 		read := input.Read{Kind: kinds[kind], Name: name}
