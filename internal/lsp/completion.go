@@ -20,7 +20,6 @@ const (
 	wordEnds   = " \t[]{},\"'\ufeff"
 )
 
-// openTag is compiled on first use, since every command pays for what a package does at the start.
 var openTag = once.Regexp(`\?[{<](?:(\w+):([^\s{}<>|]*)|\w*)$`)
 
 // An offer is what may stand for the text from start to the cursor.

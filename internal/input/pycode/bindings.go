@@ -1,12 +1,11 @@
 package pycode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/purser-dev/purser/internal/files"
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // bindings are the names to which a Python module might bind a function, judging by its text.
@@ -20,10 +19,8 @@ type bindings struct {
 func (b *bindings) mayInclude(name string) bool { return b.anything || b.names[name] }
 
 // A token is a comment, a string, a continued line end, a word, or one other character that is not blank.
-var pythonToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)#[^\n]*|"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|` +
-		`"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])*'|\\\n|[\pL\pM\pN_]+|[^ \t\f]`)
-})
+var pythonToken = once.Regexp(`(?s)#[^\n]*|"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|` +
+	`"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])*'|\\\n|[\pL\pM\pN_]+|[^ \t\f]`)
 
 // A statement is one logical line, without comments.
 type statement struct {

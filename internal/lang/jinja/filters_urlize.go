@@ -4,14 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/purser-dev/purser/internal/lang/jinja/py"
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // pattern compiles on first use, with \w as wide as Python's. It may stand only inside brackets.
 func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.ReplaceAll(expr, `\w`, `\pL\pN_`)) })
+	return once.Regexp(strings.ReplaceAll(expr, `\w`, `\pL\pN_`))
 }
 
 var (

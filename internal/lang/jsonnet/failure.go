@@ -50,10 +50,8 @@ func noSuchField(at mark, name string, fields []string) *failure {
 	case hint != "":
 	case len(fields) == 0:
 		hint = "the object is empty"
-	case len(fields) > listedFields:
-		hint = fmt.Sprintf("it has %s and %d more", strings.Join(fields[:listedFields], ", "), len(fields)-listedFields)
 	default:
-		hint = "it has " + strings.Join(fields, ", ")
+		hint = "it has " + suggest.List(fields, listedFields)
 	}
 	return failf(at, "the object has no field %q", name).withHint(hint)
 }
