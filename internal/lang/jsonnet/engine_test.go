@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"github.com/purser-dev/purser/internal/python/pyfmt"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -151,11 +152,17 @@ func TestCancellingStopsAnEvaluation(t *testing.T) {
 		"local r = std.range(1, 1000); [1 for a in r for b in r for c in r for d in r if false]",
 		"local a = std.foldl(function(a, _) [a, a], std.range(1, 99), []); a == a",
 	} {
-		ctx, cancel := context.WithCancel(t.Context())
-		p := project{"main": "assert std.native('cancel')() == null; " + endless}.program()
-		p.Natives = []Native{{Name: "cancel", Call: func([]value.Value) (*Data, error) { cancel(); return &Data{}, nil }}}
-		if _, err := new(Engine).Evaluate(ctx, p); !errors.Is(err, context.Canceled) {
-			t.Errorf("%s: got %v", endless, err)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			p := project{"main": "assert std.native('cancel')() == null; " + endless}.program()
+			p.Natives = []Native{{Name: "cancel", Call: func([]value.Value) (*Data, error) {
+				cancel()
+				synctest.Wait() // the interrupt comes from another goroutine, and a limit could be reached before it runs
+				return &Data{}, nil
+			}}}
+			if _, err := new(Engine).Evaluate(ctx, p); !errors.Is(err, context.Canceled) {
+				t.Errorf("%s: got %v", endless, err)
+			}
+		})
 	}
 }
