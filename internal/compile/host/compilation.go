@@ -58,6 +58,7 @@ type Compilation struct {
 	topics   once.Map[struct{}, value.Value]
 	answers  once.Map[cache.Question, files.Digest]
 	stamps   once.Map[string, files.Stamp]
+	secrets  once.Map[struct{}, *publishedSecrets]
 	programs programs
 }
 

@@ -214,5 +214,8 @@ func (h *host) adopt() error {
 		s.written = append(s.written, name)
 	}
 	h.secrecy = h.secrecy.Join(s.taint)
+	if s.foreign {
+		h.markCopiedSecrets()
+	}
 	return err
 }

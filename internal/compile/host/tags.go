@@ -15,6 +15,8 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
+const othersRead = 0o044
+
 // replacing returns the rewriter, set to add the secrecy of each value that it puts in.
 func (h *host) replacing(secrecy *stage.Secrecy) *rewrite.Rewriter {
 	h.rewriter.Replaced = func(r session.Replacement) {
@@ -124,7 +126,6 @@ func (h *host) noteContent(path string) {
 
 // publishedSecrecy is that of another target's file. Of one that an earlier run wrote, only the mode tells.
 func (h *host) publishedSecrecy(name, path string) stage.Secrecy {
-	const othersRead = 0o044
 	secrecy := h.shared.upcoming[name].Secrecy
 	info, err := h.step.reader.Stat(path)
 	if err == nil && info.Mode().IsRegular() && info.Mode()&othersRead == 0 && h.shared.Area.Allowed&othersRead != 0 {

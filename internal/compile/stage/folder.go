@@ -193,6 +193,13 @@ func (f *Folder) SecrecyOf(name string) Secrecy {
 	return Secrecy{}
 }
 
+// Taint adds to the secrecy of a file that is written already.
+func (f *Folder) Taint(name string, secrecy Secrecy) {
+	if file := f.written[name]; file != nil {
+		file.Secrecy = file.Join(secrecy)
+	}
+}
+
 // Label says how a name that holds the value of a ref was written. It also applies to what lies below it.
 func (f *Folder) Label(name, label string) {
 	if label != "" && label != name {

@@ -18,6 +18,7 @@ type ledger struct {
 	Targets   []string // folders, kept only if compiled/ is a link
 	Revealed  []uint32 // checksums of the names of the files that hold the value of a ref
 	Labels    []string // the names that do
+	Variables []string // those whose values made a file secret
 	Aliased   []string // the folders that a target of another name wrote
 	Unmatched []string // the keys of the inputs that were missing
 
@@ -46,7 +47,7 @@ func (p *plan) writeLedger() {
 	l := ledger{Targets: untouched(p.ledger.Targets), Labels: untouched(p.ledger.Labels)}
 	l.Aliased = slices.Clone(p.Aliased)
 	if !p.covered[""] {
-		l.Aliased = append(l.Aliased, p.ledger.Aliased...)
+		l.Aliased, l.Variables = append(l.Aliased, p.ledger.Aliased...), slices.Clone(p.ledger.Variables)
 		fresh := map[uint32]bool{}
 		for _, file := range p.Files {
 			fresh[checksum(file.Shown())] = true
@@ -67,6 +68,7 @@ func (p *plan) writeLedger() {
 		if file.Label != "" {
 			l.Labels = append(l.Labels, file.Label)
 		}
+		l.Variables = append(l.Variables, file.Variables...)
 	}
 	if len(l.Targets)+len(l.Revealed)+len(l.Labels)+len(l.Aliased)+len(l.Unmatched) == 0 && p.ledger.text == nil || p.Ledger == "" {
 		return
@@ -75,6 +77,7 @@ func (p *plan) writeLedger() {
 	slices.Sort(l.Revealed)
 	slices.Sort(l.Labels)
 	l.Aliased = slices.Compact(slices.Sorted(slices.Values(l.Aliased)))
+	l.Variables = slices.Compact(slices.Sorted(slices.Values(l.Variables)))
 	l.Unmatched = slices.Compact(slices.Sorted(slices.Values(l.Unmatched)))
 	if text, _ := json.Marshal(l); !bytes.Equal(text, p.ledger.text) && os.MkdirAll(filepath.Dir(p.Ledger), 0o700) == nil {
 		_ = os.WriteFile(p.Ledger, text, 0o600)

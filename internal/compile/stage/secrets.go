@@ -88,6 +88,21 @@ func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (t
 	return tracked, exposed
 }
 
+// PublishedSecrets returns the secret files that earlier runs published, and the variables that made any so.
+func (p Publication) PublishedSecrets() (names, variables []string) {
+	known := &plan{Publication: p, ledger: p.readLedger()}
+	if len(known.ledger.Revealed) == 0 {
+		return nil, nil
+	}
+	listing, _ := List(p.Dir, []string{""}) // publishing reports a failure
+	for name, info := range listing {
+		if info.Mode().IsRegular() && info.Mode()&othersRead == 0 && known.ledger.wasRevealed(known.shown(name)) {
+			names = append(names, name)
+		}
+	}
+	return names, known.ledger.Variables
+}
+
 func (p *plan) trackedSecrets(names []string) error {
 	lines, fromEnv := make([]string, len(names)), false
 	for i, name := range names {

@@ -102,12 +102,13 @@ func (s *Sources) Load(readFile func(string) ([]byte, error)) (*Environment, err
 	return env, nil
 }
 
-// Values returns those of all variables that an env ref could name.
-func (s *Sources) Values() (values []string) {
+// Values returns those of all variables that an env ref could name. Each source may give a variable another.
+func (s *Sources) Values() map[string][]string {
+	values := map[string][]string{}
 	for _, setting := range os.Environ() {
 		name, _, _ := strings.Cut(setting, "=")
 		if value, set := s.LookupEnv(name); set && strings.HasPrefix(name, prefix) {
-			values = append(values, value)
+			values[name] = []string{value}
 		}
 	}
 	env, err := s.Load(os.ReadFile)
@@ -117,7 +118,7 @@ func (s *Sources) Values() (values []string) {
 	for _, file := range env.files {
 		for name, value := range file.values {
 			if strings.HasPrefix(name, prefix) {
-				values = append(values, value)
+				values[name] = append(values[name], value)
 			}
 		}
 	}

@@ -154,10 +154,15 @@ func CheckEnv(values []EnvValue) error {
 func (s *Store) EnvHider() func(string) string {
 	all := sync.OnceValue(func() *redact.Secrets {
 		secrets := &redact.Secrets{}
-		for _, value := range s.env.Values() {
-			secrets.Add(value)
+		for _, values := range s.env.Values() {
+			for _, value := range values {
+				secrets.Add(value)
+			}
 		}
 		return secrets
 	})
 	return func(text string) string { return all().Hide(s.Redact(text)) }
 }
+
+// EnvValues returns the values of each variable that an env ref could name, used by this run or not.
+func (s *Store) EnvValues() map[string][]string { return s.env.Values() }
