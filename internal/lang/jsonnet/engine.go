@@ -88,6 +88,8 @@ func (g *Engine) EvaluateJSON(ctx context.Context, p *Program) (printed []byte, 
 func (g *Engine) run(ctx context.Context, p *Program, write func(*walk, val)) error {
 	e := newEvaluation(ctx, g, p)
 	defer context.AfterFunc(ctx, e.interrupt)()
+	running.Add(1)
+	defer running.Add(-1)
 	failed := catch(func() {
 		e.checkContext()
 		write(&e.output, e.main())

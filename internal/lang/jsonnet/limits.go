@@ -9,6 +9,7 @@ const (
 	maxGrowingCalls = 1 << 20 // those of them that pass on something new, which may hold all that went before
 	unmeteredCalls  = 1000    // a loop no longer than this may do any work, as recursion may
 	maxLoopWork     = 25_000_000 * stepWork
+	maxLoopBytes    = 256 << 20 // that it keeps
 	maxLayers       = 500_000
 	maxItems        = codec.MaxValues
 	maxLevels       = 5 * maxItems // the depths of all parts of a value, added up

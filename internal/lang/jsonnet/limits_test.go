@@ -81,6 +81,18 @@ func TestOnlyALongLoopIsHeldToTheLimitOfWork(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatALoopKeepsCountsAsItsMemory(t *testing.T) {
+	const loop = "local f(n, a) = local s = std.repeat('x', 1e6); if n == 600 || s == '' then n else f(n + 1, %s) tailstrict; f(0, [])"
+	if got := evaluate(t, new(Engine), project{"main": fmt.Sprintf(loop, "s")}.program()); got != "600" {
+		t.Errorf("got %s", got)
+	}
+	runtime.GC() // garbage from before a loop widens its limit
+	_, err := new(Engine).Evaluate(t.Context(), project{"main": fmt.Sprintf(loop, "[a, s]")}.program())
+	if !mentions(err, "and keeps more than 256 MB") || !strings.HasPrefix(err.Error(), "main:1:") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestArraysThatShareABufferKeepTheirItems(t *testing.T) {
 	const source = `local a = [0] + std.range(1, 300), b = [-1] + a, c = [-2] + a, d = b + [-3], e = a + [-4], f = [-5] + b[:280], g = [-6] + d;
 		std.foldl(function(all, x) all + [std.length(x)], [a, b, c, d, e, f, g, f + [-7], g + [-8]], []) + [a, b, c, d, e, f, g]`

@@ -1,5 +1,7 @@
 package jsonnet
 
+import "fmt"
+
 // A tailCall is a tailstrict call that its caller's caller makes, so that a loop needs no stack.
 type tailCall struct {
 	at    mark
@@ -26,12 +28,15 @@ func (c *tailCall) mayGrow(before *frame) bool {
 }
 
 func (e *evaluation) finishTailCalls() val {
-	calls, start := 0, e.work
+	calls, start, heap := 0, e.work, heapWatch{next: e.work + workPerLook}
 	for growing := 0; calls < maxTailCalls && growing < maxGrowingCalls; calls++ {
 		if calls <= unmeteredCalls {
 			start = e.work
 		} else if e.work-start > maxLoopWork {
 			panic(endlessLoop(e.tailCall.at, calls, ", and has used up its limit of work"))
+		}
+		if e.work > heap.next && heap.overgrown(e) {
+			panic(endlessLoop(e.tailCall.at, calls, fmt.Sprintf(", and keeps more than %d MB", maxLoopBytes>>20)))
 		}
 		next := e.tailCall
 		if v := e.run(next.at, next.fn.body, next.frame); v != nil {
