@@ -163,14 +163,18 @@ func (c *censor) secretStart(line string) int {
 	for _, tag := range c.now.tagsIn(line) {
 		copy(blanked[tag.Start:], strings.Repeat(" ", tag.End-tag.Start))
 	}
+	login := -1
+	if envref.LooksSecret(string(blanked)) {
+		login = strings.Index(line, "://") + len("://")
+	}
 	for _, at := range assignment().FindAllSubmatchIndex(blanked, -1) {
+		if login >= 0 && at[1] > login {
+			break
+		}
 		rest := strings.Trim(string(blanked[at[1]:]), "\"'{[|>, \r")
 		if rest != "" && rest != "true" && rest != "false" && namesSecret(line[at[2]:at[3]]) {
 			return at[1]
 		}
 	}
-	if envref.LooksSecret(string(blanked)) {
-		return strings.Index(line, "://") + len("://")
-	}
-	return -1
+	return login
 }
