@@ -20,3 +20,8 @@ func IsPrecious(base string) bool {
 func InGitFolder(path string) bool {
 	return slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), ".git")
 }
+
+// IsState reports whether a file of that base name is one that only Terraform may write.
+func IsState(base string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(base, ".backup"), ".tfstate")
+}

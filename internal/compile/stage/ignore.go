@@ -34,7 +34,17 @@ func (f ignoreFile) name() string { return join(f.home, ignoreName) }
 func (f ignoreFile) relative(name string) string { return strings.TrimPrefix(name, join(f.home, "")) }
 
 func (p *plan) isIgnoreFile(name string) bool {
-	return name == ignoreName || path.Base(name) == ignoreName && p.listing[path.Dir(name)+"/.git"] != nil
+	if path.Base(name) != ignoreName {
+		return false
+	}
+	if name == ignoreName || p.listing[path.Dir(name)+"/.git"] != nil {
+		return true
+	}
+	if _, wanted := p.Files[name]; wanted || !p.Files[path.Dir(name)].Mode.IsDir() {
+		return false
+	}
+	text, _ := os.ReadFile(p.path(name)) // one that cannot be read is not purser's
+	return strings.HasPrefix(string(text), blockStart)
 }
 
 // reincludes reports whether a folder will have an ignore file with a ! rule, which beats the ignore files above it.
@@ -91,6 +101,9 @@ func (p *plan) planIgnoreFile(f ignoreFile, exposed []string) error {
 		p.changes = slices.Delete(p.changes, i, i+1)
 	}
 	f.during, f.final = f.with(slices.Concat(names, f.listed)), f.with(names)
+	if folder := p.listing[f.home]; f.home != "" && (folder == nil || !folder.IsDir()) {
+		f.during = f.old // the file above it covers them until the folder is there
+	}
 	if f.final != f.old {
 		p.ignores = append(p.ignores, f)
 	}

@@ -131,6 +131,9 @@ func (p *plan) want(name string, file File) error {
 	case old == nil:
 	case !old.IsDir() && !p.covered.holds(name):
 		return fmt.Errorf("%s/%s is not a folder, and does not belong to the selected targets", Compiled, file.Shown())
+	case files.IsState(old.Name()) && !old.IsDir():
+		return diag.Newf("cannot write %s/%s: that would replace Terraform's state", Compiled, file.Shown()).
+			WithHint("take the state file out of the step's inputs; to replace it on purpose, move it away first")
 	case old.IsDir() && p.retained[name], !old.IsDir() && file.Mode.IsDir() && p.keeps(name):
 		return diag.Newf("cannot write %s/%s: something that is never removed is in its place", Compiled, file.Shown()).
 			WithHint("move that away, or give the output another name")

@@ -28,20 +28,36 @@ func (p *plan) guardSecrets(ctx context.Context) error {
 		}
 	}
 	var tracked, keptOut []string
+	entries := map[string][]string{} // likewise
 	for _, home := range slices.Sorted(maps.Keys(secrets)) {
-		ignore := p.readIgnoreFile(home)
 		slices.Sort(secrets[home])
-		stopped, exposed := p.askGit(ctx, ignore, secrets[home])
-		if err := p.planIgnoreFile(ignore, exposed); err != nil {
-			return err
+		stopped, exposed, shared := p.askGit(ctx, p.readIgnoreFile(home), secrets[home])
+		if entries[home] = append(entries[home], exposed...); shared {
+			p.listBeside(entries, exposed)
 		}
 		tracked, keptOut = append(tracked, stopped...), append(keptOut, exposed...)
+	}
+	for _, home := range slices.Sorted(maps.Keys(entries)) {
+		if err := p.planIgnoreFile(p.readIgnoreFile(home), entries[home]); err != nil {
+			return err
+		}
 	}
 	if len(tracked) > 0 && !p.Consent {
 		return p.trackedSecrets(tracked)
 	}
 	p.noteKeptOut(keptOut)
 	return context.Cause(ctx)
+}
+
+// listBeside lists files in their own folders too. A checkout takes back what purser adds to an ignore file that git tracks.
+func (p *plan) listBeside(entries map[string][]string, names []string) {
+	for _, name := range names {
+		dir := path.Dir(name)
+		_, wanted := p.Files[join(dir, ignoreName)]
+		if dir != "." && !wanted && (p.listing[join(dir, ignoreName)] == nil || p.isIgnoreFile(join(dir, ignoreName))) {
+			entries[dir] = append(entries[dir], name)
+		}
+	}
 }
 
 // homeOf returns the innermost folder around name that needs its own ignore file, or "" for compiled/.
@@ -55,13 +71,14 @@ func (p *plan) homeOf(name string) string {
 }
 
 // askGit returns the files that git tracks, and those that it would add but for an ignore file of ours.
-func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (tracked, exposed []string) {
+// shared is true if it tracks the ignore file.
+func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (tracked, exposed []string, shared bool) {
 	if len(names) == 0 {
-		return nil, nil
+		return nil, nil, false
 	}
 	dir, inGit := worktree.Find(files.Resolve(p.path(ignore.home)))
 	if !inGit {
-		return nil, nil
+		return nil, nil, false
 	}
 	relative := make([]string, len(names))
 	for i, name := range names {
@@ -85,7 +102,7 @@ func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (t
 			exposed = append(exposed, name)
 		}
 	}
-	return tracked, exposed
+	return tracked, exposed, index[ignoreName]
 }
 
 // PublishedSecrets returns the secret files that earlier runs published, and the variables that made any so.
