@@ -52,14 +52,29 @@ func (f *File) section(key, v value.Value) {
 	case "environment":
 		f.Environment = v
 	default:
-		hint := suggest.Hint(name, []string{"classes", "applications", "parameters", "exports", "environment"})
-		if name == "class" {
-			hint = `did you mean "classes"?`
-		} else if hint == "" {
-			hint = `if it is a parameter, indent it under "parameters:"`
-		}
-		f.Warnings = append(f.Warnings, diag.Warningf(key.Pos(), "the unknown top-level key %q is ignored", schema.Excerpt(name)).WithHint(hint))
+		f.Warnings = append(f.Warnings, f.unknownSection(key, v))
 	}
+}
+
+// ErrMisspeltSection is the cause of a warning about a key that holds what were meant to be the file's classes or parameters.
+var ErrMisspeltSection = errors.New("is ignored")
+
+func (f *File) unknownSection(key, v value.Value) *diag.Diagnostic {
+	const unknown = "the unknown top-level key %q "
+	name := pyfmt.Str(key)
+	meant, near := suggest.Nearest(name, []string{"classes", "applications", "parameters", "exports", "environment"})
+	if name == "class" {
+		meant, near = "classes", true
+	}
+	warning := diag.Warningf(key.Pos(), unknown+"is ignored", schema.Excerpt(name))
+	if !near {
+		return warning.WithHint(`if it is a parameter, indent it under "parameters:"`)
+	}
+	if (meant == "classes" || meant == "parameters") && v.Len() > 0 && f.Document.Get(meant).IsNull() {
+		warning = diag.Errorf(key.Pos(), unknown+"%w", schema.Excerpt(name), ErrMisspeltSection)
+		warning.Severity = diag.Warning
+	}
+	return warning.WithHint(suggest.Meant(meant))
 }
 
 func (f *File) strings(section string, v value.Value) []value.Value {

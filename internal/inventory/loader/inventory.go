@@ -87,10 +87,24 @@ func (inv *Inventory) Load(ctx context.Context, name string) (*Target, error) {
 	if err = errors.Join(typoErr, err); err != nil {
 		return nil, inv.failure(name, err, warnings)
 	}
-	return &Target{
+	target := &Target{
 		Name: name, Document: loaded.Document.With("parameters", parameters), Settings: settings.Decode(parameters, written), Warnings: warnings,
 		changes: inv.changes, reads: loaded.Reads, untracked: loaded.Untracked,
-	}, nil
+	}
+	if err := target.checkSpelling(); err != nil {
+		return nil, inv.failure(name, err, nil)
+	}
+	return target, nil
+}
+
+// checkSpelling refuses a target that has no steps beside a misspelt section, since compiling it would remove its output.
+func (t *Target) checkSpelling() error {
+	for _, warning := range t.Warnings {
+		if len(t.Settings.Steps) == 0 && errors.Is(warning, folder.ErrMisspeltSection) {
+			return diag.Errorf(warning.Pos, "%s, and the target has no compile steps", warning.Message).WithHint(warning.Hint)
+		}
+	}
+	return nil
 }
 
 // failure returns the faults in err by position, and then the warnings.
