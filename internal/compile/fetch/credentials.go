@@ -60,9 +60,16 @@ func loginOf(source string) (l login, ok bool) {
 
 var credentialParameter = regexp.MustCompile(`(?i)^(x-amz-|x-goog-|(sig|se|st|sp|sv|sr|spr|expires)=|[^=]*(token|key|secret|passw|signature|auth|credential))`)
 
+// An object store's key is a file's name.
+var fileParameter = regexp.MustCompile(`(?i)^(object_?)?key=.*\.\w+$`)
+
+func isCredential(parameter string) bool {
+	return credentialParameter.MatchString(parameter) && !fileParameter.MatchString(parameter)
+}
+
 // digestOfQuery tells versions apart that differ in a URL's query. A new token is no new version.
 func digestOfQuery(query string) string {
-	rest := strings.Join(slices.DeleteFunc(strings.Split(query, "&"), credentialParameter.MatchString), "&")
+	rest := strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isCredential), "&")
 	if rest == "" {
 		return ""
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,6 +132,12 @@ func (s *state) fetchAll(ctx context.Context, items []*item) (changed bool, err 
 	if err := s.downloadAll(ctx, items, temp.Dir); err != nil {
 		return false, err
 	}
+	for _, it := range items {
+		err = errors.Join(err, s.checkInTheWay(it))
+	}
+	if err != nil {
+		return false, err
+	}
 	// From here on nothing is cancelled, so that the files and the lock agree. The order is the inventory's.
 	for _, it := range items {
 		wrote, err := s.install(it)
@@ -143,9 +150,42 @@ func (s *state) fetchAll(ctx context.Context, items []*item) (changed bool, err 
 	return changed, nil
 }
 
+func (it *item) isUpgrade() bool {
+	return slices.ContainsFunc(it.previous, func(old *lockfile.Entry) bool { return !maps.Equal(old.Files, it.got.Files) })
+}
+
+// checkInTheWay stops at a file that no fetch installed, if an upgrade would replace it, or if it would stay in the
+// place of what a sha256 vouches for. A forced fetch only names it.
+func (s *state) checkInTheWay(it *item) error {
+	if !it.isUpgrade() && (it.force || it.SHA256 == "" || it.locked != nil) {
+		return nil
+	}
+	var names []string
+	claimed := s.claims()
+	for name, fresh := range it.got.Files {
+		file := filepath.Join(it.output, name)
+		installed := slices.ContainsFunc(it.previous, func(old *lockfile.Entry) bool { return old.OutputPath == it.OutputPath && old.Files[name] != "" })
+		// A lock that was pulled lists the item's new files before they are there.
+		shared := slices.ContainsFunc(claimed[file], func(digest string) bool { return digest != fresh })
+		if now := digestOfFile(file); now != "" && now != fresh && !installed && !shared {
+			names = append(names, path.Join(it.OutputPath, name))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	if it.force {
+		warning := it.warningf("the new version of %s replaces files that were added", it.OutputPath).WithDetail(listFiles(names))
+		warning.Urgent, it.warnings = true, append(it.warnings, warning)
+		return nil
+	}
+	return it.errorAt("output_path", "%s has other files under names that %s uses", it.OutputPath, it.name()).
+		WithDetail(listFiles(names)).WithHint("move them away and fetch again, or replace them with `purser compile --force-fetch`")
+}
+
 // install puts an item's files in the place of those of its previous entries.
 func (s *state) install(it *item) (changed bool, err error) {
-	isNew := slices.ContainsFunc(it.previous, func(old *lockfile.Entry) bool { return !maps.Equal(old.Files, it.got.Files) })
+	isNew := it.isUpgrade()
 	change := installation{payload: it.payload, overwrite: it.force || isNew, fixed: []string{s.Dir, s.OutputPath}}
 	var lost []string
 	for _, old := range it.previous {

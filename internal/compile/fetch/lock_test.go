@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"crypto/sha256"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -49,6 +50,29 @@ func TestNewPinReplacesItsFilesAlone(t *testing.T) {
 		p.want(want)
 		wantNoPassword(t, p.lock())
 	}
+}
+
+func TestUpgradeReplacesAnAddedFileOnlyByForce(t *testing.T) {
+	versions := map[string][]byte{"v1.tar": tarOf(t, "a=1"), "v2.tar": tarOf(t, "a=2", "values=theirs")}
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(versions[r.URL.Query().Get("key")]) })
+	p := newProject(t)
+	must(t, p.fetch(archiveItem, url, "?key=v1.tar", "out"))
+	p.write("out/values", "mine")
+	wantError(t, p.fetch(archiveItem, url, "?key=v2.tar", "out"), "out has other files", "out/values", "--force-fetch")
+	p.want(contents{"out/a": "1", "out/values": "mine"})
+	must(t, p.fetch(strings.Replace(archiveItem, "unpack", "force_fetch: true, unpack", 1), url, "?key=v2.tar", "out"))
+	p.wantWarning("replaces files that were added\nout/values")
+	p.want(contents{"out/a": "2", "out/values": "theirs"})
+}
+
+func TestFirstFetchKeepsNoFileThatItsDigestContradicts(t *testing.T) {
+	const list = `[{type: http, source: "%s", sha256: %x, output_path: lib}]`
+	url, p := serveBytes(t, []byte("new")), newProject(t)
+	p.write("lib", "old")
+	wantError(t, p.fetch(list, url, sha256.Sum256([]byte("new"))), "lib has other files")
+	p.want(contents{"lib": "old"})
+	p.write("lib", "new")
+	must(t, p.fetch(list, url, sha256.Sum256([]byte("new"))))
 }
 
 func TestDependencyThatMovesTakesItsFilesAlong(t *testing.T) {
