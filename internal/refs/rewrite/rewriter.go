@@ -121,7 +121,7 @@ func (r *Rewriter) holes(ctx context.Context, text string, scope Scope, at site)
 		for len(secrets) > 0 && secrets[0][1] <= tag.Start {
 			secrets = secrets[1:]
 		}
-		tag.Pos, tag.InSecret = at.pos, at.inSecret || len(secrets) > 0 && secrets[0][0] <= tag.Start
+		tag.Pos, tag.InSecret = at.pos, at.inSecret || len(secrets) > 0 && secrets[0][0] <= tag.Start || isURLPassword(text, tags[:i+1])
 		replacement, err := r.compile(ctx, tag, text[tag.Start:tag.End], scope)
 		if err != nil {
 			return nil, err

@@ -21,7 +21,7 @@ type Tag struct {
 	Type       string   // such as env or gpg
 	Path       string   // without the sub-variable; empty in an embedded tag
 	Pos        diag.Pos // for errors; a caller that knows where the text stands sets it
-	InSecret   bool     // it is written in a kind: Secret; a caller that knows sets it
+	InSecret   bool     // it is written in a kind: Secret, or as a URL's password; a caller that knows sets it
 
 	text      string // as written
 	name      string // the path with its sub-variable, or the payload
