@@ -56,6 +56,7 @@ func TestStores(t *testing.T) {
 	aws := servers.AWS(t)
 	err := errors.Join(
 		aws.CallAWS("secretsmanager", "secretsmanager.CreateSecret", fmt.Sprintf(`{"Name": "shop/db", "SecretString": %q}`, bt.Document), nil),
+		aws.CallAWS("secretsmanager", "secretsmanager.CreateSecret", `{"Name": "rds!db-1+ro", "SecretString": "{\"user\": \"reader\"}"}`, nil),
 		aws.CallAWS("ssm", "AmazonSSM.PutParameter", fmt.Sprintf(`{"Name": "/shop/db", "Value": %q, "Type": "SecureString"}`, bt.Marker), nil),
 	)
 	if err != nil {

@@ -18,7 +18,7 @@ type Traits struct {
 	Source  Source
 	// Variables are those of the environment that can change what Embed returns. A change makes targets compile again.
 	Variables []string
-	// FreePaths lets a Getter's path be absolute, climb with .. and hold colons. The Getter checks it.
+	// FreePaths lets a Getter's path be absolute, climb with .. and hold : ! and +. The Getter checks it.
 	FreePaths bool
 	// PathIsFile says that a Getter's path names a file, from the project's folder. A change to it affects the targets that use it.
 	PathIsFile bool

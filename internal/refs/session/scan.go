@@ -75,6 +75,9 @@ func tagAt(text string, start int, registry *reftypes.Registry) (Tag, bool) {
 		return Tag{}, false
 	}
 	tokenEnd := skip(text, typeEnd+1, isPathRune)
+	if t.FreePaths { // AWS names the secrets that it manages as in rds!db-1
+		tokenEnd = skip(text, tokenEnd, func(r rune) bool { return r == '!' || r == '+' || isPathRune(r) })
+	}
 	if strings.HasPrefix(text[tokenEnd:], "+") {
 		// Base64 has a + where the payload has a ~ or a >.
 		end := skip(text, tokenEnd, func(r rune) bool { return r == '+' || isPathRune(r) })
