@@ -35,7 +35,27 @@ func (r *run) toFolder(ctx context.Context, o refs.RevealOptions) (*refs.Reveale
 	for _, out := range outputs {
 		result.Files = append(result.Files, out.path)
 	}
+	if err := refuseTracked(ctx, folder, result.Files); err != nil {
+		return result, err
+	}
 	return result, writeFolder(ctx, folder, outputs, result.Files)
+}
+
+// refuseTracked stops at files that no .gitignore can keep out of git.
+func refuseTracked(ctx context.Context, folder reffile.Folder, paths []string) error {
+	dir, inGit := worktree.Find(files.Resolve(folder.Abs(".")))
+	if !inGit {
+		return nil
+	}
+	tracked, _ := dir.Tracked(ctx) // where git does not run, as in a deploy image, nothing is committed either
+	var faults []error
+	for _, path := range paths {
+		if tracked[path] {
+			faults = append(faults, diag.Newf("git tracks %s, which a revealed file would replace", folder.Display(path)).
+				WithHint("untrack it with `git rm --cached`, or give --output-path another folder"))
+		}
+	}
+	return errors.Join(faults...)
 }
 
 func (r *run) outputs(ctx context.Context, o refs.RevealOptions) ([]output, error) {
