@@ -127,6 +127,10 @@ func (p *rotation) recipeFor(ctx context.Context, ref reftypes.ID) (*recipe, err
 	if file, err := p.folder.Read(ref.Path); err == nil {
 		old = &file
 	}
+	if old != nil && old.Type != "" && made.typ.Backend != nil && made.typ.Secrecy != refs.Encrypted && p.typeNamed(old.Type).Secrecy == refs.Encrypted {
+		return nil, diag.Newf("its file has the type %s, and its tag says %s, which is not encrypted", old.Type, made.typ.Name).
+			WithHint("write " + old.Type + " in the tag, or convert the file with: purser refs --update " + made.typ.Name + ":" + ref.Path)
+	}
 	made.draft = refs.Draft{Path: ref.Path, Location: one.tag.Location(), Generated: true, Rotated: true}
 	made.draft.Settings, err = settingsOf(ctx, made.typ, ref, old, holders)
 	return made, err

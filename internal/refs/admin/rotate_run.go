@@ -31,7 +31,7 @@ func (p *rotation) carryOut(ctx context.Context) error {
 	for i, made := range p.order {
 		if err = about("cannot rotate "+made.ref.Path, p.seal(ctx, made)); err != nil {
 			// Sealing has already replaced a value that lives in a store.
-			ready = slices.DeleteFunc(ready[:i], func(made *recipe) bool { _, points := made.typ.Backend.(refs.Adopter); return !points })
+			ready = slices.DeleteFunc(ready[:i], func(made *recipe) bool { return !made.typ.Points() })
 			break
 		}
 	}
@@ -83,7 +83,7 @@ func (p *rotation) seal(ctx context.Context, made *recipe) (err error) {
 	if made.typ.Backend == nil {
 		return nil
 	}
-	made.file, err = session.Seal(ctx, made.typ, made.draft)
+	made.file, err = p.store.SealNewValue(ctx, made.typ, made.draft)
 	if sourceType, source, ok := p.originOf(made); ok {
 		made.file.Origin = session.Stamp(made.typ, sourceType, refgen.SourcePath(made.chain.Origin), source)
 	}

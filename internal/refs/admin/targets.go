@@ -54,7 +54,10 @@ func (r *run) checkAll(ctx context.Context, remedy remedy) (*refs.Report, error)
 			failures = append(failures, err)
 		}
 	}
-	if len(skipped) > 0 {
+	if len(skipped) > 0 && u.broken {
+		failures = append(failures, diag.Newf("these encrypted refs were not checked, and a target that fails may use them:").
+			WithDetail(strings.Join(skipped, "\n")).WithHint("mend that target, and run the command again"))
+	} else if len(skipped) > 0 {
 		r.warn(diag.Warningf(diag.Pos{}, "these encrypted refs were not checked, since no target with keys uses them:").
 			WithDetail(strings.Join(skipped, "\n")).WithHint("give one new keys with --update, or delete the unused with --prune"))
 	}

@@ -103,7 +103,7 @@ func (r *run) reseal(ctx context.Context, u *usage, t reftypes.Type, draft refs.
 		if file, err = sealAgain(ctx, from, t, draft, old); err != nil {
 			return nil, err
 		}
-		file.Origin = old.Origin
+		file.Origin, file.Revision = old.Origin, old.Revision
 		if from.Name == t.Name && t.Secrecy == refs.Encrypted {
 			file.KeepValueOf(old, path)
 		}
@@ -113,7 +113,7 @@ func (r *run) reseal(ctx context.Context, u *usage, t reftypes.Type, draft refs.
 		return err
 	}
 	r.changed(action, t.Name, path, reason)
-	r.resealed[reffile.Origin{Path: path, Hash: old.Hash(path)}] = reffile.Origin{Path: path, Hash: file.Hash(path)}
+	r.resealed[old.AsOrigin(path)] = file.AsOrigin(path)
 	r.noteExposure(path, readers(from, old), readers(t, file))
 	if from.Secrecy != refs.Encrypted {
 		return r.stamp(ctx, r.derivedFrom(u, reftypes.ID{Path: path}), t, path, old)

@@ -22,6 +22,7 @@ const (
 	originComment = "# derived from "
 	// Then the hash that the file had when it got its value, and its own, so that an edit of the data voids the comment.
 	resealedComment = "# encrypted again: "
+	revisionComment = "# new value: "
 )
 
 // A File is the content of a ref file or of an embedded tag.
@@ -31,6 +32,8 @@ type File struct {
 	Base64 bool
 	Fields value.Value // a mapping of the other keys, or null
 	Origin Origin      // zero unless the file says so
+	// Revision changes when purser replaces a value that the file only points at. It is random, and empty at first.
+	Revision string
 
 	firstHash, ownHash string // set if it was encrypted again
 }
@@ -81,6 +84,7 @@ func Parse(name string, data []byte) (File, error) {
 	}
 	file.Origin.Path, file.Origin.Hash = pairIn(data, originComment)
 	file.firstHash, file.ownHash = pairIn(data, resealedComment)
+	file.Revision, _ = pairIn(data, revisionComment)
 	if file.Fields.IsNull() {
 		return file, nil
 	}
@@ -143,7 +147,16 @@ func (f File) Bytes() ([]byte, error) {
 	if f.firstHash != f.ownHash {
 		data = append(data, resealedComment+f.firstHash+":"+f.ownHash+"\n"...)
 	}
+	if f.Revision != "" {
+		data = append(data, revisionComment+f.Revision+"\n"...)
+	}
 	return data, nil
+}
+
+// AsOrigin returns what a ref that derives from the file at path says of it.
+func (f File) AsOrigin(path string) Origin {
+	f.Data += f.Revision
+	return Origin{path, f.Hash(path)}
 }
 
 // Hash returns the hash that tags carry for the file at path.

@@ -20,7 +20,8 @@ func (s Secret) Pick(subvariable string) (Secret, error) {
 	}
 	// A mapping is never valid base64, so one that does not decode was decoded by its backend, as vaultkv does.
 	text, encoded := reffile.DecodeBase64(s.Text)
-	if encoded = encoded && s.Base64; !encoded {
+	// One that decodes was encoded, though a vaultkv file cannot say so.
+	if encoded = encoded && (s.Base64 || isMapping(text)); !encoded {
 		text = []byte(s.Text)
 	}
 	v, err := readMapping(text)
@@ -84,4 +85,9 @@ func nearKey(mapping value.Value, key string) string {
 		return "it has a key that is spelled almost like that"
 	}
 	return ""
+}
+
+func isMapping(text []byte) bool {
+	v, err := readMapping(text)
+	return err == nil && v.Kind() == value.Map
 }

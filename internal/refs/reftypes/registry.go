@@ -135,3 +135,9 @@ func (r *Registry) Find(name string) (Type, error) {
 	}
 	return Type{}, diag.Newf("unknown ref type %q", name).WithHint(hint)
 }
+
+// Points reports whether a ref file of the type only says where in a store the value is.
+func (t Type) Points() bool {
+	_, points := t.Backend.(refs.Adopter)
+	return points
+}

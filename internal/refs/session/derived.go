@@ -56,7 +56,7 @@ func Stamp(t, sourceType reftypes.Type, sourcePath string, source reffile.File) 
 	if t.Secrecy != refs.Encrypted && sourceType.Secrecy != refs.Encrypted {
 		return reffile.Origin{}
 	}
-	return reffile.Origin{Path: sourcePath, Hash: source.Hash(sourcePath)}
+	return source.AsOrigin(sourcePath)
 }
 
 // CheckCopy refuses to generate a ref that would hold an encrypted secret unencrypted.
@@ -150,7 +150,10 @@ func (s *Store) markStale(ctx context.Context, pair derivedPair) error {
 func (s *Session) isStale(ctx context.Context, tag Tag, t reftypes.Type, ref *stored, d *derivation) bool {
 	switch encrypted := t.Secrecy == refs.Encrypted || d.sourceType.Secrecy == refs.Encrypted; {
 	case encrypted && ref.Origin.Path != "":
-		return ref.Origin != Stamp(t, d.sourceType, d.sourcePath, d.source.File)
+		// A store's own tools change a value and not the file.
+		if stale := ref.Origin != d.source.AsOrigin(d.sourcePath); stale || !d.sourceType.Points() || !s.RevealsAll() {
+			return stale
+		}
 	case encrypted && !s.RevealsAll():
 		return s.store.exists(t.ID(d.sourcePath))
 	}

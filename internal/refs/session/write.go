@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -65,11 +66,20 @@ func (s *Store) Write(ctx context.Context, typ string, draft refs.Draft) error {
 		return s.secrets.Write(ctx, draft.Path, reffile.Private, draft.Value)
 	}
 	// Sealing comes first so that its failure leaves no folder.
-	file, err := Seal(ctx, t, draft)
+	file, err := s.SealNewValue(ctx, t, draft)
 	if err != nil {
 		return err
 	}
 	return s.refs.Save(ctx, draft.Path, AccessOf(t, draft), file)
+}
+
+// SealNewValue is Seal, but the file differs from the one that it replaces even if both point at the same place.
+func (s *Store) SealNewValue(ctx context.Context, t reftypes.Type, draft refs.Draft) (reffile.File, error) {
+	file, err := Seal(ctx, t, draft)
+	if t.Points() && s.refs.Has(draft.Path) {
+		file.Revision = rand.Text()[:8]
+	}
+	return file, err
 }
 
 // Seal returns the ref file for a draft.

@@ -134,7 +134,7 @@ func (r *refComparer) isSameRecord(old, now []byte) bool {
 	payload := func(content []byte) string {
 		file, err := reffile.Parse("", content)
 		if text, payloadErr := file.Payload(""); err == nil && payloadErr == nil {
-			return text
+			return text + file.Revision
 		}
 		return string(content)
 	}
@@ -148,8 +148,11 @@ func (r *refComparer) judgeRecords(ctx context.Context, path string, t reftypes.
 	if oldErr != nil || err != nil {
 		return verdict{compile.Changed, "has another file"}
 	}
+	if now.Revision != old.Revision && now.Data == old.Data {
+		return verdict{compile.Changed, "was rotated or written again"}
+	}
 	sameValue := verdict{compile.Reencrypted, "was encrypted again, and has the same value"}
-	if now.HasValueOf(old, path) {
+	if now.HasValueOf(old, path) && now.Revision == old.Revision {
 		return sameValue
 	}
 	if before, opened := r.open(ctx, t, old); opened {
