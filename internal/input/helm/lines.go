@@ -1,16 +1,25 @@
 package helm
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/purser-dev/purser/internal/codec"
 )
 
-// putMarkersBack returns the actual text, with the marked text's line wherever the chart printed a value as it is.
+// putMarkersBack returns the actual text, with a marker wherever the chart printed a value as it is.
 // Elsewhere it has escaped the value or computed with it, and the result stands.
 func putMarkersBack(marked, actual string, slots []*slot) string {
-	fill := replacer(slots, (*slot).marked, (*slot).given)
+	return codec.FillVerbatim(actual, findPrinted(nil, marked, actual, slots))
+}
+
+// findPrinted adds to found, which is in order, each value in actual whose line the marked text has with its marker.
+func findPrinted(found []codec.Hole, marked, actual string, slots []*slot) []codec.Hole {
+	fill := replacer(slots, (*slot).mark, (*slot).given)
 	// With a line break at each end, a search for whole lines needs no special case.
-	t := texts{expected: "\n" + fill.Replace(marked) + "\n", actual: "\n" + actual + "\n", copied: 1}
+	t := texts{expected: "\n" + fill.Replace(marked) + "\n", actual: "\n" + actual + "\n", slots: slots, found: found}
 	at := 1
 	for line := range strings.SplitSeq(marked, "\n") {
 		printed := fill.Replace(line)
@@ -24,7 +33,7 @@ func putMarkersBack(marked, actual string, slots []*slot) string {
 		}
 		at += len(printed) + 1
 	}
-	return t.result.String() + t.actual[t.copied:len(t.actual)-1]
+	return t.found
 }
 
 var flowItem = regexp.MustCompile(`[^{}\[\],]+`)
@@ -32,19 +41,38 @@ var flowItem = regexp.MustCompile(`[^{}\[\],]+`)
 // texts are what a chart would give if it printed every value as it is, and what it gave.
 type texts struct {
 	expected, actual string
-	result           strings.Builder
-	copied           int // how much of actual is in result
+	slots            []*slot
+	found            []codec.Hole // by their offsets without the first line break
 }
 
-// putBack replaces by marked what expected has printed at that offset, if actual has it too, between the same characters.
+// putBack notes the markers of what expected has printed at that offset, if actual has it too, between the same characters.
 func (t *texts) putBack(expected string, at int, printed, marked string) bool {
-	start := 1 + sameOccurrence(expected, t.actual, at-1, expected[at-1:at+len(printed)+1])
-	if start < t.copied {
+	start := sameOccurrence(expected, t.actual, at-1, expected[at-1:at+len(printed)+1])
+	if start < 0 {
 		return false
 	}
-	t.result.WriteString(t.actual[t.copied:start] + marked)
-	t.copied = start + len(printed)
+	for end := start + len(printed); marked != ""; {
+		i := slices.IndexFunc(t.slots, func(s *slot) bool { return strings.HasPrefix(marked, s.marker) })
+		if i < 0 {
+			start, marked = start+1, marked[1:]
+			continue
+		}
+		s := t.slots[i]
+		next := start + len(s.given())
+		trimmed := strings.Repeat(" ", max(start-end, 0)) // by helm, before an empty value
+		t.found, _ = withHole(t.found, codec.Hole{Start: min(start, end), End: min(next, end), Text: trimmed + s.marker})
+		start, marked = next, marked[len(s.marker):]
+	}
 	return true
+}
+
+// withHole returns holes with h in its place, unless another is there.
+func withHole(holes []codec.Hole, h codec.Hole) (_ []codec.Hole, added bool) {
+	if slices.ContainsFunc(holes, func(other codec.Hole) bool { return other == h || other.Start < h.End && h.Start < other.End }) {
+		return holes, false
+	}
+	i, _ := slices.BinarySearchFunc(holes, h, func(other, h codec.Hole) int { return cmp.Or(other.Start-h.Start, other.End-h.End, -1) })
+	return slices.Insert(slices.Clip(holes), i, h), true
 }
 
 // putBackLast is putBack for the last line of a document, which helm trims.

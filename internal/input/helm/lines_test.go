@@ -14,6 +14,8 @@ func TestPutMarkersBack(t *testing.T) {
 		{"1\nb: 2", "a: M\nc: 3\n", "a: 1\nb: 2\nc: 3\n", "a: M\nc: 3\n"},
 		{"x \n", "a: M\n---\nb: M\n", "a: x\n---\nb: x\n", "a: M\n---\nb: M\n"},
 		{"", "a: M\nb: 1", "a: \nb: 1", "a: M\nb: 1"},
+		{"0755", "k: M\nM: x\n", "0755: x\nk: 0755\n", "M: x\nk: M\n"},
+		{"", "a: M\n", "a:\n", "a: M\n"},
 		{"1, 2", "{a: M, b: sum-M}", "{a: 1, 2, b: 77}", "{a: M, b: 77}"},
 	} {
 		if got := putMarkersBack(c.marked, c.actual, []*slot{{Ref: input.Ref{Text: c.value}, marker: "M"}}); got != c.want {

@@ -25,19 +25,28 @@ type merger struct {
 
 // merge returns the chart's files. following names those with a checksum of a stand-in.
 func (c *chart) merge(ctx context.Context, marked, actual rendering, following map[string]bool) ([]manifest, error) {
-	slots := c.slotsWith((*slot).hasMarker)
-	m := merger{slots: slots, toValue: replacer(slots, (*slot).marked, (*slot).value), toTag: replacer(slots, (*slot).marked, (*slot).tag)}
-	secretsReach := c.secretsReach(ctx)
+	slots := c.slotsWith(func(s *slot) bool { return s.held || s.isRevealed() })
+	m := merger{slots: slots, toValue: replacer(slots, (*slot).mark, (*slot).value), toTag: replacer(slots, (*slot).mark, (*slot).tag)}
+	secretsReach, found := c.secretsReach(ctx), c.findValues(ctx, marked, actual)
 	merged := make([]manifest, len(actual))
 	for i, file := range actual {
 		m.sources, m.computed = map[input.Source]bool{}, map[bool]bool{}
-		markedText, _ := marked.text(file.Name)
-		documents, err := c.documents(file.Name, []byte(putMarkersBack(markedText, string(file.Data), slots)))
+		text, err := found.settle(found.files[i])
 		if err != nil {
 			return nil, err
 		}
-		models, _ := c.documents(file.Name, []byte(markedText)) // without them, all counts as computed
-		documents = m.value(value.NewList(models...), value.NewList(documents...), false).Items()
+		documents, err := c.documents(file.Name, []byte(text))
+		if err != nil {
+			return nil, err
+		}
+		pass := m
+		for _, model := range found.models {
+			markedText, _ := model.text(file.Name)
+			models, _ := c.documents(file.Name, []byte(markedText)) // without them, all counts as computed
+			documents = pass.value(value.NewList(models...), value.NewList(documents...), false).Items()
+			// Only the first has every marker, and so shows what was computed.
+			pass.sources, pass.computed = map[input.Source]bool{}, map[bool]bool{}
+		}
 		for _, s := range c.slotsWith((*slot).isRevealed) {
 			mayReach := s.unmarked || s.held && following[file.Name] || len(m.computed) > 0
 			if mayReach && (!s.Secret || secretsReach(file)) {

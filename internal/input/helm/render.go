@@ -125,7 +125,13 @@ const mostSingleAttempts = 16
 // mend renders again if a value broke the YAML or added a document to it. The chart then gets that value's marker.
 func (c *chart) mend(ctx context.Context, marked, actual rendering, failure error) (rendering, error) {
 	suspects := c.slotsWith(func(s *slot) bool { return s.isAwkward() && !s.unmarked })
-	if len(suspects) == 0 || failure == nil && !addsDocuments(suspects, marked, actual) {
+	whole := marked
+	if splitting := slices.DeleteFunc(slices.Clone(suspects), func(s *slot) bool { return !s.hasDashes() }); len(splitting) > 0 {
+		if rendered, err := c.run(ctx, except(splitting, (*slot).marked), ""); err == nil {
+			whole = rendered // it has the documents that other values decide about
+		}
+	}
+	if len(suspects) == 0 || failure == nil && !addsDocuments(suspects, whole, actual) {
 		return actual, failure
 	}
 	var attempts [][]*slot
@@ -140,7 +146,7 @@ func (c *chart) mend(ctx context.Context, marked, actual rendering, failure erro
 	}
 	for _, held := range attempts {
 		mended, err := c.run(ctx, except(held, (*slot).marked), "")
-		if err == nil && !addsDocuments(suspects, marked, mended) {
+		if err == nil && !addsDocuments(suspects, whole, mended) {
 			for _, s := range held {
 				s.held = true
 			}
@@ -158,5 +164,7 @@ func addsDocuments(suspects []*slot, marked, actual rendering) bool {
 		}
 		return documents
 	}
-	return slices.ContainsFunc(suspects, func(s *slot) bool { return strings.Contains("\n"+s.Text, "\n---") }) && count(actual) > count(marked)
+	return slices.ContainsFunc(suspects, (*slot).hasDashes) && count(actual) > count(marked)
 }
+
+func (s *slot) hasDashes() bool { return strings.Contains("\n"+s.Text, "\n---") }

@@ -201,6 +201,8 @@ func (s *slot) hasMarker() bool { return s.held || !s.Hidden && !s.unmarked }
 
 func (s *slot) tag() string { return s.written }
 
+func (s *slot) mark() string { return s.marker }
+
 func (s *slot) value() string { return s.Text }
 
 // given is what the chart gets in the render that counts: a value, or the compiled tag of a hidden one.
