@@ -124,6 +124,22 @@ func (t *Template) rewriteFlow(s sourceScalar, source string) string {
 	return doubleQuote(s.new)
 }
 
+// Requoted returns the holes of the scalars outside brackets to which Fill must add quotes:
+// those that are a whole scalar, and those that are part of one.
+func (t *Template) Requoted() (whole, parts []Hole) {
+	for _, s := range t.scalars {
+		if s.style != plainStyle || s.inBrackets || s.new == s.old || standsAlone(s.new, s) {
+			continue
+		}
+		if holes := t.Holes(s.old); len(holes) == 1 && holes[0].End-holes[0].Start == len(s.old) {
+			whole = append(whole, holes...)
+		} else {
+			parts = append(parts, holes...)
+		}
+	}
+	return whole, parts
+}
+
 // mayBePlain rules out what parses as a scalar, but vanishes, merges or makes a reader fail.
 func mayBePlain(content string) bool {
 	_, valid := parseScalar(plainKind(content), content)

@@ -61,6 +61,15 @@ func TestPlaces(t *testing.T) {
 		{Field, "\"a\":\n- \"@\"\nb: \"x @\"\nc: @", `"`, "\"a\":\n- \"\\\"\"\nb: \"x \\\"\"\nc: \""},
 		{Field, "{\n  \"a\": \"@\"\n}", `"`, "{\n  \"a\": \"\\\"\"\n}"},
 		{Field, `[@] said "@"`, `"`, `["] said """`},
+		{Unknown, `a = "@"`, `x"`, refused},
+		{Unknown, `a = "x @"`, `\`, refused},
+		{Unknown, `requirepass "@"`, "x\ny", refused},
+		{Unknown, "a = \"x\n@\"", `"`, refused},
+		{Unknown, `mysql -p'@'`, "it's", refused},
+		{Unknown, `a = "@" # it's @, isn't it`, "it's #1", `a = "it's #1" # it's it's #1, isn't it`},
+		{Unknown, "a = \"x\"\nb = @\nc = \"y\"", `"`, "a = \"x\"\nb = \"\nc = \"y\""},
+		{Unknown, `echo "@" > key`, "x\ny", "echo \"x\ny\" > key"},
+		{Unknown, `a = {"k": "@"}`, `"`, `a = {"k": "\""}`},
 		{Other, `{"a": "@"}`, `"`, `{"a": "\""}`},
 		{Other, `x {"a": "@"}`, `"`, `x {"a": """}`},
 		{Unparsed, "a: b: @", "https://x/y z", "a: b: https://x/y z"},
@@ -137,7 +146,7 @@ func TestTheShellReadsTheValue(t *testing.T) {
 func FuzzPlace(f *testing.F) {
 	f.Add("a = \"@\" <<E\n@\nE\n$(@) '''@''' ${@} [\"\\\"@\"]", `"`)
 	f.Fuzz(func(t *testing.T, text, value string) {
-		for _, syntax := range []Syntax{TOML, Terraform, TerraformString, Shell, Field, Other} {
+		for _, syntax := range []Syntax{TOML, Terraform, TerraformString, Shell, Field, Other, Unknown} {
 			if _, err := fill(syntax, text, value); err != nil && !errors.As(err, new(*UnsafeError)) {
 				t.Fatal(err)
 			}

@@ -35,6 +35,14 @@ func formatOf(name string) (codec.Format, bool) {
 
 // syntaxOf returns the syntax of a text that codec.Template has not parsed.
 func syntaxOf(name, text string) place.Syntax {
+	if syntax := namedSyntax(name, text); syntax != nil {
+		return syntax
+	}
+	return place.Other
+}
+
+// namedSyntax returns the syntax that a name or a first line gives, or nil.
+func namedSyntax(name, text string) place.Syntax {
 	if _, known := formatOf(name); known {
 		return place.Unparsed
 	}
@@ -49,7 +57,7 @@ func syntaxOf(name, text string) place.Syntax {
 	if place.IsScript(text) {
 		return place.Shell
 	}
-	return place.Other
+	return nil
 }
 
 func isTerraformJSON(name string) bool {
@@ -90,7 +98,7 @@ func (r *Rewriter) fillString(ctx context.Context, w *walker, at role, text stri
 	case w.inTerraformTemplate():
 		return r.fillBy(place.TerraformString, text, holes)
 	case path.Ext(name) == "" && !place.IsScript(text):
-		return r.fillBy(place.Field, text, holes)
+		return r.fillGuessing(ctx, place.Field, text, holes)
 	}
 	filled, err := r.fillEntry(ctx, name, text, holes)
 	if err != nil && name != "" {
@@ -107,5 +115,8 @@ func (r *Rewriter) fillEntry(ctx context.Context, name, text string, holes []cod
 			return r.fill(ctx, template, RevealedTags, isTerraformJSON(name))
 		}
 	}
-	return r.fillBy(syntaxOf(name, text), text, holes)
+	if syntax := namedSyntax(name, text); syntax != nil {
+		return r.fillBy(syntax, text, holes)
+	}
+	return r.fillGuessing(ctx, place.Other, text, holes)
 }
