@@ -7,6 +7,7 @@ import (
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/codec/place"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -31,6 +32,13 @@ func (r *Rewriter) fillGuessing(ctx context.Context, usual place.Syntax, text st
 		}
 	}
 	return r.fillBy(place.Unknown, text, holes)
+}
+
+var hasSyntax = once.Regexp(`\n|[:=] ?["']|-\w?['"]|^\s*- |["'] *[|>]`)
+
+// isProse reports whether a text is one line whose quotes, if it has any, are neither a setting's nor a command's.
+func isProse(text string) bool {
+	return !strings.ContainsAny(text, "\"'\n") || !hasSyntax().MatchString(text)
 }
 
 func isAwkward(h codec.Hole) bool { return !h.Verbatim && !place.IsHarmless(h.Text) }

@@ -97,6 +97,8 @@ func (r *Rewriter) fillString(ctx context.Context, w *walker, at role, text stri
 	switch {
 	case w.inTerraformTemplate():
 		return r.fillBy(place.TerraformString, text, holes)
+	case name == "" && isProse(text):
+		return r.fillBy(place.Field, text, holes)
 	case path.Ext(name) == "" && !place.IsScript(text):
 		return r.fillGuessing(ctx, place.Field, text, holes)
 	}
