@@ -19,7 +19,7 @@ from functools import partial
 from typing import NoReturn
 
 from . import channel, wire
-from .observe import seen
+from .observe import effects, seen
 
 # Each holds memory, so a repository with a component for every target keeps only the latest.
 _MAX_TEMPLATES = 16
@@ -108,7 +108,7 @@ def _fork_targets(requests: socket.socket, printed: int, open_at_start: set[str]
     """Returns in each target's child. If the template gives up, purser asks for children without one."""
     with seen.unwatched():
         # Children would share the position in a file that the project left open.
-        if _open_files() <= open_at_start:
+        if _open_files() <= open_at_start and not _has_threads():
             for _, descriptors in _requests(requests):
                 if seen.is_outdated():
                     _close(*descriptors)
@@ -126,6 +126,11 @@ def _fork_targets(requests: socket.socket, printed: int, open_at_start: set[str]
 def _hang_up(templates: dict[bytes, socket.socket]) -> None:
     for template in templates.values():
         template.close()
+
+
+def _has_threads() -> bool:
+    """A fork takes none along, and one that is just starting may hold a lock that the fork waits for."""
+    return effects.has_started_thread() or len(os.listdir("/proc/self/task")) > 1
 
 
 def _open_files() -> set[str]:

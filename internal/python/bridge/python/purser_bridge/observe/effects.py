@@ -18,10 +18,15 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _STREAMS = (os.devnull, "/dev/stdout", "/dev/stderr")
 
 _has_written = False
+_has_started_thread = False
 
 
 def has_written() -> bool:
     return _has_written
+
+
+def has_started_thread() -> bool:
+    return _has_started_thread
 
 
 def observe() -> None:
@@ -45,8 +50,10 @@ def _leave_users_fork_alone() -> None:
 
 
 def _start_thread(start: Callable[..., object], *args: Any) -> object:
+    global _has_started_thread
     if seen.is_watching():
-        channel.claim()  # A later fork would not take the thread along.
+        _has_started_thread = True
+        channel.claim()
     return start(*args)
 
 
