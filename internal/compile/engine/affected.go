@@ -14,6 +14,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/compile"
 )
@@ -53,6 +54,7 @@ type changeSet struct {
 	touchesRefs      bool // so it matters which tags are in a target's files
 	touchesOutput    bool
 	touchesInventory func() bool
+	touchesTests     func() bool             // a resolver's tests for a file, which a job's sources leave out
 	touchesNames     func() bool             // a target may have come or gone
 	targetReads      func() []files.Read     // the loader's, in the folder of targets
 	amongTargets     *once.Map[string, bool] // whether each path touches those
@@ -77,6 +79,10 @@ func (r *run) changeSet(paths []string) changeSet {
 	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
+	c.touchesTests = sync.OnceValue(func() bool {
+		return backend.HasResolvers(r.project.Inventory.Backend) &&
+			slices.ContainsFunc(slices.Collect(maps.Keys(r.reader.Reads())), func(read files.Read) bool { return read.Op == files.OpSize && c.Touch(read) })
+	})
 	c.targetReads = sync.OnceValue(func() []files.Read {
 		inv, err := r.shared.Inventory()
 		return slices.DeleteFunc(slices.Collect(maps.Keys(r.reader.Reads())), func(read files.Read) bool {
@@ -110,9 +116,9 @@ func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Out
 	return outcome
 }
 
-// touchesSources resolves the target only if a file is gone that it may have looked for.
+// touchesSources resolves the target only if a file came or went that it may have looked for.
 func (c changeSet) touchesSources(j *job, task host.Job) bool {
-	if j.sources != nil && (c.allExist || !c.touchesInventory()) {
+	if j.sources != nil && (c.allExist || !c.touchesInventory()) && !c.touchesTests() {
 		return slices.ContainsFunc(j.sources, func(path string) bool { return c.Touch(files.Read{Op: files.OpContent, Path: path}) })
 	}
 	target, err := task.Load()

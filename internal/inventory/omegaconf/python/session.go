@@ -154,6 +154,14 @@ func (s *Session) exchange(ctx context.Context, sent message) (received message,
 		_, _ = s.folder.Files.ReadDir(path)
 		s.observed = append(s.observed, files.Read{Op: files.OpList, Path: path})
 	}
+	for _, path := range received.Tested {
+		for _, read := range []files.Read{{Op: files.OpSize, Path: path}, {Op: files.OpLink, Path: path}} {
+			if reader, records := s.folder.Files.(*files.Reader); records {
+				reader.Look(read)
+			}
+			s.observed = append(s.observed, read)
+		}
+	}
 	return received, err
 }
 

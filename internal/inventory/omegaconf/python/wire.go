@@ -36,6 +36,7 @@ type message struct {
 	Printed   string   `json:"printed,omitempty"`
 	Opened    []string `json:"opened,omitempty"`
 	Listed    []string `json:"listed,omitempty"`
+	Tested    []string `json:"tested,omitempty"`
 	Untracked bool     `json:"untracked,omitempty"`
 }
 
