@@ -31,6 +31,7 @@ func Plan(f *folder.Folder) (*Migration, error) {
 	m := &Migration{FS: f.Files, folder: f, texts: map[string][]byte{}}
 	listing := f.List(f.Root, folder.Everywhere)
 	errs, planned := []error{listing.Err}, map[string]bool{}
+	var doubts []*diag.Diagnostic
 	for _, source := range listing.Sources {
 		name := f.Display(source.Path())
 		data, err := f.ReadFile(source.Path())
@@ -40,11 +41,14 @@ func Plan(f *folder.Folder) (*Migration, error) {
 		}
 		r := rewriter{name: name}
 		text := r.rewrite(string(data))
-		m.Messages = append(m.Messages, folder.Bounded(r.warnings)...)
+		m.Messages, doubts = append(m.Messages, folder.Bounded(r.warnings)...), append(doubts, folder.Bounded(r.doubts)...)
 		if err == nil && text != string(data) {
 			err = m.add(source.Path(), change{old: data, new: []byte(text)}, planned)
 		}
 		errs = append(errs, err)
+	}
+	if len(m.changes) > 0 {
+		m.Messages = append(m.Messages, doubts...)
 	}
 	return m, errors.Join(errs...)
 }

@@ -23,6 +23,8 @@ func TestRewrite(t *testing.T) {
 		{`a: \${1.10} \${a,b} \${ x } \${#a} \${}`, "", `1:\${1.10} 1:\${a,b} 1:\${ 1:\${#a} 1:\${}`},
 		{`a: \${A:-${b:c}}`, `a: \${A:-${b.c}}`, `1:\${...}`},
 		{"~a: 1\nb: {=c: 2}\n'~d':\ne: ~\nf: a=b: c", "", "1:~a 2:=c 3:~d"},
+		{"a: ${b:x.y:0} ${x.y:c d} ${b:${c:k8s.io/d}}", "a: ${b[${oc.decode:x.y}].0} ${[${oc.decode:x.y}][${oc.decode:c d}]} ${b.${c[${oc.decode:k8s.io/d}]}}", ""},
+		{"a: ${b:1.10}\nc: ${b:x-${d}} ${b:(c)} ${x.y}", "a: ${b.1.10}\nc: ${b.x-${d}} ${b.(c)} ${x.y}", "1:${b:1.10} 2:${b:x-${d}} 2:${b:(c)}"},
 		{"a: $[exports:x]", "", "1:$[exports:x]"},
 	} {
 		r := rewriter{}

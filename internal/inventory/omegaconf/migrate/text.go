@@ -28,10 +28,11 @@ func isMigrated(text string) bool {
 type rewriter struct {
 	name     string
 	warnings []*diag.Diagnostic
+	doubts   []*diag.Diagnostic // warnings that hold only if the text is not migrated yet
 }
 
 func (r *rewriter) rewrite(text string) string {
-	text = rewriteGroups(text)
+	text = r.rewriteGroups(text)
 	lines := lineCounter{text: text}
 	for _, at := range markedKey.FindAllStringSubmatchIndex(text, -1) {
 		r.warn(lines.at(at[2]), text[at[2]:at[3]], "the ~ or = becomes a part of the key",
@@ -45,8 +46,11 @@ func (r *rewriter) rewrite(text string) string {
 }
 
 func (r *rewriter) warn(line int, written, why, hint string) {
-	warning := diag.Warningf(diag.Pos{File: r.name, Line: line}, "%s is not migrated, and changes its meaning: %s", schema.Excerpt(written), why)
-	r.warnings = append(r.warnings, warning.WithHint(hint))
+	r.warnings = append(r.warnings, r.warning(line, written, why, hint))
+}
+
+func (r *rewriter) warning(line int, written, why, hint string) *diag.Diagnostic {
+	return diag.Warningf(diag.Pos{File: r.name, Line: line}, "%s is not migrated, and changes its meaning: %s", schema.Excerpt(written), why).WithHint(hint)
 }
 
 // A lineCounter finds the lines of offsets that never decrease.
@@ -61,7 +65,7 @@ func (c *lineCounter) at(offset int) int {
 }
 
 // rewriteGroups changes the delimiter and the name of the metadata in each outermost ${...} that is not escaped.
-func rewriteGroups(text string) string {
+func (r *rewriter) rewriteGroups(text string) string {
 	type span struct{ start, end int }
 	var groups []span
 	var open []int // the starts of those that may still become a group
@@ -80,9 +84,10 @@ func rewriteGroups(text string) string {
 		}
 	}
 	var b strings.Builder
-	done, replacer := 0, strings.NewReplacer(":", ".", "_reclass_", "_kapitan_")
+	done, lines := 0, lineCounter{text: text}
 	for _, g := range groups {
-		b.WriteString(text[done:g.start] + replacer.Replace(text[g.start:g.end]))
+		path := r.rewritePath(lines.at(g.start), text[g.start:g.end])
+		b.WriteString(text[done:g.start] + strings.ReplaceAll(path, "_reclass_", "_kapitan_"))
 		done = g.end
 	}
 	return b.String() + text[done:]
