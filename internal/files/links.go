@@ -11,6 +11,9 @@ func (t *Tree) Lstat(path string) (fs.FileInfo, error) { return t.fsys.Lstat(t.A
 // EvalSymlinks is not recorded either.
 func (t *Tree) EvalSymlinks(path string) (string, error) { return t.fsys.EvalSymlinks(t.Abs(path)) }
 
+// IsLink reports whether the absolute path is a link on the disk.
+func (t *Tree) IsLink(path string) bool { return len(t.observe(Read{OpLink, path}).data) > 0 }
+
 // resolve follows the links in as much of a path as exists.
 func (t *Tree) resolve(path string) string {
 	return t.cache.Load().resolved.Value(path, func() string {

@@ -58,7 +58,8 @@ func look(fsys FS, read Read) *observation {
 		}
 	case OpLink:
 		target, _ := os.Readlink(read.Path) // what is no link leads nowhere
-		answer = []byte(target)
+		o.data = []byte(target)
+		answer = o.data
 	case OpList:
 		o.entries, o.err = fsys.ReadDir(read.Path)
 		for _, entry := range o.entries {

@@ -18,6 +18,7 @@ type Overlay struct {
 	sources  map[string]string // "" for a folder
 	children map[string][]string
 	buffers  map[string]buffer
+	key      func(path string) string // in those maps
 }
 
 // NewOverlay returns base without the paths for which hides is true. That may be nil.
@@ -25,8 +26,18 @@ func NewOverlay(base FS, hides func(path string) bool) *Overlay {
 	if hides == nil {
 		hides = func(string) bool { return false }
 	}
-	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}}
+	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}, filepath.Clean}
 }
+
+// NewLinkedOverlay returns an Overlay whose files are also found through links on the disk. Put takes paths without any.
+func NewLinkedOverlay(base FS) *Overlay {
+	o := NewOverlay(base, nil)
+	o.key = func(path string) string { return Follow(filepath.Clean(path), nil) }
+	return o
+}
+
+// Differs reports whether something at or below path may not be as in the base. o may be nil.
+func (o *Overlay) Differs(path string) bool { return o != nil && o.differs(o.key(path)) }
 
 // Put makes the clean path stand for the file at source on the disk, or for a folder if source is empty.
 func (o *Overlay) Put(path, source string) {
@@ -46,7 +57,7 @@ func (o *Overlay) differs(path string) bool {
 
 // route returns the FS and the path that answer for path.
 func (o *Overlay) route(path string) (FS, string) {
-	clean := filepath.Clean(path)
+	clean := o.key(path)
 	switch source, put := o.sources[clean]; {
 	case source != "" && !os.IsPathSeparator(path[len(path)-1]):
 		if text, ok := o.buffers[clean]; ok {
@@ -80,7 +91,7 @@ func (o *Overlay) Lstat(path string) (fs.FileInfo, error) { return o.stat(path, 
 
 func (o *Overlay) stat(path string, look func(FS, string) (fs.FileInfo, error)) (fs.FileInfo, error) {
 	info, err := look(o.route(path))
-	switch source, put := o.sources[filepath.Clean(path)]; {
+	switch source, put := o.sources[o.key(path)]; {
 	case put && source == "" && (err != nil || info.Mode().IsRegular()):
 		return newFolder(filepath.Base(path)), nil
 	case err == nil && source != "":
@@ -93,7 +104,7 @@ func (o *Overlay) stat(path string, look func(FS, string) (fs.FileInfo, error)) 
 func (o *Overlay) ReadDir(path string) ([]fs.DirEntry, error) {
 	fsys, source := o.route(path)
 	entries, err := fsys.ReadDir(source)
-	dir := filepath.Clean(path)
+	dir := o.key(path)
 	if source, put := o.sources[dir]; err != nil && (!put || source != "") {
 		return nil, about(path, err)
 	}
@@ -110,8 +121,8 @@ func (o *Overlay) ReadDir(path string) ([]fs.DirEntry, error) {
 // EvalSymlinks is that of FS.
 func (o *Overlay) EvalSymlinks(path string) (string, error) {
 	resolved, err := o.base.EvalSymlinks(path)
-	if _, put := o.sources[filepath.Clean(path)]; err != nil && put {
-		return filepath.Clean(path), nil
+	if _, put := o.sources[o.key(path)]; err != nil && put {
+		return o.key(path), nil
 	}
 	return resolved, err
 }
@@ -144,5 +155,5 @@ func (newFolder) Sys() any           { return nil }
 // Overlaid reports whether fsys is an Overlay in which, or in whose base, the clean path differs.
 func Overlaid(fsys FS, path string) bool {
 	o, ok := fsys.(*Overlay)
-	return ok && (o.differs(path) || Overlaid(o.base, path))
+	return ok && (o.Differs(path) || Overlaid(o.base, path))
 }

@@ -17,6 +17,10 @@ type Programs interface {
 	Run(ctx context.Context, program Program) (Result, error)
 	// Locate returns the absolute path at which a program finds this run's version of a file or folder.
 	Locate(path string) string
+	// IsOnDisk reports whether a program that opens path itself finds this run's version of all that is at or below it.
+	IsOnDisk(path string) bool
+	// HasPending reports whether steps see files in the project that are not written there: in a check, or secret ones.
+	HasPending() bool
 	// Depend records what a program reads or has read.
 	Depend(reads ...Read)
 }
@@ -54,6 +58,9 @@ type Result struct {
 type File struct {
 	Name string
 	Data []byte
+	// For Given only.
+	Executable bool
+	Link       string // if it is a link, the name that it leads to
 }
 
 // A Read is one thing that a program depends on. A path is absolute or starts at the project

@@ -16,6 +16,7 @@ type Outline struct {
 type Target struct {
 	Name, Folder string
 	HasSteps     bool
+	Places       []string     // the folders in the project that it writes into
 	Digest       files.Digest // of its document
 	Files        []int        // indexes of the Reads of the files that went into it
 }

@@ -40,6 +40,7 @@ type Step struct {
 	Warnings  []*diag.Diagnostic
 	Env       []session.EnvValue
 	Unmatched []stage.Unmatched
+	Project   []Output // what it wrote into the project; each Name is an absolute path without links
 
 	// Writes is set if the step can be skipped while others of its target run.
 	Writes *Writes

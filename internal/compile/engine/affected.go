@@ -95,24 +95,25 @@ func (r *run) changeSet(paths []string) changeSet {
 
 // evaluate runs the programs whose reads are declared only if what they write can matter.
 func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Outcome {
-	if j.touched = c.touchesSources(j, task) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched {
+	if j.touched = c.touchesSources(j, task) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched && !j.writesProject() {
 		j.incomplete = true
 		return host.Outcome{}
 	}
+	edited := j.touched // it runs all the same, since its readers follow from what it writes
 	if recorded, known := c.run.skipper.survey(ctx, j, task, c.touchesRefs); known {
-		j.touched = c.touchesOutcome(ctx, recorded)
+		j.touched = edited || c.touchesOutcome(ctx, recorded)
 		return recorded
 	}
-	task.Frugal = true
+	task.Frugal = !j.writesProject()
 	outcome := c.run.shared.Compile(ctx, task)
 	j.touched = c.touchesOutcome(ctx, outcome)
-	if !j.touched && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.touchesRefs) {
+	if !j.touched && task.Frugal && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.touchesRefs) {
 		task.Frugal = false
 		if full := c.run.shared.Compile(ctx, task); full.Err == nil {
 			outcome, j.touched = full, c.touchesOutcome(ctx, full)
 		}
 	}
-	j.touched, j.incomplete, outcome.Retry = j.touched || outcome.Blind, outcome.Spared, nil
+	j.touched, j.incomplete, outcome.Retry = j.touched || edited || outcome.Blind, outcome.Spared, nil
 	return outcome
 }
 
@@ -126,7 +127,7 @@ func (c changeSet) touchesSources(j *job, task host.Job) bool {
 }
 
 func (c changeSet) touchesOutcome(ctx context.Context, o host.Outcome) bool {
-	return o.Unsure != "" || c.touchesReads(o.Reads) ||
+	return o.Unsure != "" || c.touchesReads(o.Reads) || slices.ContainsFunc(slices.Collect(maps.Keys(o.Project)), c.Below) ||
 		slices.ContainsFunc(o.Questions, func(q cache.Question) bool { return c.touchesQuestion(ctx, q) }) ||
 		c.touchesOutput && slices.ContainsFunc(o.Files, func(file stage.File) bool {
 			return !file.Mode.IsDir() && c.Below(filepath.Join(c.run.shared.Published, file.Name))
@@ -179,13 +180,17 @@ func (c changeSet) touchesAnyTarget(ctx context.Context) bool {
 // spread marks the targets that read the output of affected ones, also of those that are not selected.
 func (c changeSet) spread(ctx context.Context, jobs []*job) {
 	r := c.run
-	if !slices.ContainsFunc(jobs, func(j *job) bool { return len(j.outputReads) > 0 && !j.isAffected() }) {
+	if !slices.ContainsFunc(jobs, func(j *job) bool { return len(j.outputReads)+len(j.otherReads) > 0 && !j.isAffected() }) {
 		return
 	}
 	folders := r.otherFolders(ctx) // nothing is known of them
+	followed := map[*job]bool{}
 	for more := true; more; {
 		more = false
 		for _, j := range where(jobs, (*job).isAffected) {
+			if j.writesProject() && !followed[j] {
+				followed[j], more = true, r.markReaders(j, jobs) || more
+			}
 			folders = append(folders, j.folder)
 			for _, file := range j.files {
 				if j.isOutside(file) && !file.Mode.IsDir() {

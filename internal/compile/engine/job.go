@@ -32,6 +32,7 @@ type job struct {
 	folder            string
 	sources           []string // its files, if they are known
 	hasSteps          bool
+	places            []string // the folders in the project that it writes into
 	digest            files.Digest
 	dependencies      []settings.Dependency
 	inventoryWarnings []*diag.Diagnostic
@@ -40,14 +41,16 @@ type job struct {
 	err         error
 	skipped     bool
 	files       []stage.File
+	project     host.ProjectFiles
 	warnings    []*diag.Diagnostic
 	env         []session.EnvValue
 	missingRefs []string
 	unmatched   []stage.Unmatched
 	retry       func() bool
 
-	// For the order of targets that read compiled/.
+	// For the order of targets that read the output of others.
 	outputReads map[files.Read]files.Digest
+	otherReads  map[files.Read]files.Digest // kept only while a target may write what they looked at
 	turns       int
 	waiting     bool // it has not run yet
 	behind      bool // one of its programs read a file on the disk that this run replaces
@@ -155,15 +158,22 @@ func (r *run) task(ctx context.Context, j *job) host.Job {
 
 func (r *run) take(j *job, o host.Outcome) {
 	j.err, j.files, j.warnings, j.env, j.missingRefs, j.retry = o.Err, o.Files, o.Warnings, o.Env, o.MissingRefs, o.Retry
-	j.behind, j.unmatched, j.outputReads = o.Behind, o.Unmatched, nil
-	for read, answer := range o.Reads {
-		if read.Within(r.shared.Published) {
+	j.behind, j.unmatched, j.project, j.outputReads, j.otherReads = o.Behind, o.Unmatched, o.Project, nil, o.Reads
+	j.takeOutputReads(func(read files.Read) bool { return read.Within(r.shared.Published) })
+	if r.shared.ProjectWriters == 0 {
+		r.keepReads(j.otherReads)
+		j.otherReads = nil
+	}
+}
+
+func (j *job) takeOutputReads(isOutput func(files.Read) bool) {
+	for read, answer := range j.otherReads {
+		if isOutput(read) {
 			if j.outputReads == nil {
 				j.outputReads = map[files.Read]files.Digest{}
 			}
 			j.outputReads[read] = answer
-			delete(o.Reads, read)
+			delete(j.otherReads, read)
 		}
 	}
-	r.keepReads(o.Reads)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/purser-dev/purser/internal/compile/cache"
+	"github.com/purser-dev/purser/internal/compile/host"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/pkg/diag"
@@ -15,14 +16,16 @@ import (
 )
 
 // Nothing declares which targets read the output of others. So all run once, and then those
-// that would read something else in the new compiled/ run again, seeing that, until none would.
+// that would read something else in the new compiled/, or in the project, run again, seeing that, until none would.
 
 // runInOrder runs the jobs until each has seen the final output of the others.
 func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
 	for pending, round := jobs, 0; len(pending) > 0; round++ {
-		if err := r.runUntilRefsExist(ctx, pending, len(jobs)); err != nil {
+		if err := r.runUntilRefsExist(ctx, pending, jobs); err != nil {
 			return err
 		}
+		project := r.shareProject(jobs)
+		r.findProjectReads(jobs, project)
 		readers := where(jobs, func(j *job) bool { return j.waiting || len(j.outputReads) > 0 })
 		if len(readers) == 0 {
 			break
@@ -34,7 +37,7 @@ func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
 			return j.waiting || (!j.behind || j.err != nil && grew) && r.sawOtherOutput(j)
 		})
 		for spread := true; spread; {
-			spread = len(where(readers, func(j *job) bool { return r.inheritSecrecy(j, upcoming) })) > 0
+			spread = len(where(readers, func(j *job) bool { return r.inheritSecrecy(j, upcoming, project) })) > 0
 		}
 		if round > len(readers) {
 			for _, j := range pending {
@@ -45,7 +48,9 @@ func (r *run) runInOrder(ctx context.Context, jobs []*job) error {
 	}
 	for _, j := range jobs {
 		r.keepReads(j.outputReads)
+		r.keepReads(j.otherReads)
 	}
+	r.warnOfRivals(jobs)
 	r.hideSkippedValues(ctx, jobs)
 	return nil
 }
@@ -68,10 +73,10 @@ func (r *run) hideSkippedValues(ctx context.Context, jobs []*job) {
 }
 
 // runUntilRefsExist makes the order of tags not matter: one may name a ref that a later one generated.
-func (r *run) runUntilRefsExist(ctx context.Context, pending []*job, total int) error {
+func (r *run) runUntilRefsExist(ctx context.Context, pending, jobs []*job) error {
 	for len(pending) > 0 {
-		r.done = total - len(pending)
-		if err := r.each(ctx, pending, func(j *job) { r.runJob(ctx, j, total) }); err != nil {
+		r.done = len(jobs) - len(pending)
+		if err := r.writersFirst(ctx, pending, jobs, func(j *job) { r.runJob(ctx, j, len(jobs)) }); err != nil {
 			return err
 		}
 		pending = where(pending, func(j *job) bool { return j.retry != nil && j.retry() })
@@ -136,13 +141,23 @@ func (r *run) foresee(ctx context.Context, jobs []*job) map[string]stage.File {
 
 // inheritSecrecy passes on what a file on the disk does not show: that it holds a revealed value, and whose.
 // It reports whether that is news for some file, whose readers must then inherit it too.
-func (r *run) inheritSecrecy(j *job, upcoming map[string]stage.File) (news bool) {
+func (r *run) inheritSecrecy(j *job, upcoming map[string]stage.File, project host.ProjectFiles) (news bool) {
 	var read stage.Secrecy
 	for look, answer := range j.outputReads {
 		name, _ := files.Below(r.shared.Published, look.Path)
-		if file, known := upcoming[filepath.ToSlash(name)]; look.Op == files.OpContent && answer != (files.Digest{}) {
+		switch file, known := upcoming[filepath.ToSlash(name)]; {
+		case look.Op != files.OpContent || answer == (files.Digest{}):
+		case !look.Within(r.shared.Published):
+			read = read.Join(project[files.Follow(look.Path, nil)].Secrecy)
+		default:
 			read = read.Join(file.Secrecy)
 			read.Revealed = read.Revealed || !known
+		}
+	}
+	for path, file := range j.project {
+		if read.Revealed && !file.Revealed {
+			file.Revealed, news = true, true
+			j.project[path], project[path] = file, file
 		}
 	}
 	const othersMay = 0o077

@@ -75,6 +75,7 @@ func (o outline) fill(j *job) bool {
 	target, known := o.known[j.name]
 	if known {
 		j.folder, j.hasSteps, j.digest, j.sources = target.Folder, target.HasSteps, target.Digest, make([]string, len(target.Files))
+		j.places = target.Places
 		for i, at := range target.Files {
 			j.sources[i] = o.reads[at].Path
 		}
@@ -100,7 +101,7 @@ func (r *run) saveOutline(jobs []*job, past outline) {
 		}
 	}
 	for _, j := range jobs {
-		target := cache.Target{Name: j.name, Folder: j.folder, HasSteps: j.hasSteps, Digest: j.digest}
+		target := cache.Target{Name: j.name, Folder: j.folder, HasSteps: j.hasSteps, Places: j.places, Digest: j.digest}
 		for _, path := range j.sources {
 			if at, read := index[path]; read {
 				target.Files = append(target.Files, at)

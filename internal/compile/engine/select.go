@@ -66,6 +66,7 @@ func (r *run) prepare(ctx context.Context) ([]*job, error) {
 			owners[j.folder] = j
 		}
 	}
+	r.shared.ProjectWriters = len(where(jobs, (*job).writesProject))
 	r.saveOutline(jobs, past)
 	return jobs, nil
 }
@@ -116,7 +117,7 @@ func (r *run) inspect(ctx context.Context, j *job) {
 		return
 	}
 	j.folder, j.loadErr = host.Folder(target)
-	j.sources = target.Files()
+	j.sources, j.places = target.Files(), r.shared.ProjectPlaces(target)
 	j.hasSteps = j.loadErr == nil && len(target.Settings.Steps) > 0
 	j.dependencies = target.Settings.Dependencies
 	j.inventoryWarnings = target.Warnings

@@ -123,6 +123,9 @@ func (s *skipper) recall(ctx context.Context, j *job, task host.Job) (o host.Out
 	}
 	o.Reads = map[files.Read]files.Digest{}
 	for _, step := range past.Steps {
+		for _, file := range step.Project {
+			o.AddProjectFile(host.ProjectFile{Output: file})
+		}
 		o.Warnings, o.Env = append(o.Warnings, step.Warnings...), append(o.Env, step.Env...)
 		o.Unmatched = append(o.Unmatched, step.Unmatched...)
 		for _, read := range step.Reads {

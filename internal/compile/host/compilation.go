@@ -33,6 +33,8 @@ type Config struct {
 	Trace     Trace // may be nil
 	// IgnoresOutputTags spares a Preview the search for the refs that its files depend on.
 	IgnoresOutputTags bool
+	// ProjectWriters is how many selected targets write into the project.
+	ProjectWriters int
 
 	InventoryDir       string // absolute
 	Published          string // compiled/, absolute
@@ -52,6 +54,9 @@ type Compilation struct {
 	disk     *files.Tree // what other programs see
 	view     *files.Tree // what steps see: Tree, or that with the upcoming output
 	upcoming map[string]stage.File
+	output   *files.Tree // view without pending
+	project  ProjectFiles
+	pending  *files.Overlay // those of them that are not on the disk, or nil
 
 	targets  once.Map[string, *loader.Target]
 	folders  once.Map[struct{}, map[string]string]
@@ -64,7 +69,7 @@ type Compilation struct {
 
 // New returns a Compilation, which its caller closes.
 func New(config Config) *Compilation {
-	c := &Compilation{Config: config, disk: config.Tree, view: config.Tree}
+	c := &Compilation{Config: config, disk: config.Tree, view: config.Tree, output: config.Tree}
 	if _, onDisk := config.Tree.FS().(files.Disk); !onDisk {
 		c.disk = files.NewTree(config.Tree.Dir())
 	}
@@ -82,7 +87,23 @@ func (c *Compilation) Close() {
 
 // Foresee makes later steps see compiled/ as it will be: through overlay, with those files. No target may be running.
 func (c *Compilation) Foresee(overlay *files.Overlay, upcoming map[string]stage.File) {
-	c.view, c.upcoming = files.NewTreeOn(overlay, c.Tree.Dir()), upcoming
+	c.output, c.upcoming = files.NewTreeOn(overlay, c.Tree.Dir()), upcoming
+	c.Share(c.project)
+}
+
+// Share makes later steps see what targets have written into the project. No target may be running.
+func (c *Compilation) Share(project ProjectFiles) {
+	c.view, c.project, c.pending = c.output, project, nil
+	overlay := files.NewLinkedOverlay(c.output.FS())
+	for path, file := range project {
+		if file.pending != "" {
+			overlay.Put(path, file.pending)
+			c.pending = overlay
+		}
+	}
+	if c.pending != nil {
+		c.view = files.NewTreeOn(overlay, c.Tree.Dir())
+	}
 }
 
 // View returns the files as steps see them.

@@ -56,7 +56,7 @@ func (h *host) depend(reader *files.Reader, reads []input.Read) (unknown string)
 // program did, so an answer counts only if the file has not changed meanwhile, and is the one on the disk.
 func (h *host) settleDirectReads(s *step) {
 	for read, answer := range s.direct.Reads() {
-		behind := h.isBehind(read, answer)
+		behind := h.isBehind(read, answer) && !h.isPending(read) // publishing would not help, and checkShown has passed it
 		changing := (read.Op == files.OpContent || read.Op == files.OpList) && files.ChangedSince(read.Path, s.since)
 		if behind || changing {
 			s.direct.Record(read, files.Unsettled())
@@ -74,7 +74,7 @@ func (h *host) isBehind(read files.Read, answer files.Digest) bool {
 // Locate copies what this run has changed but not yet put on the disk.
 func (h *host) Locate(path string) string {
 	path = h.current(path)
-	if _, holdsProject := files.Below(path, h.settings.Dir); holdsProject || !files.Overlaid(h.tree.FS(), path) {
+	if _, holdsProject := files.Below(path, h.settings.Dir); holdsProject || h.IsOnDisk(path) {
 		return path
 	}
 	copied := filepath.Join(h.newCopyFolder(), filepath.Base(path))

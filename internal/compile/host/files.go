@@ -27,7 +27,15 @@ func (h *host) ReadDir(path string) ([]fs.DirEntry, error) {
 
 func (h *host) Glob(pattern string) []string {
 	base := h.settings.Dir
-	if staged, outdated := h.stagedInstead(h.tree.Abs(pattern)); outdated && staged == filepath.Join(h.staging.Dir, pattern) {
+	if staged, outdated := h.stagedInstead(h.tree.Abs(pattern)); outdated && filepath.IsAbs(pattern) {
+		name, _ := files.Below(h.staging.Dir, staged)
+		h.noteLook(staged)
+		matches, _ := h.step.reader.Glob(h.staging.Dir, name)
+		for i, match := range matches {
+			matches[i] = filepath.Join(strings.TrimSuffix(filepath.Clean(pattern), name), strings.TrimPrefix(match, h.staging.Dir))
+		}
+		return matches
+	} else if outdated && staged == filepath.Join(h.staging.Dir, pattern) {
 		base = h.staging.Dir
 		h.noteLook(staged)
 	}

@@ -35,6 +35,7 @@ type Job struct {
 // An Outcome is what compiling one target gave.
 type Outcome struct {
 	Files    []stage.File
+	Project  ProjectFiles
 	Steps    []cache.Step // what each step read; their Published count in Files
 	Warnings []*diag.Diagnostic
 	Err      error

@@ -42,6 +42,12 @@ func (h *host) Run(ctx context.Context, p input.Program) (input.Result, error) {
 	reads := h.newReader()
 	unknown := h.depend(reads, p.Reads)
 	h.dependOnProgram(reads, p)
+	if unknown != "" && h.shared.ProjectWriters > 0 {
+		h.dependOnNamed(reads, p)
+	}
+	if err := h.dependThroughLinks(reads); err != nil {
+		return input.Result{}, err
+	}
 	reads.CopyTo(h.step.direct)
 	if len(p.Reads) == 0 {
 		unknown = filepath.Base(p.Program)
@@ -97,7 +103,7 @@ func (h *host) keyOf(p input.Program, reads *files.Reader) files.Digest {
 		fmt.Fprintf(hash, "%q", strings.ReplaceAll(text, h.staging.Dir, "\x00"))
 	}
 	for _, file := range append(slices.Clip(p.Given), input.File{Data: p.Stdin}) {
-		fmt.Fprintf(hash, "%q%x", file.Name, sha256.Sum256(file.Data))
+		fmt.Fprintf(hash, "%q%q%t%x", file.Name, file.Link, file.Executable, sha256.Sum256(file.Data))
 	}
 	for _, read := range slices.Concat(cache.Sorted(reads.Reads()), cache.Sorted(reads.ScratchReads())) {
 		fmt.Fprintf(hash, "%d%q%x", read.Op, read.Path, read.Digest)
@@ -106,6 +112,9 @@ func (h *host) keyOf(p input.Program, reads *files.Reader) files.Digest {
 }
 
 func (h *host) run(ctx context.Context, p input.Program) (result input.Result, err error) {
+	if err := h.checkShown(); err != nil {
+		return result, err
+	}
 	if scratch := h.settings.ScratchDir; len(p.Given) > 0 || p.Collect != "" {
 		defer os.RemoveAll(scratch)
 		if err := give(scratch, append(slices.Clip(p.Given), input.File{Name: p.Collect + "/"})); err != nil {
@@ -132,8 +141,14 @@ func give(dir string, given []input.File) error {
 	for _, file := range given {
 		folder, name := filepath.Split(filepath.FromSlash(file.Name))
 		err := os.MkdirAll(filepath.Join(dir, folder), 0o700)
-		if err == nil && name != "" {
-			err = os.WriteFile(filepath.Join(dir, folder, name), file.Data, 0o600)
+		switch path := filepath.Join(dir, folder, name); {
+		case err != nil || name == "":
+		case file.Link != "":
+			err = os.Symlink(filepath.Join(dir, file.Link), path)
+		case file.Executable:
+			err = os.WriteFile(path, file.Data, 0o700) //nolint:gosec // it is a copy of a program
+		default:
+			err = os.WriteFile(path, file.Data, 0o600)
 		}
 		if err != nil {
 			return err
@@ -188,7 +203,7 @@ func (h *host) untrack(what string) {
 }
 
 func (h *host) forgetFiles() {
-	for _, tree := range []*files.Tree{h.tree, h.shared.view, h.shared.Tree, h.shared.disk} {
+	for _, tree := range []*files.Tree{h.tree, h.shared.view, h.shared.output, h.shared.Tree, h.shared.disk} {
 		tree.Forget()
 	}
 }

@@ -9,17 +9,45 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/purser-dev/purser/internal/compile/cache"
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/loader"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
 // projectFolder, in the staging folder, takes what a step writes to an absolute output_path inside the project.
 const projectFolder = ".project"
 
+// ProjectFiles are files that steps wrote into the project, by their absolute paths without links.
+type ProjectFiles map[string]ProjectFile
+
+// A ProjectFile is one of those.
+type ProjectFile struct {
+	cache.Output
+	pending string // where its bytes are, if they are not in the project
+}
+
+// ProjectPlaces returns the folders in the project that a target's steps write into, as far as they spell them out.
+func (c *Compilation) ProjectPlaces(target *loader.Target) (places []string) {
+	for _, step := range target.Settings.Steps {
+		dir := step.OutputPath.Text()
+		if !isAbsolute(dir) {
+			continue
+		}
+		if before, _, hasTag := strings.Cut(dir, "?{"); hasTag {
+			dir = filepath.Dir(before + "x")
+		}
+		if read := (files.Read{Path: filepath.Clean(dir)}); read.Within(c.Tree.Dir()) && !read.Within(c.Published) {
+			places = append(places, read.Path)
+		}
+	}
+	return places
+}
+
 // writeIntoProject puts those files of the running step where later steps see them. That is the disk, as in
-// Kapitan, unless the run may change nothing or the file holds a secret. Then it is only this target's view.
+// Kapitan, unless the run may change nothing or the file holds a secret. Then the file is pending: only steps see it.
 func (h *host) writeIntoProject() error {
 	s := h.step
 	if s.has(input.ChangesProject) && h.project == nil {
@@ -43,11 +71,13 @@ func (h *host) writeIntoProject() error {
 			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))))
 		case h.shared.Mode != input.Build || file.Secret:
 			h.pretend(onDisk, file)
+			h.noteProjectFile(onDisk, file, file.Path())
 		default:
 			if err := h.writeThrough(relative, file); err != nil {
 				return fmt.Errorf("cannot write %s: %w", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))), files.Cause(err))
 			}
 			written = append(written, onDisk)
+			h.noteProjectFile(onDisk, file, "")
 		}
 	}
 	h.forgetFiles()
@@ -57,16 +87,42 @@ func (h *host) writeIntoProject() error {
 	return nil
 }
 
+func (h *host) noteProjectFile(onDisk string, file stage.File, pending string) {
+	if file.Mode.IsDir() {
+		return
+	}
+	output := cache.Output{Name: files.Follow(onDisk, nil), Digest: file.Digest, Secrecy: file.Secrecy}
+	h.step.record.Project = append(h.step.record.Project, output)
+	h.outcome.AddProjectFile(ProjectFile{output, pending})
+}
+
+// AddProjectFile notes that the target wrote file.
+func (o *Outcome) AddProjectFile(file ProjectFile) {
+	if o.Project == nil {
+		o.Project = ProjectFiles{}
+	}
+	o.Project[file.Name] = file
+}
+
+// projectSecrecy is that of the file at path, if a step wrote it.
+func (h *host) projectSecrecy(path string) stage.Secrecy {
+	path = files.Follow(path, nil)
+	if own, ok := h.outcome.Project[path]; ok {
+		return own.Secrecy
+	}
+	return h.shared.project[path].Secrecy
+}
+
 func (h *host) pretend(onDisk string, file stage.File) {
 	if h.project == nil {
-		h.project = files.NewOverlay(h.tree.FS(), nil)
+		h.project = files.NewLinkedOverlay(h.tree.FS())
 		h.tree = files.NewTreeOn(h.project, h.settings.Dir)
 	}
 	if file.Mode.IsDir() {
-		h.project.Put(onDisk, "")
+		h.project.Put(files.Follow(onDisk, nil), "")
 		return
 	}
-	h.project.Put(onDisk, file.Path())
+	h.project.Put(files.Follow(onDisk, nil), file.Path())
 	if h.shared.Mode == input.Build {
 		h.step.runsAlways("it writes a secret that is not kept")
 		h.Warn(diag.Notef(h.step.OutputPath.Pos(), "%s holds a secret, so later steps see it but it is not written into the project", h.Display(onDisk)))

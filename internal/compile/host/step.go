@@ -142,6 +142,9 @@ func (h *host) runStep(ctx context.Context) error {
 	if errors.Is(err, input.ErrNotRun) {
 		err = nil
 	}
+	if s.has(input.RunsCode) { // its reads are known only now, and a failure probably follows from an old file
+		err = cmp.Or(h.checkShown(), err)
+	}
 	return errors.Join(err, h.adopt(), h.checkStayingEnv(ctx), h.writeIntoProject())
 }
 

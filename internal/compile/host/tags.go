@@ -116,8 +116,8 @@ func (h *host) noteContent(path string) {
 	s := h.step
 	if name, staged := files.Below(h.staging.Dir, path); staged {
 		s.taint = s.taint.Join(h.staging.SecrecyOf(filepath.ToSlash(name)))
-	} else if name, inProject := files.Below(h.settings.Dir, path); inProject && h.project != nil {
-		s.taint = s.taint.Join(h.staging.SecrecyOf(projectFolder + "/" + filepath.ToSlash(name)))
+	} else if len(h.outcome.Project)+len(h.shared.project) > 0 {
+		s.taint = s.taint.Join(h.projectSecrecy(path))
 	}
 	if name, published := h.publishedName(path); published {
 		s.taint = s.taint.Join(h.publishedSecrecy(strings.TrimPrefix(name, stage.Compiled+"/"), path))

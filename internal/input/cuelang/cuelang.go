@@ -52,18 +52,23 @@ func (p packages) export(ctx context.Context, dir string, s packageSettings) (st
 		Program:     "cue",
 		Args:        []string{"export", "."},
 		Label:       "cue export " + p.host.Display(dir),
-		Dir:         p.host.Locate(dir),
+		Dir:         dir,
 		InstallHint: "install cue (https://cuelang.org/docs/introduction/installation/) and put it on PATH",
 	})
 	if err != nil {
 		return "", err
 	}
-	program := input.Program{Command: command, Reads: readsOf(p.host, command.Dir), Version: []string{"version"}}
+	layout := tool.NewLayout(p.host)
+	reads, folders := readsOf(p.host, layout, dir)
+	program := input.Program{Command: command, Reads: reads, Version: []string{"version"}}
+	if layout.IsNeeded(append(folders, reads...)) {
+		program.Dir = layout.Give(&program, dir)
+	}
 	if !s.input.IsNull() {
 		if s.fillPath != "" {
 			program.Args = append(program.Args, "-l", s.fillPath)
 		}
-		program.Given = []input.File{{Name: inputFile, Data: tool.QuotedYAML(s.input)}}
+		program.Given = append(program.Given, input.File{Name: inputFile, Data: tool.QuotedYAML(s.input)})
 		program.Args = append(program.Args, filepath.Join(p.host.Settings().ScratchDir, inputFile))
 	}
 	if program.Args = append(program.Args, "--out", "yaml"); s.yieldPath != "" {

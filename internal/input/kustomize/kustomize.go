@@ -61,7 +61,7 @@ func (o overlays) build(ctx context.Context, settings overlaySettings, dir strin
 	if err != nil {
 		return nil, err
 	}
-	found := explore(o.host, o.host.Locate(dir), settings.args)
+	found := explore(o.host, dir, settings.args)
 	p := input.Program{Command: command, Reads: found.reads, Version: []string{"version"}}
 	root, err := found.prepare(&p, settings)
 	if err != nil {

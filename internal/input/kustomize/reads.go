@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
+	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/input/tool"
+	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
 
@@ -19,12 +22,16 @@ type overlay struct {
 	reads []input.Read
 	pulls bool // kustomize may download a chart into it or into a base
 
+	layout   *tool.Layout
+	absolute []input.Read // the files that it names so, which no copy can stand in for
+	refused  error
+
 	unrestricted bool // a file may name one outside its folder
 	seen         map[string]bool
 }
 
 func explore(host input.Host, dir string, args []string) *overlay {
-	o := &overlay{host: host, dir: dir, reads: []input.Read{{Kind: input.Variable, Name: "KUSTOMIZE_*"}}, seen: map[string]bool{}}
+	o := &overlay{host: host, dir: dir, layout: tool.NewLayout(host), reads: []input.Read{{Kind: input.Variable, Name: "KUSTOMIZE_*"}}, seen: map[string]bool{}}
 	for _, arg := range args {
 		o.unrestricted = o.unrestricted || strings.Contains(arg, "LoadRestrictionsNone")
 		if strings.HasPrefix(arg, "--enable-alpha-plugins") || strings.HasPrefix(arg, "--enable-exec") {
@@ -42,7 +49,7 @@ func (o *overlay) unknown(what string) {
 // kustomizationIn returns the kustomization of a folder, or null. What is wrong with it is for kustomize to say.
 func (o *overlay) kustomizationIn(dir string, names ...string) value.Value {
 	for _, name := range names {
-		if text, err := o.host.ReadFile(filepath.Join(dir, name)); err == nil {
+		if text, err := o.host.ReadFile(o.layout.Known(filepath.Join(dir, name))); err == nil {
 			content, err := codec.ReadYAML(text, codec.ReadOptions{AllText: true, Dialect: codec.Kubectl})
 			if err != nil {
 				o.unknown("a kustomization that does not parse")
@@ -60,12 +67,12 @@ func (o *overlay) kustomization(dir string) value.Value {
 // follow adds a file, or a folder and what its kustomization leads to.
 func (o *overlay) follow(path string) {
 	o.reads = append(o.reads, input.Read{Kind: input.Below, Name: path})
-	resolved, err := filepath.EvalSymlinks(path) // kustomize takes .. from there
-	if err != nil || o.seen[resolved] {
+	resolved := o.layout.Follow(path) // kustomize takes .. from there
+	if o.seen[resolved] {
 		return
 	}
 	o.seen[resolved] = true
-	if info, err := o.host.Stat(path); err != nil || !info.IsDir() {
+	if info, err := o.host.Stat(o.layout.Known(path)); err != nil || !info.IsDir() {
 		return
 	}
 	for _, e := range o.kustomization(resolved).Entries() {
@@ -88,7 +95,7 @@ func (o *overlay) follow(path string) {
 // followPlugins looks at the configurations of plugins, which may name files too.
 func (o *overlay) followPlugins(dir string, list value.Value) {
 	for _, item := range list.Items() {
-		text, _ := o.host.ReadFile(filepath.Join(dir, item.Text())) // it may be a folder, or the configuration itself
+		text, _ := o.host.ReadFile(o.layout.Known(filepath.Join(dir, item.Text()))) // it may be a folder, or the configuration itself
 		if strings.Contains(item.Text()+string(text), "HelmChartInflationGenerator") {
 			o.pulls = true
 			o.unknown("a chart that kustomize renders")
@@ -120,12 +127,24 @@ func (o *overlay) followAll(dir string, names value.Value, mayBeRemote bool) {
 		if _, file, keyed := strings.Cut(name, "="); keyed && !mayBeRemote && !strings.Contains(name, "://") {
 			name = file
 		}
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
+		if filepath.IsAbs(name) {
+			o.followAbsolute(filepath.Clean(name))
+			continue
 		}
-		if _, err := o.host.Stat(name); err != nil && (mayBeRemote || strings.Contains(item.Text(), "://")) {
+		name = filepath.Join(dir, name)
+		known := o.layout.Known(name)
+		if _, err := o.host.Stat(known); err != nil && o.host.IsOnDisk(known) && (mayBeRemote || strings.Contains(item.Text(), "://")) {
 			o.unknown("a remote base")
 		}
 		o.follow(name)
+	}
+}
+
+// followAbsolute adds a file, or a folder of charts: kustomize takes no base by such a path.
+func (o *overlay) followAbsolute(name string) {
+	o.absolute = append(o.absolute, input.Read{Kind: input.Below, Name: name})
+	if _, own := files.Below(o.host.Settings().OwnOutput, o.layout.Known(name)); own {
+		o.refused = diag.Newf("kustomize cannot be shown the new %s, since a kustomization names it by an absolute path", o.host.Display(name)).
+			WithHint("write the path from the kustomization's folder")
 	}
 }

@@ -1,16 +1,12 @@
 package kustomize
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/purser-dev/purser/internal/codec"
-	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
 	"github.com/purser-dev/purser/internal/python/pyfmt"
@@ -18,23 +14,19 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const wrapperFolder, copyFolder = "wrapper", "copy"
+const wrapperFolder = "wrapper"
 
 // prepare gives p the files that the step needs beside the overlay, and returns the folder to build.
 func (o *overlay) prepare(p *input.Program, step overlaySettings) (root string, err error) {
 	settings := o.host.Settings()
-	staging, stagingErr := filepath.EvalSymlinks(settings.StagingDir) // kustomize resolves links before it takes ..
-	root, err = filepath.EvalSymlinks(o.dir)
-	if err = errors.Join(err, stagingErr); err != nil {
-		return "", err
+	if o.refused != nil {
+		return "", o.refused
 	}
-	scratch := staging + strings.TrimPrefix(settings.ScratchDir, settings.StagingDir)
-	if o.pulls && settings.Mode != input.Build {
-		if p.Given, err = o.copied(); err != nil {
-			return "", err
-		}
-		root = filepath.Join(scratch, copyName(root))
+	root = o.layout.Follow(o.dir) // kustomize resolves links before it takes ..
+	if o.layout.IsNeeded(p.Reads) || o.pulls && settings.Mode != input.Build {
+		root = o.layout.Give(p, o.dir)
 	}
+	p.Reads = append(p.Reads, o.absolute...)
 	own := o.kustomization(o.dir)
 	if settings.Quoting == codec.Kapitan {
 		// Kapitan sets the overlay's namespace a second time, and loses its buildMetadata.
@@ -45,7 +37,7 @@ func (o *overlay) prepare(p *input.Program, step overlaySettings) (root string, 
 	} else if step.namespace == "" && len(step.patches) == 0 {
 		return root, nil
 	}
-	resource, err := filepath.Rel(filepath.Join(scratch, wrapperFolder), root) // kustomize refuses an absolute one
+	resource, err := filepath.Rel(filepath.Join(settings.ScratchDir, wrapperFolder), root) // kustomize refuses an absolute one
 	if filepath.Base(resource) == ".." {
 		return "", diag.Newf("%s contains the staging folder, which kustomize would take for a cycle", o.host.Display(o.dir)).
 			WithHint("keep the overlay in a folder of its own, and TMPDIR outside it")
@@ -69,40 +61,4 @@ func wrapper(resource string, step overlaySettings, buildMetadata value.Value) (
 		value.Field("patches", value.NewList(patches...)),
 		value.Field("buildMetadata", buildMetadata),
 	))})
-}
-
-func copyName(absolute string) string {
-	return path.Join(copyFolder, filepath.ToSlash(strings.TrimPrefix(absolute, filepath.VolumeName(absolute))))
-}
-
-// copied returns all that kustomize reads, each file under its whole path, so that ../base still leads to the base.
-func (o *overlay) copied() (given []input.File, err error) {
-	add := func(entry files.Entry) error {
-		if entry.Info.IsDir() {
-			if filepath.Base(entry.Path) == ".git" {
-				return fs.SkipDir
-			}
-			given = append(given, input.File{Name: copyName(entry.Path) + "/"})
-			return nil
-		}
-		data, err := o.host.ReadFile(entry.Path)
-		given = append(given, input.File{Name: copyName(entry.Path), Data: data})
-		return err
-	}
-	for _, read := range o.reads {
-		info, missing := o.host.Stat(read.Name)
-		if read.Kind != input.Below || missing != nil {
-			continue
-		}
-		resolved, _ := filepath.EvalSymlinks(read.Name) // it exists
-		for _, name := range []string{read.Name, resolved} {
-			if err = add(files.Entry{Path: name, Info: info}); err == nil && info.IsDir() {
-				err = files.Walk(o.host, name, add)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	return given, nil
 }

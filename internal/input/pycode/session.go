@@ -57,11 +57,16 @@ func (s *Session) load(ctx context.Context, handler, path string) (value.Value, 
 		bytecode = "" // generated code can hold secrets
 	}
 	shared := slices.DeleteFunc(slices.Clone(settings.SearchPaths), func(folder string) bool { return folder == settings.StagingDir })
+	pending := ""
+	if s.host.HasPending() {
+		pending = settings.Dir
+	}
 	project := value.NewMap(
 		value.Field("search_paths", stringList(shared)),
 		value.Field("search_flag", stringList(settings.SearchFlag)),
 		value.Field("bytecode_folder", value.NewString(bytecode)),
 		value.Field("published", value.NewString(settings.Published)),
+		value.Field("pending", value.NewString(pending)),
 	)
 	return s.bridge.Call(ctx, handler, project, value.NewString(path))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-// upcomingPath returns what Python should look at in place of a path in compiled/.
+// upcomingPath returns what Python should look at in place of a path in compiled/, or in a project with pending files.
 func (s server) upcomingPath(path string, forContent bool) string {
 	info, err := s.host.Stat(path)
 	_, notOnDisk := os.Stat(path)
@@ -29,7 +29,7 @@ func (s server) upcomingPath(path string, forContent bool) string {
 	return s.host.Locate(path)
 }
 
-// upcomingNames lists a folder of compiled/.
+// upcomingNames lists such a folder.
 func (s server) upcomingNames(path string) value.Value {
 	entries, _ := s.host.ReadDir(path) // Python has seen that it is a folder
 	if s.isOwn(path) {

@@ -18,6 +18,7 @@ class Project(SimpleNamespace):
     search_flag: list[str]
     bytecode_folder: str
     published: str
+    pending: str  # the project's folder, if steps see files there that the disk lacks
 
 
 class Target(SimpleNamespace):
@@ -25,7 +26,7 @@ class Target(SimpleNamespace):
     staging: str
 
 
-project = Project(search_paths=[], search_flag=[], bytecode_folder="", published="")
+project = Project(search_paths=[], search_flag=[], bytecode_folder="", published="", pending="")
 
 
 @cache

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from .. import libraries
+from .. import libraries, target
 from . import places, seen, upcoming
 from .replace import replace
 
@@ -194,7 +194,7 @@ class Entry:
 
 def _glob(glob: Callable[..., list[str]], pathname: Any, **keywords: Any) -> list[str]:
     """A plain pattern depends on its matches alone. Any other depends on the folders that it lists."""
-    is_plain = isinstance(pathname, str) and not any(keywords.values())
+    is_plain = isinstance(pathname, str) and not any(keywords.values()) and not target.project.pending
     if not is_plain or places.is_installed(pathname) or upcoming.is_output(pathname) or not seen.is_watching():
         return glob(pathname, **keywords)
     from glob import escape

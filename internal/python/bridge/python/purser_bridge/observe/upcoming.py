@@ -1,6 +1,6 @@
-"""Shows what this run has made for compiled/ and not yet put there.
+"""Shows what this run has made for compiled/ or the project, and not put there.
 
-The read still counts as one of the disk, so purser runs the step again once that is up to date.
+A read in compiled/ still counts as one of the disk, so purser runs the step again once that is up to date.
 """
 
 from __future__ import annotations
@@ -27,7 +27,10 @@ def is_output(path: object) -> bool:
     folder = target.project.published
     if not (folder and isinstance(path, (str, os.PathLike)) and seen.is_watching()) or seen.has_had_effect():
         return False
-    return places.is_within(places.absolute(path), folder)
+    name, pending = places.absolute(path), target.project.pending
+    return places.is_within(name, folder) or (
+        bool(pending) and places.is_within(name, pending) and not places.is_installed(name)
+    )
 
 
 def _stand_in(path: Any, *, for_content: bool = False) -> Any:
@@ -38,7 +41,8 @@ def _stand_in(path: Any, *, for_content: bool = False) -> Any:
 
 def _open(open_file: Callable[..., Any], /, file: Any, mode: str = "r", *args: Any, **keywords: Any) -> Any:
     if is_output(file) and set(mode) <= set("rbt"):
-        seen.note_path("content", places.absolute(file))
+        if places.is_within(places.absolute(file), target.project.published):
+            seen.note_path("content", places.absolute(file))
         file = _stand_in(file, for_content=True)
     return open_file(file, mode, *args, **keywords)
 
