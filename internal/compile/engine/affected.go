@@ -14,6 +14,7 @@ import (
 	"github.com/purser-dev/purser/internal/compile/stage"
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
+	"github.com/purser-dev/purser/internal/inventory/backend"
 	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/compile"
 )
@@ -53,6 +54,7 @@ type changeSet struct {
 	touchesRefs      bool // so it matters which tags are in a target's files
 	touchesOutput    bool
 	touchesInventory func() bool
+	touchesTests     func() bool             // a resolver's tests for a file, which a job's sources leave out
 	touchesNames     func() bool             // a target may have come or gone
 	targetReads      func() []files.Read     // the loader's, in the folder of targets
 	amongTargets     *once.Map[string, bool] // whether each path touches those
@@ -77,6 +79,10 @@ func (r *run) changeSet(paths []string) changeSet {
 	c.touchesRefs = slices.ContainsFunc(r.shared.Refs.Sources(), c.Below)
 	// Preparing has read every target, also through links that lead out of the inventory's folder.
 	c.touchesInventory = sync.OnceValue(func() bool { return c.Below(r.shared.InventoryDir) || c.touchesReads(r.reader.Reads()) })
+	c.touchesTests = sync.OnceValue(func() bool {
+		return backend.HasResolvers(r.project.Inventory.Backend) &&
+			slices.ContainsFunc(slices.Collect(maps.Keys(r.reader.Reads())), func(read files.Read) bool { return read.Op == files.OpSize && c.Touch(read) })
+	})
 	c.targetReads = sync.OnceValue(func() []files.Read {
 		inv, err := r.shared.Inventory()
 		return slices.DeleteFunc(slices.Collect(maps.Keys(r.reader.Reads())), func(read files.Read) bool {
@@ -89,30 +95,31 @@ func (r *run) changeSet(paths []string) changeSet {
 
 // evaluate runs the programs whose reads are declared only if what they write can matter.
 func (c changeSet) evaluate(ctx context.Context, j *job, task host.Job) host.Outcome {
-	if j.touched = c.touchesSources(j, task) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched {
+	if j.touched = c.touchesSources(j, task) || c.Below(filepath.Join(c.run.shared.Published, j.folder)) && j.hasSteps; j.touched && !j.writesProject() {
 		j.incomplete = true
 		return host.Outcome{}
 	}
+	edited := j.touched // it runs all the same, since its readers follow from what it writes
 	if recorded, known := c.run.skipper.survey(ctx, j, task, c.touchesRefs); known {
-		j.touched = c.touchesOutcome(ctx, recorded)
+		j.touched = edited || c.touchesOutcome(ctx, recorded)
 		return recorded
 	}
-	task.Frugal = true
+	task.Frugal = !j.writesProject()
 	outcome := c.run.shared.Compile(ctx, task)
 	j.touched = c.touchesOutcome(ctx, outcome)
-	if !j.touched && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.touchesRefs) {
+	if !j.touched && task.Frugal && outcome.Spared && (outcome.Blind || outcome.Err != nil || c.touchesRefs) {
 		task.Frugal = false
 		if full := c.run.shared.Compile(ctx, task); full.Err == nil {
 			outcome, j.touched = full, c.touchesOutcome(ctx, full)
 		}
 	}
-	j.touched, j.incomplete, outcome.Retry = j.touched || outcome.Blind, outcome.Spared, nil
+	j.touched, j.incomplete, outcome.Retry = j.touched || edited || outcome.Blind, outcome.Spared, nil
 	return outcome
 }
 
-// touchesSources resolves the target only if a file is gone that it may have looked for.
+// touchesSources resolves the target only if a file came or went that it may have looked for.
 func (c changeSet) touchesSources(j *job, task host.Job) bool {
-	if j.sources != nil && (c.allExist || !c.touchesInventory()) {
+	if j.sources != nil && (c.allExist || !c.touchesInventory()) && !c.touchesTests() {
 		return slices.ContainsFunc(j.sources, func(path string) bool { return c.Touch(files.Read{Op: files.OpContent, Path: path}) })
 	}
 	target, err := task.Load()
@@ -120,7 +127,7 @@ func (c changeSet) touchesSources(j *job, task host.Job) bool {
 }
 
 func (c changeSet) touchesOutcome(ctx context.Context, o host.Outcome) bool {
-	return o.Unsure != "" || c.touchesReads(o.Reads) ||
+	return o.Unsure != "" || c.touchesReads(o.Reads) || slices.ContainsFunc(slices.Collect(maps.Keys(o.Project)), c.Below) ||
 		slices.ContainsFunc(o.Questions, func(q cache.Question) bool { return c.touchesQuestion(ctx, q) }) ||
 		c.touchesOutput && slices.ContainsFunc(o.Files, func(file stage.File) bool {
 			return !file.Mode.IsDir() && c.Below(filepath.Join(c.run.shared.Published, file.Name))
@@ -173,13 +180,17 @@ func (c changeSet) touchesAnyTarget(ctx context.Context) bool {
 // spread marks the targets that read the output of affected ones, also of those that are not selected.
 func (c changeSet) spread(ctx context.Context, jobs []*job) {
 	r := c.run
-	if !slices.ContainsFunc(jobs, func(j *job) bool { return len(j.outputReads) > 0 && !j.isAffected() }) {
+	if !slices.ContainsFunc(jobs, func(j *job) bool { return len(j.outputReads)+len(j.otherReads) > 0 && !j.isAffected() }) {
 		return
 	}
 	folders := r.otherFolders(ctx) // nothing is known of them
+	followed := map[*job]bool{}
 	for more := true; more; {
 		more = false
 		for _, j := range where(jobs, (*job).isAffected) {
+			if j.writesProject() && !followed[j] {
+				followed[j], more = true, r.markReaders(j, jobs) || more
+			}
 			folders = append(folders, j.folder)
 			for _, file := range j.files {
 				if j.isOutside(file) && !file.Mode.IsDir() {
