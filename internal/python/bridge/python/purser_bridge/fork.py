@@ -129,8 +129,8 @@ def _hang_up(templates: dict[bytes, socket.socket]) -> None:
 
 
 def _has_threads() -> bool:
-    """A fork takes none along, and one that is just starting may hold a lock that the fork waits for."""
-    return effects.has_started_thread() or len(os.listdir("/proc/self/task")) > 1
+    """A fork takes none along, and a library that is starting one may hold a lock that the fork waits for."""
+    return effects.has_library_thread() or len(os.listdir("/proc/self/task")) > 1
 
 
 def _open_files() -> set[str]:

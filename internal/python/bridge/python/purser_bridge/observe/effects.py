@@ -18,15 +18,15 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _STREAMS = (os.devnull, "/dev/stdout", "/dev/stderr")
 
 _has_written = False
-_has_started_thread = False
+_has_library_thread = False
 
 
 def has_written() -> bool:
     return _has_written
 
 
-def has_started_thread() -> bool:
-    return _has_started_thread
+def has_library_thread() -> bool:
+    return _has_library_thread
 
 
 def observe() -> None:
@@ -50,10 +50,10 @@ def _leave_users_fork_alone() -> None:
 
 
 def _start_thread(start: Callable[..., object], *args: Any) -> object:
-    global _has_started_thread
+    global _has_library_thread
     if seen.is_watching():
-        _has_started_thread = True
-        channel.claim()
+        _has_library_thread = _has_library_thread or places.is_called_by_library()
+        channel.claim()  # A later fork would not take the thread along.
     return start(*args)
 
 

@@ -57,6 +57,10 @@ def caller(*, behind: str = "") -> str:
     return next((package for package in packages if package != behind), "")
 
 
+def is_called_by_library() -> bool:
+    return is_installed(next(_frames()).f_code.co_filename)
+
+
 def is_importing_known_library() -> bool:
     """Reports whether the innermost import under way is one whose look at the system leaves no trace in output."""
     for frame in _frames():
