@@ -113,7 +113,9 @@ func (r *renaming) edit(d *source.Document) (change protocol.TextDocumentEdit) {
 		change.TextDocument.Version = &buffer.Version
 	}
 	text := d.Content
-	for _, entry := range slices.Backward(slices.SortedFunc(slices.Values(d.Entries), func(a, b source.Entry) int { return a.Start - b.Start })) {
+	entries := slices.SortedFunc(slices.Values(d.Entries), func(a, b source.Entry) int { return a.Start - b.Start })
+	entries = slices.CompactFunc(entries, func(a, b source.Entry) bool { return a.Span == b.Span }) // an alias stands at its anchor
+	for _, entry := range slices.Backward(entries) {
 		spelled := r.spell(d, entry)
 		if spelled == entry.Written {
 			continue

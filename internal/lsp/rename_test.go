@@ -65,3 +65,11 @@ func TestRenameRefusesWithTheReason(t *testing.T) {
 		e.must(err)
 	}
 }
+
+func TestRenameEditsAnAliasedEntryOnce(t *testing.T) {
+	t.Parallel()
+	e := newEditor(t, family())
+	e.write("targets/b.yml", "classes: [&c app.base, app.web, *c]\n")
+	e.must(e.rename("targets/a.yml", "app.b^ase", "app.foundation"))
+	e.expect([]string{e.text("targets/b.yml")}, "classes: [&c app.foundation, app.web, *c]\n")
+}
