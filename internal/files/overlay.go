@@ -18,6 +18,7 @@ type Overlay struct {
 	sources  map[string]string // "" for a folder
 	children map[string][]string
 	buffers  map[string]buffer
+	hidden   map[string]bool
 	key      func(path string) string // in those maps
 }
 
@@ -26,7 +27,7 @@ func NewOverlay(base FS, hides func(path string) bool) *Overlay {
 	if hides == nil {
 		hides = func(string) bool { return false }
 	}
-	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}, filepath.Clean}
+	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}, nil, filepath.Clean}
 }
 
 // NewLinkedOverlay returns an Overlay whose files are also found through links on the disk. Put takes paths without any.
@@ -47,6 +48,27 @@ func (o *Overlay) Put(path, source string) {
 		o.children[parent] = append(o.children[parent], path)
 		o.Put(parent, "")
 	}
+}
+
+// Withdraw undoes each Put at or below the clean path.
+func (o *Overlay) Withdraw(path string) {
+	for _, child := range slices.Clone(o.children[path]) {
+		o.Withdraw(child)
+	}
+	delete(o.sources, path)
+	parent := filepath.Dir(path)
+	o.children[parent] = slices.DeleteFunc(o.children[parent], func(child string) bool { return child == path })
+}
+
+// Hide takes away the base's file at the clean path.
+func (o *Overlay) Hide(path string) {
+	if o.hidden == nil {
+		o.hidden = map[string]bool{}
+		others := o.hides
+		o.hides = func(path string) bool { return o.hidden[path] || others(path) }
+	}
+	o.hidden[path] = true
+	o.Put(filepath.Dir(path), "")
 }
 
 // differs reports whether something at or below the clean path may not be as in the base.

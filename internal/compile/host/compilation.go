@@ -57,6 +57,7 @@ type Compilation struct {
 	output   *files.Tree // view without pending
 	project  ProjectFiles
 	pending  *files.Overlay // those of them that are not on the disk, or nil
+	reserved reservations
 
 	targets  once.Map[string, *loader.Target]
 	folders  once.Map[struct{}, map[string]string]

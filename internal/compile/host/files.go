@@ -61,7 +61,7 @@ func (h *host) current(path string) string {
 	if staged, outdated := h.stagedInstead(path); outdated {
 		path = staged
 	} else if staged, own := h.projectFiles[path]; own {
-		path = staged // another target may be writing the same file
+		path = staged // in a check, the disk may have another target's
 	}
 	h.noteLook(path)
 	return path

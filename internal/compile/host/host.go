@@ -74,6 +74,7 @@ type host struct {
 	hidden       redact.Secrets    // what it read of other targets' secret files
 	projectFiles map[string]string // the staged form of each file that it wrote into the project, while that is current
 	project      *files.Overlay    // what it wrote for the project's folder and is not there
+	holder       *holder           // nil until it writes into the project
 	copies       int               // that Locate has made
 	outcome      Outcome
 }
@@ -163,6 +164,9 @@ func (c *Compilation) yamlStyle(target *loader.Target) (codec.YAMLStyle, error) 
 
 func (h *host) finish(err error) Outcome {
 	err = errors.Join(err, h.closeInputs(func(string) bool { return true }), h.staging.Close())
+	if h.holder != nil {
+		h.shared.reserved.release(h.holder)
+	}
 	o := h.outcome
 	o.Err = diag.Map(err, h.makePresentable)
 	for _, s := range h.steps {

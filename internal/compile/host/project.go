@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -69,10 +70,15 @@ func (h *host) writeIntoProject() error {
 		case !inProject:
 		case files.InGitFolder(relative):
 			return diag.Errorf(s.OutputPath.Pos(), "a step cannot write %s, which is git's own", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))))
+		case h.shared.Mode != input.Build && !file.Secret && h.isThereAlready(onDisk, file):
+			h.noteProjectFile(onDisk, file, "")
 		case h.shared.Mode != input.Build || file.Secret:
 			h.pretend(onDisk, file)
 			h.noteProjectFile(onDisk, file, file.Path())
 		default:
+			if err := h.reserve(onDisk, file); err != nil {
+				return err
+			}
 			if err := h.writeThrough(relative, file); err != nil {
 				return fmt.Errorf("cannot write %s: %w", h.Display(filepath.Join(h.staging.Dir, h.labelled(name))), files.Cause(err))
 			}
@@ -85,6 +91,44 @@ func (h *host) writeIntoProject() error {
 		s.reader.Look(files.Read{Op: files.OpContent, Path: path})
 	}
 	return nil
+}
+
+// isThereAlready reports whether steps and programs alike find the file at its place.
+func (h *host) isThereAlready(onDisk string, file stage.File) bool {
+	if file.Mode.IsDir() {
+		info, err := os.Stat(onDisk)
+		return err == nil && info.IsDir()
+	}
+	return !files.Overlaid(h.tree.FS(), onDisk) && h.shared.disk.Current(files.Read{Op: files.OpContent, Path: onDisk}) == file.Digest
+}
+
+func (h *host) reserve(onDisk string, file stage.File) error {
+	if file.Mode.IsDir() {
+		return nil
+	}
+	if h.holder == nil {
+		h.holder = newHolder(h.target.Name)
+	}
+	return h.shared.reserved.take(h.ctx, h.holder, files.Follow(onDisk, nil), file.Digest)
+}
+
+// forgetProjectFiles takes back what the target wrote at or below a path that a step removes.
+func (h *host) forgetProjectFiles(path string) {
+	path = filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path)) // a link goes, and not what it leads to
+	for written := range h.outcome.Project {
+		if _, below := files.Below(path, written); !below {
+			continue
+		}
+		delete(h.outcome.Project, written)
+		if h.shared.Mode != input.Build {
+			h.overlay().Hide(written)
+		}
+	}
+	maps.DeleteFunc(h.projectFiles, func(onDisk, _ string) bool { return files.Read{Path: files.Follow(onDisk, nil)}.Within(path) })
+	if h.project != nil {
+		h.project.Withdraw(path)
+	}
+	h.forgetFiles()
 }
 
 func (h *host) noteProjectFile(onDisk string, file stage.File, pending string) {
@@ -113,16 +157,20 @@ func (h *host) projectSecrecy(path string) stage.Secrecy {
 	return h.shared.project[path].Secrecy
 }
 
-func (h *host) pretend(onDisk string, file stage.File) {
+func (h *host) overlay() *files.Overlay {
 	if h.project == nil {
 		h.project = files.NewLinkedOverlay(h.tree.FS())
 		h.tree = files.NewTreeOn(h.project, h.settings.Dir)
 	}
+	return h.project
+}
+
+func (h *host) pretend(onDisk string, file stage.File) {
 	if file.Mode.IsDir() {
-		h.project.Put(files.Follow(onDisk, nil), "")
+		h.overlay().Put(files.Follow(onDisk, nil), "")
 		return
 	}
-	h.project.Put(files.Follow(onDisk, nil), file.Path())
+	h.overlay().Put(files.Follow(onDisk, nil), file.Path())
 	if h.shared.Mode == input.Build {
 		h.step.runsAlways("it writes a secret that is not kept")
 		h.Warn(diag.Notef(h.step.OutputPath.Pos(), "%s holds a secret, so later steps see it but it is not written into the project", h.Display(onDisk)))

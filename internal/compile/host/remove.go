@@ -35,10 +35,11 @@ func (h output) Remove(paths []string) error {
 	if err := h.checkRemovable(sources); err != nil {
 		return err
 	}
-	for _, path := range sources {
-		path = filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path))
-		maps.DeleteFunc(h.outcome.Project, func(written string, _ ProjectFile) bool { return files.Read{Path: written}.Within(path) })
-	}
+	defer func() {
+		for _, path := range sources {
+			h.forgetProjectFiles(path)
+		}
+	}()
 	if h.shared.Mode != input.Build {
 		h.step.runsAlways("it removes files")
 		return nil

@@ -21,13 +21,6 @@ func (h *host) IsOnDisk(path string) bool {
 		h.outcome.Blind = h.outcome.Blind || slices.ContainsFunc(h.outcome.unwritten, files.Read{Path: staged}.Covers)
 		return false
 	}
-	if h.shared.ProjectWriters > 1 {
-		for own := range h.projectFiles {
-			if _, holds := files.Below(path, own); holds {
-				return false // another target may be writing the same file
-			}
-		}
-	}
 	if _, holdsProject := files.Below(path, h.settings.Dir); holdsProject {
 		return !h.HasPending()
 	}
@@ -47,7 +40,7 @@ func (h *host) checkShown() error {
 		return nil
 	}
 	for _, read := range cache.Sorted(h.step.direct.Reads()) {
-		if read.Op != files.OpContent || !h.isPending(read.Read) || !h.isBehind(read.Read, read.Digest) {
+		if read.Op != files.OpContent || !h.isPending(read.Read) || !h.isBehind(read.Read, read.Digest) || h.isPatchedInPlace(read.Path) {
 			continue
 		}
 		why, hint := "this command writes nothing into the project", "run purser compile first"
@@ -57,6 +50,18 @@ func (h *host) checkShown() error {
 		return diag.Newf("this step's program cannot be shown the new %s: %s", h.Display(read.Path), why).WithHint(hint)
 	}
 	return nil
+}
+
+// isPatchedInPlace reports whether a program of the project meets its target's file as the last compile left it:
+// that wrote the same bytes, and the program went on to change them.
+func (h *host) isPatchedInPlace(path string) bool {
+	file, own := h.outcome.Project[files.Follow(path, nil)]
+	if _, missing := h.shared.disk.Lstat(path); !own || missing != nil || file.Secret || h.job.Past == nil || !h.step.has(input.ChangesProject) {
+		return false
+	}
+	return slices.ContainsFunc(h.job.Past.Steps, func(past cache.Step) bool {
+		return slices.ContainsFunc(past.Project, func(was cache.Output) bool { return was.Name == file.Name && was.Digest == file.Digest })
+	})
 }
 
 // dependOnNamed takes a program with unknown reads to read the project's files that its arguments name.

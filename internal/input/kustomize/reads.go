@@ -9,6 +9,7 @@ import (
 	"github.com/purser-dev/purser/internal/files"
 	"github.com/purser-dev/purser/internal/input"
 	"github.com/purser-dev/purser/internal/input/tool"
+	"github.com/purser-dev/purser/internal/proc/once"
 	"github.com/purser-dev/purser/pkg/diag"
 	"github.com/purser-dev/purser/pkg/value"
 )
@@ -92,6 +93,8 @@ func (o *overlay) follow(path string) {
 	}
 }
 
+var outside = once.Regexp(`\.\./[^\s"',\]}]+`)
+
 // followPlugins looks at the configurations of plugins, which may name files too.
 func (o *overlay) followPlugins(dir string, list value.Value) {
 	for _, item := range list.Items() {
@@ -101,6 +104,9 @@ func (o *overlay) followPlugins(dir string, list value.Value) {
 			o.unknown("a chart that kustomize renders")
 		} else if o.unrestricted || strings.Contains(item.Text()+string(text), "://") {
 			o.unknown("what a plugin's configuration names")
+		}
+		for _, name := range outside().FindAllString(item.Text()+"\n"+string(text), -1) {
+			o.follow(filepath.Join(dir, name)) // a copy of the overlay must have it
 		}
 	}
 }

@@ -83,7 +83,7 @@ func (s server) depend(pairs value.Value) {
 			lookFor()(name)
 			continue
 		}
-		read := input.Read{Kind: kinds[kind], Name: name}
+		read := input.Read{Kind: kinds[kind], Name: s.known(name)}
 		if reads = append(reads, read); read.Kind == input.Content {
 			s.opened = append(s.opened, read)
 		}

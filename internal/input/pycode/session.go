@@ -19,6 +19,8 @@ type Session struct {
 	bridge  *bridge.Bridge
 	params  value.Value  // of the component that is running
 	opened  []input.Read // the files whose content it has reported
+
+	resolvedDir string
 }
 
 // Components returns the Session for one target's kadet components.
@@ -57,16 +59,16 @@ func (s *Session) load(ctx context.Context, handler, path string) (value.Value, 
 		bytecode = "" // generated code can hold secrets
 	}
 	shared := slices.DeleteFunc(slices.Clone(settings.SearchPaths), func(folder string) bool { return folder == settings.StagingDir })
-	pending := ""
+	var pending []string
 	if s.host.HasPending() {
-		pending = settings.Dir
+		pending = s.spellings(settings.Dir)
 	}
 	project := value.NewMap(
 		value.Field("search_paths", stringList(shared)),
 		value.Field("search_flag", stringList(settings.SearchFlag)),
 		value.Field("bytecode_folder", value.NewString(bytecode)),
-		value.Field("published", value.NewString(settings.Published)),
-		value.Field("pending", value.NewString(pending)),
+		value.Field("published", stringList(s.spellings(settings.Published))),
+		value.Field("pending", stringList(pending)),
 	)
 	return s.bridge.Call(ctx, handler, project, value.NewString(path))
 }

@@ -17,8 +17,8 @@ class Project(SimpleNamespace):
     search_paths: list[str]  # absolute, without the target's staging folder
     search_flag: list[str]
     bytecode_folder: str
-    published: str
-    pending: str  # the project's folder, if steps see files there that the disk lacks
+    published: list[str]  # each way to spell it
+    pending: list[str]  # the project's folder, if steps see files there that the disk lacks
 
 
 class Target(SimpleNamespace):
@@ -26,7 +26,7 @@ class Target(SimpleNamespace):
     staging: str
 
 
-project = Project(search_paths=[], search_flag=[], bytecode_folder="", published="", pending="")
+project = Project(search_paths=[], search_flag=[], bytecode_folder="", published=[], pending=[])
 
 
 @cache

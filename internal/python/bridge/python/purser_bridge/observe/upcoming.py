@@ -24,24 +24,38 @@ def observe() -> None:
 
 def is_output(path: object) -> bool:
     """Is false once the code may have changed compiled/ itself."""
-    folder = target.project.published
-    if not (folder and isinstance(path, (str, os.PathLike)) and seen.is_watching()) or seen.has_had_effect():
+    if not (isinstance(path, (str, os.PathLike)) and seen.is_watching()) or seen.has_had_effect():
         return False
-    name, pending = places.absolute(path), target.project.pending
-    return places.is_within(name, folder) or (
-        bool(pending) and places.is_within(name, pending) and not places.is_installed(name)
+    return _is_in(target.project.published, path) or (
+        _is_in(target.project.pending, path) and not places.is_installed(places.absolute(path))
     )
 
 
+def _is_in(folders: list[str], path: Any) -> bool:
+    return any(places.is_within(_plain(path), folder) for folder in folders)
+
+
+def _plain(path: Any) -> str:
+    """Returns an absolute path without "..", which leads up from where a link before it points."""
+    parts = places.absolute(path).split(os.sep)
+    with seen.unwatched():
+        while os.pardir in parts:
+            at = parts.index(os.pardir)
+            before = os.sep.join(parts[:at]) or os.sep
+            above = os.path.dirname(os.path.realpath(before) if os.path.islink(before) else os.path.normpath(before))
+            parts[: at + 1] = above.rstrip(os.sep).split(os.sep)
+    return os.path.normpath(os.sep.join(parts) or os.sep)
+
+
 def _stand_in(path: Any, *, for_content: bool = False) -> Any:
-    absolute = os.path.normpath(places.absolute(path))
+    absolute = _plain(path)
     found = channel.call("upcoming_path", absolute, for_content)
     return path if found == absolute else found
 
 
 def _open(open_file: Callable[..., Any], /, file: Any, mode: str = "r", *args: Any, **keywords: Any) -> Any:
     if is_output(file) and set(mode) <= set("rbt"):
-        if places.is_within(places.absolute(file), target.project.published):
+        if _is_in(target.project.published, file):
             seen.note_path("content", places.absolute(file))
         file = _stand_in(file, for_content=True)
     return open_file(file, mode, *args, **keywords)
@@ -54,7 +68,7 @@ def _look(look: Callable[..., Any], /, path: Any, *args: Any, **keywords: Any) -
 def names(listdir: Callable[..., list[str]], folder: Any) -> list[str]:
     """Is listdir for a folder of compiled/."""
     listdir(_stand_in(folder))  # It raises for what is no folder.
-    return list(set(channel.call("upcoming_names", os.path.normpath(places.absolute(folder)))))
+    return list(set(channel.call("upcoming_names", _plain(folder))))
 
 
 class Entry:
