@@ -68,8 +68,10 @@ func TestRenameRefusesWithTheReason(t *testing.T) {
 
 func TestRenameEditsAnAliasedEntryOnce(t *testing.T) {
 	t.Parallel()
-	e := newEditor(t, family())
-	e.write("targets/b.yml", "classes: [&c app.base, app.web, *c]\n")
-	e.must(e.rename("targets/a.yml", "app.b^ase", "app.foundation"))
-	e.expect([]string{e.text("targets/b.yml")}, "classes: [&c app.foundation, app.web, *c]\n")
+	for _, from := range []string{"targets/a.yml", "targets/b.yml"} {
+		e := newEditor(t, family())
+		e.write("targets/b.yml", "classes: [&c app.base, app.web, *c]\n")
+		e.must(e.rename(from, "app.b^ase", "app.foundation"))
+		e.expect([]string{e.text("targets/b.yml")}, "classes: [&c app.foundation, app.web, *c]\n")
+	}
 }
