@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -40,4 +41,11 @@ func (t Timeout) Apply(command Command) (Command, error) {
 	command.Timeout, err = t.Get()
 	command.TimeoutHint = t.Hint()
 	return command, err
+}
+
+// Ended reports whether ctx is cancelled or past its deadline. It reads the clock, because
+// a library's own timer for the same deadline may fire before that of ctx.
+func Ended(ctx context.Context) bool {
+	deadline, limited := ctx.Deadline()
+	return ctx.Err() != nil || limited && !time.Now().Before(deadline)
 }

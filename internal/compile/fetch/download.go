@@ -43,7 +43,7 @@ func (s *state) downloadAll(ctx context.Context, items []*item, temp string) err
 			limited, cancel := context.WithTimeout(ctx, limit)
 			defer cancel()
 			problems[i] = s.download(limited, group, temp)
-			if problems[i] != nil && limited.Err() != nil {
+			if problems[i] != nil && proc.Ended(limited) {
 				problems[i] = group[0].failed(diag.Newf("it did not finish within %s", limit).WithHint(timeout.Hint()))
 			}
 			return nil

@@ -5,6 +5,8 @@ import (
 	"context"
 	"regexp"
 	"sync"
+
+	"github.com/purser-dev/purser/internal/proc"
 )
 
 // A Map makes one value for each key, on first use. Different keys do not wait for each other. The zero Map is ready.
@@ -32,7 +34,7 @@ func (m *Map[K, V]) Get(ctx context.Context, key K, create func() (V, error)) (V
 	defer func() { <-s.turn }()
 	if !s.done {
 		s.value, s.err = create()
-		s.done = s.err == nil || ctx.Err() == nil
+		s.done = s.err == nil || !proc.Ended(ctx)
 	}
 	return s.value, s.err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestFailureIsKeptUnlessItsContextEnded(t *testing.T) {
@@ -22,4 +24,19 @@ func TestFailureIsKeptUnlessItsContextEnded(t *testing.T) {
 	if got := m.Value("a", func() int { return 2 }); got != 2 || !m.Succeeded("a") {
 		t.Fatalf("got %d after Forget", got)
 	}
+}
+
+func TestAFailureAtTheDeadlineIsNotKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m Map[string, int]
+		gaveUp := errors.New("the client gave up")
+		for range 200 { // two timers of one length fire in either order
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			_, _ = m.Get(ctx, "a", func() (int, error) { time.Sleep(time.Minute); return 0, gaveUp })
+			cancel()
+		}
+		if got, err := m.Get(t.Context(), "a", func() (int, error) { return 1, nil }); got != 1 {
+			t.Errorf("got %d, %v, want a new attempt", got, err)
+		}
+	})
 }

@@ -35,6 +35,19 @@ func TestAHungServiceCostsOneTimeout(t *testing.T) {
 	})
 }
 
+func TestALibrarysOwnTimerIsStillATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for range 200 { // two timers of one length fire in either order
+			service := &backend.Service{Env: bt.Vars{}.Env(), Name: "the store", Timeout: time.Minute}
+			_, err := service.Call(t.Context(), func(context.Context) ([]byte, error) {
+				time.Sleep(time.Minute)
+				return nil, errors.New("the client gave up")
+			})
+			bt.WantError(t, err, "the store did not answer within 1m0s")
+		}
+	})
+}
+
 func TestAnInterruptIsNotATimeout(t *testing.T) {
 	interrupted := errors.New("interrupted")
 	ctx, cancel := context.WithCancelCause(t.Context())

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/purser-dev/purser/internal/proc"
 	"github.com/purser-dev/purser/pkg/diag"
 )
 
@@ -63,7 +64,7 @@ func (s *Service) Call(ctx context.Context, call func(context.Context) ([]byte, 
 		return result, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	case limited.Err() != nil:
+	case proc.Ended(limited):
 		s.stalledUntil.Store(new(time.Now().Add(timeout)))
 		return nil, s.timedOut(timeout)
 	}
