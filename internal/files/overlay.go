@@ -27,7 +27,7 @@ func NewOverlay(base FS, hides func(path string) bool) *Overlay {
 	if hides == nil {
 		hides = func(string) bool { return false }
 	}
-	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}, nil, filepath.Clean}
+	return &Overlay{base, hides, map[string]string{}, map[string][]string{}, map[string]buffer{}, map[string]bool{}, filepath.Clean}
 }
 
 // NewLinkedOverlay returns an Overlay whose files are also found through links on the disk. Put takes paths without any.
@@ -62,11 +62,6 @@ func (o *Overlay) Withdraw(path string) {
 
 // Hide takes away the base's file at the clean path.
 func (o *Overlay) Hide(path string) {
-	if o.hidden == nil {
-		o.hidden = map[string]bool{}
-		others := o.hides
-		o.hides = func(path string) bool { return o.hidden[path] || others(path) }
-	}
 	o.hidden[path] = true
 	o.Put(filepath.Dir(path), "")
 }
@@ -74,19 +69,18 @@ func (o *Overlay) Hide(path string) {
 // differs reports whether something at or below the clean path may not be as in the base.
 func (o *Overlay) differs(path string) bool {
 	_, put := o.sources[path]
-	return put || o.hides(path)
+	return put || o.hidden[path] || o.hides(path)
 }
 
-// route returns the FS and the path that answer for path.
-func (o *Overlay) route(path string) (FS, string) {
-	clean := o.key(path)
+// route returns the FS and the path that answer for path, whose key is clean.
+func (o *Overlay) route(path, clean string) (FS, string) {
 	switch source, put := o.sources[clean]; {
 	case source != "" && !os.IsPathSeparator(path[len(path)-1]):
 		if text, ok := o.buffers[clean]; ok {
 			return text, clean
 		}
 		return Disk{}, source
-	case source != "", !put && o.hides(clean):
+	case source != "", !put && o.differs(clean):
 		return Disk{}, "" // which does not exist
 	}
 	return o.base, path
@@ -94,14 +88,14 @@ func (o *Overlay) route(path string) (FS, string) {
 
 // ReadFile is that of FS.
 func (o *Overlay) ReadFile(path string) ([]byte, error) {
-	fsys, source := o.route(path)
+	fsys, source := o.route(path, o.key(path))
 	data, err := fsys.ReadFile(source)
 	return data, about(path, err)
 }
 
 // Open gives a file piece by piece.
 func (o *Overlay) Open(path string) (io.ReadCloser, error) {
-	file, err := open(o.route(path))
+	file, err := open(o.route(path, o.key(path)))
 	return file, about(path, err)
 }
 
@@ -112,8 +106,9 @@ func (o *Overlay) Stat(path string) (fs.FileInfo, error) { return o.stat(path, F
 func (o *Overlay) Lstat(path string) (fs.FileInfo, error) { return o.stat(path, FS.Lstat) }
 
 func (o *Overlay) stat(path string, look func(FS, string) (fs.FileInfo, error)) (fs.FileInfo, error) {
-	info, err := look(o.route(path))
-	switch source, put := o.sources[o.key(path)]; {
+	clean := o.key(path)
+	info, err := look(o.route(path, clean))
+	switch source, put := o.sources[clean]; {
 	case put && source == "" && (err != nil || info.Mode().IsRegular()):
 		return newFolder(filepath.Base(path)), nil
 	case err == nil && source != "":
@@ -124,9 +119,9 @@ func (o *Overlay) stat(path string, look func(FS, string) (fs.FileInfo, error)) 
 
 // ReadDir is that of FS.
 func (o *Overlay) ReadDir(path string) ([]fs.DirEntry, error) {
-	fsys, source := o.route(path)
-	entries, err := fsys.ReadDir(source)
 	dir := o.key(path)
+	fsys, source := o.route(path, dir)
+	entries, err := fsys.ReadDir(source)
 	if source, put := o.sources[dir]; err != nil && (!put || source != "") {
 		return nil, about(path, err)
 	}
@@ -143,8 +138,9 @@ func (o *Overlay) ReadDir(path string) ([]fs.DirEntry, error) {
 // EvalSymlinks is that of FS.
 func (o *Overlay) EvalSymlinks(path string) (string, error) {
 	resolved, err := o.base.EvalSymlinks(path)
-	if _, put := o.sources[o.key(path)]; err != nil && put {
-		return o.key(path), nil
+	clean := o.key(path)
+	if _, put := o.sources[clean]; err != nil && put {
+		return clean, nil
 	}
 	return resolved, err
 }

@@ -3,6 +3,7 @@ package place
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/purser-dev/purser/internal/codec"
 	"github.com/purser-dev/purser/internal/proc/once"
@@ -19,18 +20,19 @@ var (
 func Unknown(text string, holes []codec.Hole) ([]codec.Hole, error) {
 	placed, _ := Field(text, holes) // it refuses nothing
 	skeleton := skeletonOf(text, holes)
+	afterDouble, afterSingle := afterQuotes(doubleQuoted, skeleton), afterQuotes(singleQuoted, skeleton)
 	for i, h := range holes {
 		if h.Verbatim {
 			continue
 		}
 		unsafe := false
 		if breaks := hasControl(h.Text, "\t"); placed[i].Text == h.Text && (breaks || strings.ContainsAny(h.Text, `"\`)) {
-			after, inside := afterQuotes(doubleQuoted(), skeleton, h)
+			after, inside := afterDouble(h)
 			piped := strings.IndexAny(strings.TrimLeft(after, " "), "|>") == 0 // a shell's quotes hold line breaks
 			unsafe = inside && (!piped || strings.ContainsAny(h.Text, `"\`))
 		}
 		if !unsafe && strings.Contains(h.Text, "'") {
-			_, unsafe = afterQuotes(singleQuoted(), skeleton, h)
+			_, unsafe = afterSingle(h)
 		}
 		if unsafe {
 			return nil, &UnsafeError{h.Text, "between quotes, in text whose syntax purser does not know",
@@ -41,12 +43,15 @@ func Unknown(text string, holes []codec.Hole) ([]codec.Hole, error) {
 	return placed, nil
 }
 
-// afterQuotes returns what follows the quoted string that holds h, if one does.
-func afterQuotes(quoted *regexp.Regexp, skeleton string, h codec.Hole) (after string, inside bool) {
-	for _, match := range quoted.FindAllStringIndex(skeleton, -1) {
-		if match[0] < h.Start && h.Start < match[1] {
-			return skeleton[match[1]:], true
+// afterQuotes returns a function that gives what follows the quoted string that holds h, if one does.
+func afterQuotes(quoted func() *regexp.Regexp, skeleton string) func(h codec.Hole) (after string, inside bool) {
+	matches := sync.OnceValue(func() [][]int { return quoted().FindAllStringIndex(skeleton, -1) })
+	return func(h codec.Hole) (string, bool) {
+		for _, match := range matches() {
+			if match[0] < h.Start && h.Start < match[1] {
+				return skeleton[match[1]:], true
+			}
 		}
+		return "", false
 	}
-	return "", false
 }

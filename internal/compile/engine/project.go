@@ -82,7 +82,10 @@ func (r *run) warnOfRivals(jobs []*job) {
 			}
 		}
 	}
-	for _, j := range where(jobs, func(*job) bool { return len(rivals) > 0 }) {
+	if len(rivals) == 0 {
+		return
+	}
+	for _, j := range jobs {
 		for read := range j.outputReads {
 			if path := files.Follow(read.Path, nil); rivals[path] != nil {
 				r.warn(j, diag.Warningf(diag.Pos{}, "it reads %s, which the targets %s and %s write with different content",

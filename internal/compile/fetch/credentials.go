@@ -5,9 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/purser-dev/purser/internal/proc/once"
 )
 
 // Shorter secrets are hidden only where they stand in a URL; elsewhere they would match ordinary words.
@@ -58,13 +59,13 @@ func loginOf(source string) (l login, ok bool) {
 	return login{scheme + "://" + host, decode(user), decode(password)}, written != ""
 }
 
-var credentialParameter = regexp.MustCompile(`(?i)^(x-amz-|x-goog-|(sig|se|st|sp|sv|sr|spr|expires)=|[^=]*(token|key|secret|passw|signature|auth|credential))`)
+var credentialParameter = once.Regexp(`(?i)^(x-amz-|x-goog-|(sig|se|st|sp|sv|sr|spr|expires)=|[^=]*(token|key|secret|passw|signature|auth|credential))`)
 
 // An object store's key is a file's name.
-var fileParameter = regexp.MustCompile(`(?i)^(object_?)?key=.*\.\w+$`)
+var fileParameter = once.Regexp(`(?i)^(object_?)?key=.*\.\w+$`)
 
 func isCredential(parameter string) bool {
-	return credentialParameter.MatchString(parameter) && !fileParameter.MatchString(parameter)
+	return credentialParameter().MatchString(parameter) && !fileParameter().MatchString(parameter)
 }
 
 // digestOfQuery tells versions apart that differ in a URL's query. A new token is no new version.

@@ -132,8 +132,9 @@ func (s *state) fetchAll(ctx context.Context, items []*item) (changed bool, err 
 	if err := s.downloadAll(ctx, items, temp.Dir); err != nil {
 		return false, err
 	}
+	claimed := s.claims()
 	for _, it := range items {
-		err = errors.Join(err, s.checkInTheWay(it))
+		err = errors.Join(err, it.checkInTheWay(claimed))
 	}
 	if err != nil {
 		return false, err
@@ -156,12 +157,11 @@ func (it *item) isUpgrade() bool {
 
 // checkInTheWay stops at a file that no fetch installed, if an upgrade would replace it, or if it would stay in the
 // place of what a sha256 vouches for. A forced fetch only names it.
-func (s *state) checkInTheWay(it *item) error {
+func (it *item) checkInTheWay(claimed map[string][]string) error {
 	if !it.isUpgrade() && (it.force || it.SHA256 == "" || it.locked != nil) {
 		return nil
 	}
 	var names []string
-	claimed := s.claims()
 	for name, fresh := range it.got.Files {
 		file := filepath.Join(it.output, name)
 		installed := slices.ContainsFunc(it.previous, func(old *lockfile.Entry) bool { return old.OutputPath == it.OutputPath && old.Files[name] != "" })

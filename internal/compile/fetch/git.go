@@ -29,7 +29,7 @@ type checkout struct {
 // checkOut asks for the one commit. Where that cannot be done, as for a short hash or an old server, it clones.
 func (f *Fetcher) checkOut(ctx context.Context, group []*item, dir string) (source, error) {
 	it := group[0]
-	if _, _, query := splitURL(it.url); slices.ContainsFunc(strings.Split(query, "&"), credentialParameter.MatchString) {
+	if _, _, query := splitURL(it.url); slices.ContainsFunc(strings.Split(query, "&"), credentialParameter().MatchString) {
 		return nil, diag.Newf("git would show the token in its URL's query to every user of this machine").
 			WithHint("write it as https://USER:TOKEN@HOST/…, or leave it to a credential helper")
 	}

@@ -29,7 +29,7 @@ type publishedSecrets struct {
 func (c *Compilation) findPublishedSecrets() (*publishedSecrets, error) {
 	found := &publishedSecrets{digests: map[files.Digest]bool{}, values: map[string]string{}}
 	names, variables := stage.Publication{Dir: c.Published, Ledger: cache.LedgerOf(c.Tree.Dir(), c.Published)}.PublishedSecrets()
-	if c.Area.Allowed&othersRead != 0 { // under a strict umask every file is private, so the mode tells nothing
+	if c.Area.Allowed&stage.OthersRead != 0 { // under a strict umask every file is private, so the mode tells nothing
 		found.names = names
 	}
 	for _, name := range found.names {

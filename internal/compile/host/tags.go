@@ -15,8 +15,6 @@ import (
 	"github.com/purser-dev/purser/pkg/value"
 )
 
-const othersRead = 0o044
-
 // replacing returns the rewriter, set to add the secrecy of each value that it puts in.
 func (h *host) replacing(secrecy *stage.Secrecy) *rewrite.Rewriter {
 	h.rewriter.Replaced = func(r session.Replacement) {
@@ -128,7 +126,7 @@ func (h *host) noteContent(path string) {
 func (h *host) publishedSecrecy(name, path string) stage.Secrecy {
 	secrecy := h.shared.upcoming[name].Secrecy
 	info, err := h.step.reader.Stat(path)
-	if err == nil && info.Mode().IsRegular() && info.Mode()&othersRead == 0 && h.shared.Area.Allowed&othersRead != 0 {
+	if err == nil && info.Mode().IsRegular() && info.Mode()&stage.OthersRead == 0 && h.shared.Area.Allowed&stage.OthersRead != 0 {
 		secrecy.Revealed, secrecy.Secret = true, true
 	}
 	if secrecy.Secret && err == nil && info.Size() <= keptBytes {

@@ -17,7 +17,7 @@ import (
 
 // Permissions of the group and of others.
 const (
-	othersRead  = 0o044
+	OthersRead  = 0o044
 	othersWrite = 0o022
 )
 
@@ -96,7 +96,7 @@ func (p *plan) diff(c Change, shown string) (string, error) {
 		return name + " would be removed\n", nil
 	case hasOld && !c.Old.Mode().IsRegular():
 		return name + " would be replaced by a file\n", nil
-	case c.New.Revealed || c.New.Secret || hasOld && c.Old.Mode()&othersRead == 0:
+	case c.New.Revealed || c.New.Secret || hasOld && c.Old.Mode()&OthersRead == 0:
 		return name + " differs; it is not shown, because it may hold revealed values\n", nil
 	case c.New.Size > largestDiffed || hasOld && c.Old.Size() > largestDiffed:
 		return fmt.Sprintf("%s differs; it is not shown, because it is over %d MiB\n", name, largestDiffed>>20), nil

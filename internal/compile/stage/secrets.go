@@ -31,7 +31,7 @@ func (p *plan) guardSecrets(ctx context.Context) error {
 	entries := map[string][]string{} // likewise
 	for _, home := range slices.Sorted(maps.Keys(secrets)) {
 		slices.Sort(secrets[home])
-		stopped, exposed, shared := p.askGit(ctx, p.readIgnoreFile(home), secrets[home])
+		stopped, exposed, shared := p.askGit(ctx, home, secrets[home])
 		if entries[home] = append(entries[home], exposed...); shared {
 			p.listBeside(entries, exposed)
 		}
@@ -72,15 +72,15 @@ func (p *plan) homeOf(name string) string {
 
 // askGit returns the files that git tracks, and those that it would add but for an ignore file of ours.
 // shared is true if it tracks the ignore file.
-func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (tracked, exposed []string, shared bool) {
+func (p *plan) askGit(ctx context.Context, home string, names []string) (tracked, exposed []string, shared bool) {
 	if len(names) == 0 {
 		return nil, nil, false
 	}
-	dir, inGit := worktree.Find(files.Resolve(p.path(ignore.home)))
+	dir, inGit := worktree.Find(files.Resolve(p.path(home)))
 	if !inGit {
 		return nil, nil, false
 	}
-	relative := make([]string, len(names))
+	ignore, relative := p.readIgnoreFile(home), make([]string, len(names))
 	for i, name := range names {
 		relative[i] = ignore.relative(name)
 	}
@@ -90,7 +90,7 @@ func (p *plan) askGit(ctx context.Context, ignore ignoreFile, names []string) (t
 			WithDetail(strings.TrimSpace(err.Error()+"\n"+diag.All(err)[0].Detail)))
 	}
 	var ignored map[string]bool
-	if ignore.home == "" || !p.reincludes(ignore.home) { // else git's answer may not hold once that file is written
+	if home == "" || !p.reincludes(home) { // else git's answer may not hold once that file is written
 		ignored = dir.IgnoredFromOutside(ctx, relative)
 	}
 	for i, name := range names {
@@ -113,7 +113,7 @@ func (p Publication) PublishedSecrets() (names, variables []string) {
 	}
 	listing, _ := List(p.Dir, []string{""}) // publishing reports a failure
 	for name, info := range listing {
-		if info.Mode().IsRegular() && info.Mode()&othersRead == 0 && known.ledger.wasRevealed(known.shown(name)) {
+		if info.Mode().IsRegular() && info.Mode()&OthersRead == 0 && known.ledger.wasRevealed(known.shown(name)) {
 			names = append(names, name)
 		}
 	}

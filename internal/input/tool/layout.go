@@ -15,20 +15,25 @@ import (
 // A Layout shows a program this run's version of files that lead to each other by relative paths.
 // It copies each under its whole path, and keeps links, so that ../base still leads to the base.
 type Layout struct {
-	host  input.Host
-	links map[string]string
-	roots [2][2]string // compiled/ and the project: without links, and as the Host knows them
-	given []input.File
-	added map[string]bool
+	host               input.Host
+	links              map[string]string
+	published, project root
+	given              []input.File
+	added              map[string]bool
 }
+
+// A root is a folder as the Host knows it, and without its links.
+type root struct{ known, followed string }
+
+func rootAt(dir string) root { return root{dir, files.Follow(dir, nil)} }
 
 // NewLayout copies nothing yet.
 func NewLayout(host input.Host) *Layout {
-	l, settings := &Layout{host: host, links: map[string]string{}, added: map[string]bool{}}, host.Settings()
-	for i, root := range []string{settings.Published, settings.Dir} {
-		l.roots[i] = [2]string{files.Follow(root, nil), root}
+	settings := host.Settings()
+	return &Layout{
+		host: host, published: rootAt(settings.Published), project: rootAt(settings.Dir),
+		links: map[string]string{}, added: map[string]bool{},
 	}
-	return l
 }
 
 // Follow returns a path without its links, from which a program takes "..". It need not be on the disk.
@@ -37,9 +42,9 @@ func (l *Layout) Follow(name string) string { return files.Follow(name, l.links)
 // Known returns the name under which the Host has this run's version of a file.
 func (l *Layout) Known(name string) string {
 	followed := l.Follow(name)
-	for _, root := range l.roots {
-		if below, ok := files.Below(root[0], followed); ok {
-			return filepath.Join(root[1], below)
+	for _, root := range []root{l.published, l.project} {
+		if below, ok := files.Below(root.followed, followed); ok {
+			return filepath.Join(root.known, below)
 		}
 	}
 	return followed
@@ -101,7 +106,7 @@ func (l *Layout) add(name string) {
 // addEntry passes over what is large and seldom meant: git's folder, all of compiled/, and a link back up.
 func (l *Layout) addEntry(dir string, entry os.DirEntry) {
 	followed := l.Follow(filepath.Join(dir, entry.Name()))
-	if _, leadsBack := files.Below(followed, dir); !leadsBack && entry.Name() != ".git" && followed != l.roots[0][0] {
+	if _, leadsBack := files.Below(followed, dir); !leadsBack && entry.Name() != ".git" && followed != l.published.followed {
 		l.add(followed)
 	}
 }

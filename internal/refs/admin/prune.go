@@ -32,7 +32,7 @@ func (a Admin) Prune(ctx context.Context, o refs.PruneOptions) (*refs.Report, er
 	for _, path := range paths {
 		if file, err := r.folder.Read(path); r.passes(about("not pruned", err)) {
 			change := refs.Change{Action: refs.Deleted, Type: cmp.Or(file.Type, unknownType), Path: path}
-			if _, points := r.typeNamed(file.Type).Backend.(refs.Adopter); points {
+			if r.typeNamed(file.Type).Points() {
 				change.Reason = "its value stays in the store"
 			}
 			doomed = append(doomed, change)

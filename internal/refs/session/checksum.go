@@ -10,7 +10,6 @@ import (
 	"golang.org/x/crypto/argon2"
 
 	"github.com/purser-dev/purser/internal/refs/reftypes"
-	"github.com/purser-dev/purser/pkg/refs"
 )
 
 const checksumType = "checksum"
@@ -65,7 +64,6 @@ func (s *Session) checksum(ctx context.Context, tag Tag) (Replacement, error) {
 // ChangesWithValue reports whether a compiled tag is another one once its ref has another value.
 func (s *Session) ChangesWithValue(tag Tag) bool {
 	t, _ := s.store.options.Registry.Lookup(tag.Type)
-	_, points := t.Backend.(refs.Adopter) // its file only says where the value is
 	_, hashed := tag.hash()
-	return !tag.IsEnv() && !points && (hashed || tag.embedded())
+	return !tag.IsEnv() && !t.Points() && (hashed || tag.embedded())
 }

@@ -19,8 +19,7 @@ import (
 // creates reports whether tag says how to make its ref: by functions, or by naming a place in a store.
 func creates(tag Tag, t reftypes.Type) bool {
 	_, hashed := tag.hash()
-	_, adopts := t.Backend.(refs.Adopter)
-	return tag.functions != "" && !hashed && !tag.embedded() || adopts && tag.Location() != nil
+	return tag.functions != "" && !hashed && !tag.embedded() || t.Points() && tag.Location() != nil
 }
 
 // ensure makes tag's ref if it is absent. It returns an *absence while a source of its functions is.
